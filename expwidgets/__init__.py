@@ -1,0 +1,56 @@
+"""Train small models, prove why they decide as they do, and show it live in Jupyter."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from .data import datasets as datasets
+    from .data.domain import Domain as Domain
+    from .logic.circuit import Circuit as Circuit
+    from .logic.diagram import TooLargeError as TooLargeError
+    from .logic.neuron import Neuron as Neuron
+    from .logic.reason import Reason as Reason
+    from .models.budgeted import BudgetedNeuron as BudgetedNeuron
+    from .models.encoder import Encoder as Encoder
+    from .models.expdnn import ExpDNNClassifier as ExpDNNClassifier
+    from .models.expdnn import ExpDNNRegressor as ExpDNNRegressor
+    from .models.expdnn_network import ExplainableLayer as ExplainableLayer
+    from .models.queries import Explainer as Explainer
+    from .models.queries import compile as compile
+    from .widgets.budget_heatmap import BudgetHeatmap as BudgetHeatmap
+    from .widgets.reason_view import ReasonView as ReasonView
+    from .widgets.weight_bars import WeightBars as WeightBars
+
+# Names load on first use, so that a neuron never waits for torch.
+_HOMES = {
+    "datasets": "data.datasets",
+    "Domain": "data.domain",
+    "Circuit": "logic.circuit",
+    "TooLargeError": "logic.diagram",
+    "Neuron": "logic.neuron",
+    "Reason": "logic.reason",
+    "BudgetedNeuron": "models.budgeted",
+    "Encoder": "models.encoder",
+    "ExpDNNClassifier": "models.expdnn",
+    "ExpDNNRegressor": "models.expdnn",
+    "ExplainableLayer": "models.expdnn_network",
+    "Explainer": "models.queries",
+    "compile": "models.queries",
+    "BudgetHeatmap": "widgets.budget_heatmap",
+    "ReasonView": "widgets.reason_view",
+    "WeightBars": "widgets.weight_bars",
+}
+__all__ = list(_HOMES)
+__version__ = "0.1.0"
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'expwidgets' has no attribute {name!r}")
+    home = import_module(f".{_HOMES[name]}", __name__)
+    globals()[name] = home if name == "datasets" else getattr(home, name)
+    return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return __all__

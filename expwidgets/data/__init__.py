@@ -1,0 +1,1 @@
+"""Features, their encoding, and the bundled datasets."""

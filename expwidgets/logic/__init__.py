@@ -1,0 +1,1 @@
+"""Neurons, circuits and exact queries. No torch, scikit-learn or widgets."""

@@ -1,0 +1,21 @@
+"""The one face that every classifier shows to the logic."""
+
+from typing import Protocol, runtime_checkable
+
+from ..data.domain import Domain
+from ..data.table import Array
+
+
+@runtime_checkable
+class Decision(Protocol):
+    """A fixed function from a domain to classes."""
+
+    @property
+    def domain(self) -> Domain: ...
+
+    @property
+    def classes(self) -> Array:
+        """The labels, as the user knows them."""
+
+    def decide(self, codes: Array) -> Array:
+        """Each encoded row's position in `classes`. It never depends on the other rows."""

@@ -1,0 +1,1 @@
+"""The estimators, and the entry points that accept any of them."""

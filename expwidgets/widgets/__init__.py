@@ -1,0 +1,1 @@
+"""The views: each one's data, traits and static picture."""
