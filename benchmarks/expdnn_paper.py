@@ -33,7 +33,11 @@ CLAIMS = {
     "1(2)": {"g1 first": on_top(0)},
     "1(3)": {"g1 and g5 on top": on_top(0, 1), "g5 above g1": lambda w: abs(w[1]) > abs(w[0])},
     "2(1)": {"q1 = q2": equal_pair},
-    "2(2)": {"q1 = q2": equal_pair, "q1 and q2 on top": on_top(0, 1), "q3 = 1": lambda w: w[2] == 1},
+    "2(2)": {
+        "q1 = q2": equal_pair,
+        "q1 and q2 on top": on_top(0, 1),
+        "q3 = 1": lambda w: w[2] == 1,
+    },
     "3": {"petals above sepals": on_top(2, 3), "petal width first": on_top(3)},
 }
 
@@ -60,7 +64,8 @@ def main():
         runs = Parallel(options.jobs)(delayed(fit)(case, seed) for seed in range(options.seeds))
         weights, scores = map(np.array, zip(*runs, strict=True))
         agree = "; ".join(
-            f"{claim}: {sum(map(holds, weights))}/{options.seeds}" for claim, holds in claims.items()
+            f"{claim}: {sum(map(holds, weights))}/{options.seeds}"
+            for claim, holds in claims.items()
         )
         median = numbers(np.median(np.abs(weights), axis=0))
         fitted = f"{(scores >= 0.98).sum()}/{options.seeds}"

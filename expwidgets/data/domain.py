@@ -72,7 +72,9 @@ class Domain:
         """Each variable's feature, and the values that pass it: (variables, most values)."""
         owners = np.repeat(np.arange(len(self.features)), [len(f.variables) for f in self.features])
         slots = np.arange(max(self.sizes))
-        passes = [f.truth[slots % size].T for f, size in zip(self.features, self.sizes, strict=True)]
+        passes = [
+            f.truth[slots % size].T for f, size in zip(self.features, self.sizes, strict=True)
+        ]
         return owners, np.concatenate(passes)
 
     def encode(self, X: Any) -> Array:
@@ -114,7 +116,9 @@ class Domain:
         A feature with fewer values repeats them, which keeps its minimum and maximum.
         """
         owners, passes = self._passes
-        return np.add.reduceat(passes * weights[:, None], np.flatnonzero(np.diff(owners, prepend=-1)))
+        return np.add.reduceat(
+            passes * weights[:, None], np.flatnonzero(np.diff(owners, prepend=-1))
+        )
 
     def describe(self, conditions: Iterable[tuple[int, int]]) -> str:
         """(feature, value) pairs in the user's terms."""

@@ -86,7 +86,8 @@ class Circuit:
 
     def __repr__(self) -> str:
         count, total = (
-            f"{n:,}" if n < 10**12 else f"{Decimal(n):.3e}" for n in (self.count(), self.domain.size)
+            f"{n:,}" if n < 10**12 else f"{Decimal(n):.3e}"
+            for n in (self.count(), self.domain.size)
         )
         return f"Circuit(size {self.size:,}, true on {count} of the domain's {total} inputs)"
 

@@ -102,5 +102,5 @@ def _irreducible(diagram: Diagram, values: Array, wanted: Array) -> Array:
     for i in reversed(range(len(values))):
         outcomes = forces[diagram.levels[i]]
         kept[i] = not outcomes[path[i]].all()
-        forces = outcomes[:, values[i]] if kept[i] else outcomes.all(axis=1)
+        forces = outcomes[:, values[i]] if kept[i] else np.asarray(outcomes.all(axis=1))
     return kept

@@ -12,8 +12,9 @@ from ..data.table import Array, listing
 from ..logic.neuron import Neuron
 from .budget_table import BudgetTable, best_units
 from .encoder import Encoder
-from .estimator import Estimator, read_labels
-from .likelihoods import LIKELIHOODS, Counts, Likelihood
+from .estimator import Estimator
+from .likelihoods import LIKELIHOODS, Counts
+from .targets import read_labels
 
 
 class BudgetedNeuron(ClassifierMixin, Estimator):
@@ -67,7 +68,7 @@ class BudgetedNeuron(ClassifierMixin, Estimator):
                 f"y has {len(classes)} classes ({listing(classes)}), and a BudgetedNeuron takes "
                 "two. Fit one class against the rest (y == label), or use ExpDNNClassifier."
             )
-        model: Likelihood = LIKELIHOODS[self.method](Counts.of(variables, positions), self.grade)
+        model = LIKELIHOODS[self.method](Counts.of(variables, positions), self.grade)
         units = best_units(model, int(self.budget))
         # Rounding keeps an exact tie from falling to either side by chance.
         boundary = round(model.boundary(units), 9)

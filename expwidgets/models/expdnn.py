@@ -16,9 +16,11 @@ from torch.nn import functional
 from ..data.domain import Domain
 from ..data.table import Array, Schema, as_numbers, listing, read_table
 from ..logic.diagram import TooLargeError
-from .estimator import Estimator, check_target, read_labels, read_training_table
+from .estimator import Estimator, read_training_table
 from .expdnn_network import ACTIVATIONS, ExpDNN, FrozenNetwork, NetworkDecision, Scaling
 from .expdnn_training import Loss, train
+from .targets import check_target, read_labels
+from .weights import Weights
 
 MAX_PARAMETERS = 50_000_000
 
@@ -46,8 +48,12 @@ class _ExpDNNEstimator(Estimator):
         None takes as many as make 1,500 steps, and at least 5.
     learning_rate : float
         Nadam's step size.
+    alpha : float
+        The L2 penalty, divided by the number of rows. It draws idle inputs' weights to zero.
     batch_size : int or None
         None takes all rows in each step.
+    early_stopping : bool
+        From 200 rows on, hold an eighth out and keep the epoch that does best on them.
     scale : bool
         Standardise the inputs, and a regressor's targets, inside the model.
     random_state : int, RandomState or None
@@ -66,6 +72,9 @@ class _ExpDNNEstimator(Estimator):
     loss_curve_ : array (epochs,)
     """
 
+    module_: ExpDNN
+    scaling_: Scaling
+
     def __init__(
         self,
         hidden_layer_sizes: Sequence[int] | None = (16, 16, 16),
@@ -73,7 +82,9 @@ class _ExpDNNEstimator(Estimator):
         *,
         epochs: int | None = None,
         learning_rate: float = 0.01,
+        alpha: float = 0.3,
         batch_size: int | None = 256,
+        early_stopping: bool = True,
         scale: bool = True,
         random_state: Any = None,
         progress: bool = True,
@@ -82,7 +93,9 @@ class _ExpDNNEstimator(Estimator):
         self.activations = activations
         self.epochs = epochs
         self.learning_rate = learning_rate
+        self.alpha = alpha
         self.batch_size = batch_size
+        self.early_stopping = early_stopping
         self.scale = scale
         self.random_state = random_state
         self.progress = progress
@@ -94,7 +107,9 @@ class _ExpDNNEstimator(Estimator):
             "hidden_layer_sizes": None,
             "epochs": 60_000,
             "learning_rate": 0.002,
+            "alpha": 0.0,
             "batch_size": None,
+            "early_stopping": False,
             "scale": False,
         }
         return cls(**recipe | overrides)
@@ -136,6 +151,8 @@ class _ExpDNNEstimator(Estimator):
     def _fit(self, schema: Schema, rows: Array, y: torch.Tensor, outputs: int, loss: Loss) -> None:
         if not isinstance(self.learning_rate, Real) or not 0 < self.learning_rate < 1e6:
             raise ValueError(f"learning_rate must be above 0, not {self.learning_rate!r}.")
+        if not isinstance(self.alpha, Real) or not 0 <= self.alpha < 1e12:
+            raise ValueError(f"alpha must be 0 or more, not {self.alpha!r}.")
         seed = check_random_state(self.random_state).randint(2**31)
         generator = torch.Generator().manual_seed(int(seed))
         module = ExpDNN(*self._architecture(rows.shape[1], outputs), generator).float()
@@ -149,18 +166,29 @@ class _ExpDNNEstimator(Estimator):
             loss,
             epochs=self._epochs(len(rows)),
             learning_rate=float(self.learning_rate),
+            alpha=float(self.alpha),
             batch_size=self.batch_size and int(self.batch_size),
+            early_stopping=self.early_stopping,
             generator=generator,
             show_progress=self.progress,
         )
         pull = (X - X[0]).std(dim=0, correction=0).double().numpy() * module.reach()
-        self.schema_, self.module_, self.scaling_, self.loss_curve_ = schema, module, scaling, losses
+        self.schema_, self.module_, self.scaling_, self.loss_curve_ = (
+            schema,
+            module,
+            scaling,
+            losses,
+        )
         self.feature_importances_ = pull / (pull.sum() or 1)
 
     @property
     def weights_(self) -> Array:
         self._require_fit()
         return self.module_.explainable.weight.detach().cpu().double().numpy()
+
+    def _weights(self) -> Weights:
+        values = self.weights_
+        return Weights(tuple(map(str, self.schema_.names)), values, self.schema_.image_shape)
 
     def _frozen(self) -> FrozenNetwork:
         self._require_fit()

@@ -2,7 +2,8 @@
 
 import copy
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -22,6 +23,18 @@ ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {
 }
 
 Affine = Callable[[Tensor, Tensor, Tensor], Tensor]
+
+
+@contextmanager
+def threads_for(multiplications: int) -> Iterator[None]:
+    """Run small work on one thread. More would only wait for each other: on a busy machine,
+    fifty times as long as the work takes."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1 if multiplications < 30_000_000 else threads)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)
 
 
 class ExplainableLayer(nn.Module):
@@ -123,7 +136,8 @@ class FrozenNetwork:
 
     def _blocks(self, rows: Array, run: Callable[[Tensor], Tensor]) -> Array:
         blocks = np.split(rows, range(self._block_rows, len(rows), self._block_rows))
-        outputs = np.concatenate([run(self._scaling.apply(block)).numpy() for block in blocks])
+        with threads_for(len(blocks[0]) * sum(p.numel() for p in self._module.parameters())):
+            outputs = np.concatenate([run(self._scaling.apply(block)).numpy() for block in blocks])
         if not np.isfinite(outputs).all():
             raise ValueError("the network's output overflowed. X or its weights are too large.")
         return outputs

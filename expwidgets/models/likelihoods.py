@@ -3,6 +3,7 @@
 Parameter 0 is the bias and parameter 1 + i is the weight of variable i. A unit is 1 / grade.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -119,4 +120,7 @@ class NaiveBayes:
         return float(-self._grade * (np.log(self._prior[1] / self._prior[0]) + all_off))
 
 
-LIKELIHOODS = {"naive_bayes": NaiveBayes, "symmetric": Symmetric}
+LIKELIHOODS: dict[str, Callable[[Counts, float], Likelihood]] = {
+    "naive_bayes": NaiveBayes,
+    "symmetric": Symmetric,
+}

@@ -1,0 +1,159 @@
+/** The two ways to show and edit an input: as pixels, or as a list of features. */
+
+import { clamp, type Numbers, range } from "./arrays";
+import { box, button, fractionOf, html, key, svg, type Tooltip } from "./dom";
+import { fitted, pixelAt, type Shape, squares, stroke } from "./grid";
+import { number } from "./words";
+
+export type Change = [feature: number, value: number];
+
+export interface Editor {
+  element: Element;
+  show(codes: Numbers, reason: number[]): void;
+  legend(codes: Numbers, reason: number[]): Element[];
+  /** What stands on the button that leads to another row. */
+  preview(row: number, codes: Numbers, reason: number[]): Element | string;
+}
+
+function ink(codes: Numbers, width: number): string {
+  return squares(
+    range(codes.length).filter((pixel) => codes[pixel]),
+    width,
+  );
+}
+
+/** Solid squares must be on and hollow ones off, so colour is never the only signal. */
+function layers(codes: Numbers, reason: number[], width: number): SVGElement[] {
+  const mustBe = (value: number) => reason.filter((pixel) => codes[pixel] === value);
+  return [
+    svg("path", { class: "ew-ink", d: ink(codes, width) }),
+    svg("path", { class: "ew-must-on", d: squares(mustBe(1), width) }),
+    svg("path", { class: "ew-must-off", d: squares(mustBe(0), width, 0.125) }),
+  ];
+}
+
+export function pixelEditor(
+  shape: Shape,
+  note: Tooltip,
+  edit: (changes: Change[]) => void,
+): Editor {
+  const [height, width] = shape;
+  const [picture, cursor] = [svg("g"), svg("path", { class: "ew-cursor" })];
+  const label = "The input. Click or drag to draw, or use the arrow keys and space.";
+  const attributes = { class: "ew-image ew-canvas", role: "application", "aria-label": label };
+  const element = svg(
+    "svg",
+    { ...fitted(shape, 336), ...attributes, tabindex: 0 },
+    picture,
+    cursor,
+  );
+  let codes: Numbers = new Uint8Array();
+  let reason: number[] = [];
+  let brush: number | null = null;
+  let at = Math.floor(height / 2) * width + Math.floor(width / 2);
+
+  function moveTo(pixel: number) {
+    at = pixel;
+    cursor.setAttribute("d", squares([at], width));
+  }
+
+  function paint(pixels: number[], value: number) {
+    const changed = pixels.filter((pixel) => codes[pixel] !== value);
+    if (!changed.length) return;
+    for (const pixel of changed) codes[pixel] = value;
+    picture.firstElementChild?.setAttribute("d", ink(codes, width));
+    edit(changed.map((pixel) => [pixel, value]));
+  }
+
+  element.onpointerdown = (event) => {
+    if (event.button) return;
+    element.setPointerCapture(event.pointerId);
+    moveTo(pixelAt(shape, fractionOf(element, event)));
+    brush = 1 - codes[at];
+    note.hide();
+    paint([at], brush);
+  };
+  element.onpointermove = (event) => {
+    const from = at;
+    moveTo(pixelAt(shape, fractionOf(element, event)));
+    if (brush !== null) return paint(stroke(from, at, width), brush);
+    const state = codes[at] ? "on" : "off";
+    const name = `pixel (${Math.floor(at / width)}, ${at % width})`;
+    note.show(
+      event,
+      name,
+      reason.includes(at) ? `Must be ${state}` : `Is ${state}, and free to change`,
+    );
+  };
+  element.onlostpointercapture = () => {
+    brush = null;
+  };
+  element.onpointerleave = () => {
+    cursor.removeAttribute("d");
+    note.hide();
+  };
+  element.onkeydown = (event) => {
+    const moves: Record<string, number[]> = {
+      ArrowUp: [-1, 0],
+      ArrowDown: [1, 0],
+      ArrowLeft: [0, -1],
+      ArrowRight: [0, 1],
+      " ": [0, 0],
+    };
+    if (!(event.key in moves)) return;
+    event.preventDefault();
+    const [down, across] = moves[event.key];
+    const row = clamp(Math.floor(at / width) + down, 0, height - 1);
+    moveTo(row * width + clamp((at % width) + across, 0, width - 1));
+    if (event.key === " ") paint([at], 1 - codes[at]);
+  };
+
+  return {
+    element,
+    show(newCodes, newReason) {
+      [codes, reason] = [newCodes, newReason];
+      picture.replaceChildren(...layers(codes, reason, width));
+    },
+    legend(codes, reason) {
+      const on = reason.filter((pixel) => codes[pixel]).length;
+      return [
+        key("positive", `${number(on)} must be on`),
+        key("off", `${number(reason.length - on)} must be off`),
+      ];
+    },
+    preview: (_, codes, reason) =>
+      svg("svg", { ...fitted(shape, 56), class: "ew-image" }, ...layers(codes, reason, width)),
+  };
+}
+
+export function listEditor(
+  features: [string, string[]][],
+  edit: (changes: Change[]) => void,
+): Editor {
+  const rows = features.map(([name, labels], feature) => {
+    const choices = labels.map((label, value) => button(label, () => edit([[feature, value]])));
+    const verdict = box("verdict");
+    const attributes = { class: "ew-feature", role: "group", "aria-label": name };
+    const title = html("div", { class: "ew-name", title: name }, name);
+    return {
+      choices,
+      verdict,
+      row: html("div", attributes, title, box("choices", ...choices), verdict),
+    };
+  });
+  return {
+    element: box("features", ...rows.map(({ row }) => row)),
+    show(codes, reason) {
+      const kept = new Set(reason);
+      rows.forEach(({ row, choices, verdict }, feature) => {
+        row.classList.toggle("ew-kept", kept.has(feature));
+        verdict.textContent = kept.has(feature) ? "in the reason" : "free";
+        choices.forEach((choice, value) => {
+          choice.setAttribute("aria-pressed", `${codes[feature] === value}`);
+        });
+      });
+    },
+    legend: () => [],
+    preview: (row) => `Row ${number(row)}`,
+  };
+}

@@ -1,0 +1,76 @@
+import { clamp, largestFirst, type Packed, unpack } from "../arrays";
+import { box, html, sentence, tooltip } from "../dom";
+import type { Shape } from "../grid";
+import { widget } from "../host";
+import { bars, type Hover, legend, weightMap } from "../weights";
+import { number, signed } from "../words";
+
+const SORTS = { size: "size", value: "signed value", input: "input order" };
+
+interface State {
+  _payload: {
+    names: string[];
+    values: Packed;
+    whole: boolean;
+    imageShape: Shape | null;
+    headline: string[];
+    legend: string[];
+    mostBars: number;
+  };
+  sort: keyof typeof SORTS;
+  top: number;
+}
+
+export default widget<State>("weight-bars", (host, root) => {
+  const payload = host.get("_payload");
+  const { names, whole, imageShape, mostBars } = payload;
+  const values = unpack(payload.values);
+  const ranking = largestFirst(values);
+  const note = tooltip(root);
+  const list = box("grow");
+
+  const hover: Hover = (index, event) => {
+    map?.mark(index);
+    list.querySelector(".ew-lit")?.classList.remove("ew-lit");
+    if (index === null) return note.hide();
+    list.querySelector(`[data-index="${index}"]`)?.classList.add("ew-lit");
+    const value = values[index];
+    const meaning = whole && value ? `, ${payload.legend[+(value > 0)]}` : "";
+    const rank = 1 + ranking.findIndex((i) => Math.abs(values[i]) === Math.abs(value));
+    const place = value ? `Rank ${number(rank)} of ${number(names.length)} by size` : "Not used";
+    note.show(event, names[index], `Weight ${signed(value, whole ? 0 : 4)}${meaning}`, place);
+  };
+  const map = imageShape && weightMap(values, imageShape, 252, hover);
+
+  const options = Object.entries(SORTS).map(([value, text]) => html("option", { value }, text));
+  const sort = html("select", { "aria-label": "Sort by" }, ...options);
+  sort.onchange = () => host.set("sort", sort.value as State["sort"]);
+  const top = html("input", { type: "number", min: 1, max: mostBars, "aria-label": "Top" });
+  top.onchange = () => {
+    host.set("top", clamp(Math.round(top.valueAsNumber) || 1, 1, mostBars));
+    draw();
+  };
+
+  function draw() {
+    const shown = ranking.slice(0, host.get("top"));
+    if (host.get("sort") === "value") shown.sort((a, b) => values[b] - values[a]);
+    if (host.get("sort") === "input") shown.sort((a, b) => a - b);
+    list.replaceChildren(bars(names, values, shown, whole ? 0 : 3, hover));
+    sort.value = host.get("sort");
+    top.value = `${host.get("top")}`;
+  }
+
+  root.append(
+    box("headline", ...sentence(payload.headline)),
+    box("panes", list, ...(map ? [map.element] : [])),
+    box(
+      "controls",
+      html("label", {}, "Sort by", sort),
+      html("label", {}, "Top", top, `of ${number(names.length)}`),
+      whole ? legend(payload.legend) : box("legend", "Only a weight’s size counts, not its sign."),
+    ),
+  );
+  host.on("sort", draw);
+  host.on("top", draw);
+  draw();
+});

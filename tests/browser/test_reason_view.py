@@ -1,0 +1,137 @@
+import sys
+from pathlib import Path
+
+from jupyterlab_driver import Notebook, jupyterlab, spot
+from playwright.sync_api import expect
+
+SHOW = "view = ew.ReasonView(neuron, d.X_test, d.y_test, row=1); view"
+
+
+def pixel(view, row, column):
+    return spot(view.locator(".ew-canvas"), (column + 0.5) / 28, (row + 0.5) / 28)
+
+
+def drawn(view, layer):
+    """The flat positions of the pixels in one layer of the large image."""
+    squares = view.locator(f".ew-canvas .ew-{layer}").get_attribute("d").split("M")[1:]
+    corners = (map(float, square.split("h")[0].split()) for square in squares)
+    return sorted(int(y) * 28 + int(x) for x, y in corners)
+
+
+def assert_shows_the_kernels_answer(notebook, view):
+    expect(view).to_have_attribute("aria-busy", "false")
+    ink, on, off = (drawn(view, layer) for layer in ("ink", "must-on", "must-off"))
+    assert notebook.value("np.flatnonzero(view.x).tolist()") == str(ink)
+    assert notebook.value("list(view.reason.features)") == str(sorted(on + off))
+    assert set(on) <= set(ink)
+    assert not set(off) & set(ink)
+    prediction = view.locator(".ew-headline strong").inner_text()
+    assert notebook.value("neuron.predict(view.x[None])[0]") == prediction
+
+
+def test_drawing_changes_the_prediction_and_the_reason(notebook):
+    view, mouse = notebook.view(SHOW), notebook.page.mouse
+    expect(view.locator(".ew-headline")).to_contain_text("Predicted 0: these 7 pixels")
+    original = drawn(view, "ink")
+    mouse.click(*pixel(view, 0, 27))
+    expect(view.locator(".ew-origin")).to_contain_text("1 edit")
+    assert drawn(view, "ink") == [27, *original]
+
+    mouse.move(*pixel(view, 11, 14))
+    mouse.down()
+    for row, column in [(18, 14), (18, 13), (11, 13), (11, 15), (18, 15)]:
+        mouse.move(*pixel(view, row, column))
+    mouse.up()
+    expect(view.locator(".ew-headline")).to_contain_text("Predicted 1")
+    assert_shows_the_kernels_answer(notebook, view)
+    assert {r * 28 + c for r in range(11, 19) for c in (13, 14, 15)} <= set(drawn(view, "ink"))
+    assert notebook.value("view.reason == ew.Explainer(neuron).sufficient(view.x)") == "True"
+
+    view.get_by_text("Reset").click()
+    expect(view.locator(".ew-origin")).to_have_text("Row 1, labelled 0")
+    assert drawn(view, "ink") == original
+
+
+def test_scrambling_keeps_the_prediction(notebook):
+    view = notebook.view(SHOW)
+    reason, seen = drawn(view, "must-off"), [drawn(view, "ink")]
+    for _ in range(2):
+        view.get_by_text("Scramble the rest").click()
+        assert_shows_the_kernels_answer(notebook, view)
+        expect(view.locator(".ew-headline")).to_contain_text("Still predicted 0")
+        assert drawn(view, "must-off") == reason
+        assert drawn(view, "ink") not in seen
+        seen.append(drawn(view, "ink"))
+
+
+def test_rows_are_reached_by_step_example_number_and_code(notebook):
+    view = notebook.view(SHOW)
+    origin = view.locator(".ew-origin")
+    example = view.locator(".ew-examples button").nth(3)
+    row = int(example.get_attribute("aria-label").split()[-1])
+    assert notebook.value(f"view.reason.covers(d.X_test)[{row}]") == "True"
+    example.click()
+    expect(origin).to_contain_text(f"Row {row},")
+    view.get_by_label("Next row").click()
+    expect(origin).to_contain_text(f"Row {row + 1},")
+    view.get_by_label("Row", exact=True).fill("99999")
+    view.get_by_label("Row", exact=True).press("Enter")
+    expect(origin).to_contain_text("Row 2,114,")
+    notebook.run("view.row = 0")
+    expect(origin).to_have_text("Row 0, labelled 1")
+    assert_shows_the_kernels_answer(notebook, view)
+
+
+def test_the_keyboard_draws(notebook):
+    view = notebook.view(SHOW)
+    view.locator(".ew-canvas").press("ArrowDown")
+    view.locator(".ew-canvas").press("Space")
+    expect(view.locator(".ew-origin")).to_contain_text("1 edit")
+    assert notebook.value("view.selection.edits") == f"{{{15 * 28 + 14}: 1}}"
+
+
+def test_a_network_trains_with_a_bar_and_is_explained(notebook):
+    output = notebook.start(
+        "import expwidgets.progress; expwidgets.progress.DELAY_SECONDS = 0.01\n"
+        "X, y = ew.datasets.expdnn_case('2(1)', as_frame=True)\n"
+        "net = ew.ExpDNNClassifier(epochs=6000, random_state=0).fit(X, y)"
+    )
+    expect(output).to_contain_text("Training:")
+    view = notebook.view("ew.ReasonView(net, X, y)")
+    expect(output).to_have_text("")
+    expect(view.locator(".ew-headline")).to_contain_text("Predicted 0")
+    view.get_by_label("q2").get_by_text("1").click()
+    expect(view.locator(".ew-headline")).to_contain_text("Predicted 1")
+    expect(view.locator(".ew-kept")).to_have_count(2)
+
+
+def test_an_error_in_the_kernel_is_shown_and_passes(notebook):
+    view = notebook.view(SHOW)
+    notebook.run("view._rng = None")
+    view.get_by_text("Scramble the rest").click()
+    expect(view.get_by_role("alert")).to_contain_text("AttributeError")
+    view.get_by_label("Next row").click()
+    expect(view.get_by_role("alert")).to_have_text("")
+    assert_shows_the_kernels_answer(notebook, view)
+
+
+def test_a_newcomer_types_one_command_and_clicks_a_pixel(browser, tmp_path):
+    command = [Path(sys.executable).with_name("expwidgets"), "demo", "here"]
+    with jupyterlab(tmp_path, command) as server:
+        assert (
+            "tour.ipynb"
+            in (tmp_path / "runtime")
+            .joinpath(f"jpserver-file-to-run-{server['pid']}-open.html")
+            .read_text()
+        )
+        notebook = Notebook(browser, server, "tour.ipynb")
+        page = notebook.page
+        expect(page.locator(".jp-OutputArea img")).to_have_count(4)
+        expect(page.get_by_text("model not found")).to_have_count(0)
+        notebook.command("notebook:run-all-cells")
+        expect(page.locator(".ew")).to_have_count(4)
+        view = page.locator(".ew").first
+        page.mouse.click(*pixel(view, 14, 14))
+        expect(view.locator(".ew-origin")).to_contain_text("1 edit")
+        assert not notebook.errors
+        notebook.close()

@@ -1,0 +1,113 @@
+import re
+
+import pytest
+from jupyterlab_driver import spot
+from playwright.sync_api import expect
+
+import expwidgets as ew
+
+
+def written(value):
+    return f"{value:,.2f}".replace("-", "−")
+
+
+def test_bars_sort_shorten_and_hover(notebook):
+    view = notebook.view("bars = ew.WeightBars(ew.Neuron([1, -5, 0, 2, 3], 0)); bars")
+    names = view.locator(".ew-name")
+    expect(names).to_have_text(["x1", "x4", "x3", "x0", "x2"])
+    negative, positive = (view.locator(".ew-track div").nth(i).bounding_box() for i in (0, 1))
+    assert negative["x"] + negative["width"] == pytest.approx(positive["x"], abs=1)
+    assert negative["width"] / positive["width"] == pytest.approx(5 / 3, abs=0.02)
+
+    view.get_by_label("Sort by").select_option("value")
+    view.get_by_label("Top").fill("3")
+    view.get_by_label("Top").press("Enter")
+    expect(names).to_have_text(["x4", "x3", "x1"])
+    names.last.hover()
+    expect(view.get_by_role("tooltip")).to_contain_text("Weight −5, towards 0")
+    assert notebook.value("bars.sort, bars.top") == "value 3"
+    notebook.run("bars.sort = 'input'")
+    expect(names).to_have_text(["x1", "x3", "x4"])
+
+
+def test_the_weight_map_is_linked_to_the_bars(notebook):
+    view = notebook.view("ew.WeightBars(ew.Neuron([[0, 0, 4], [-1, 0, 0]], 1))")
+    notebook.page.mouse.move(*spot(view.get_by_label("Weight map"), 0.1, 0.9))
+    expect(view.get_by_role("tooltip")).to_contain_text("Weight −1")
+    expect(view.locator(".ew-lit")).to_contain_text("pixel (1, 0)")
+
+
+def test_the_posters_table_prints_hovers_and_clicks(notebook, poster):
+    view = notebook.view(
+        "table = ew.BudgetHeatmap(\n"
+        "    ew.BudgetedNeuron.as_published(budget=5).fit(*ew.datasets.poster_example()))\n"
+        "table"
+    )
+    expect(view.locator("svg text")).to_have_text([written(v) for v in poster.table_.values.flat])
+    expect(view.locator("rect.ew-path")).to_have_count(4)
+    area = view.locator(".ew-area")
+    notebook.page.mouse.move(*spot(area, 4.5 / 6, 2.5 / 4))
+    expect(view.get_by_role("tooltip")).to_contain_text("Gives 2 units to x1")
+    expect(view.get_by_role("tooltip")).to_contain_text("From x0 at 2 units: −260.28")
+    source = view.locator(".ew-source").bounding_box()
+    middle = source["x"] + source["width"] / 2, source["y"] + source["height"] / 2
+    assert middle == pytest.approx(spot(area, 2.5 / 6, 1.5 / 4), abs=2)
+
+    notebook.page.mouse.click(*spot(area, 2.5 / 6, 0.5))
+    expect(view.locator(".ew-value")).to_have_text(["+1", "0", "+1", "0"])
+    assert notebook.value("table.budget, table.weights") == "2 [0 1 0]"
+
+
+def test_the_full_table_zooms_pans_and_hides(notebook, digits):
+    fit = "ew.BudgetedNeuron(5000, 'naive_bayes', 10).fit(e.X_train, e.y_train)"
+    view = notebook.view(f"e = ew.datasets.mnist(3, 8); ew.BudgetHeatmap({fit})")
+    table = eval(fit, {"ew": ew, "e": digits}).table_
+    mouse, area = notebook.page.mouse, view.locator(".ew-area")
+
+    def hovered_row():
+        """The row under the middle, once its tooltip is checked against the kernel's table."""
+        mouse.move(*spot(area, 0.51, 0.52))
+        title = view.get_by_role("tooltip").locator("strong").inner_text()
+        name, units, value = re.fullmatch(r"(.*) at ([\d,]+) units?: (.*)", title).groups()
+        row = table.names.index(name)
+        assert value == written(table.values[row, int(units.replace(",", ""))])
+        return row
+
+    expect(view.locator(".ew-rows")).to_contain_text("bias")
+    expect(view.locator("svg text")).to_have_count(0)
+    hovered_row()
+    for _ in range(10):
+        view.get_by_label("Zoom in").dispatch_event("click")
+    expect(view.locator("svg text").first).to_be_attached()
+    before = hovered_row()
+    mouse.down()
+    mouse.move(*spot(area, 0.4, 0.12), steps=4)
+    mouse.up()
+    assert hovered_row() == before + 4
+    expect(view.locator(".ew-headline")).to_contain_text("budget of 5,000")
+
+    view.get_by_text("Whole table").click()
+    view.get_by_role("switch").check()
+    expect(view.locator(".ew-rows")).not_to_contain_text("bias")
+    shown = [table.names.index(name) for name in view.locator(".ew-rows span").all_inner_texts()]
+    assert table.parameters(5000)[shown].all()
+
+
+def test_names_stay_text_in_every_view(notebook):
+    name = "<img src=x onerror=alert(1)>"
+    notebook.run(
+        f"X = pd.DataFrame({{{name!r}: [0, 1] * 5}}); y = ['<b>no', '<b>yes'] * 5\n"
+        "named = ew.BudgetedNeuron(3).fit(X, y)"
+    )
+    for call in ["WeightBars(named)", "BudgetHeatmap(named)", "ReasonView(named, X, y)"]:
+        view = notebook.view(f"ew.{call}")
+        expect(view).to_contain_text(name)
+        expect(view).to_contain_text("<b>no")
+        expect(view.locator("img, b")).to_have_count(0)
+
+
+def test_views_follow_the_theme(notebook):
+    view = notebook.view("ew.WeightBars(neuron)")
+    expect(view).to_have_css("background-color", "rgb(255, 255, 255)")
+    notebook.theme("Dark")
+    expect(view).to_have_css("background-color", "rgb(17, 17, 17)")

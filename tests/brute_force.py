@@ -1,0 +1,85 @@
+"""Small random models, and answers found by trying every input."""
+
+import itertools
+
+import numpy as np
+from hypothesis import strategies as st
+
+import expwidgets as ew
+from expwidgets.data.features import Binary, Binned, Categorical
+
+
+def features(name):
+    return st.sampled_from(
+        [
+            Binary(name),
+            Binary(name),
+            Binned(name, (10, 20)),
+            Binned(name, (15,)),
+            Categorical(name, ("a", "b", "c")),
+            Categorical(name, ("only",)),
+        ]
+    )
+
+
+@st.composite
+def domains(draw):
+    return ew.Domain([draw(features(f"f{i}")) for i in range(draw(st.integers(1, 5)))])
+
+
+@st.composite
+def neurons(draw, domain=None):
+    domain = domain or draw(domains())
+    count = len(domain.variables)
+    scale = draw(st.sampled_from([1, 1, 10**12]))
+    weights = draw(st.lists(st.integers(-4, 4), min_size=count, max_size=count))
+    return ew.Neuron(np.array(weights) * scale, draw(st.integers(-6, 6)) * scale, domain)
+
+
+def every_input(domain):
+    return np.array(list(itertools.product(*(f.examples for f in domain.features))), dtype=object)
+
+
+def bits(count):
+    return np.array(list(itertools.product([0, 1], repeat=count)))
+
+
+def variables_of(domain, row):
+    """Each variable's truth, worked out from the raw row and not by the domain."""
+    truths = []
+    for feature, cell in zip(domain.features, row, strict=True):
+        match feature:
+            case Binary():
+                truths.append(cell == 1)
+            case Binned():
+                truths += [cell >= threshold for threshold in feature.thresholds]
+            case Categorical():
+                truths += [cell == category for category in feature.categories]
+    return tuple(map(bool, truths))
+
+
+def fires(neuron, X):
+    sums = [np.dot(variables_of(neuron.domain, row), neuron.weights) for row in X]
+    return np.array(sums) >= neuron.threshold
+
+
+def forces(X, predictions, row, kept):
+    same = (X[:, list(kept)] == X[row, list(kept)]).all(axis=1)
+    return (predictions[same] == predictions[row]).all()
+
+
+def smallest_reasons(X, predictions, row):
+    """All of them, earliest columns first."""
+    for size in range(X.shape[1] + 1):
+        subsets = itertools.combinations(range(X.shape[1]), size)
+        if found := [kept for kept in subsets if forces(X, predictions, row, kept)]:
+            return found
+
+
+def sdd_holds(node, truths):
+    """Evaluate a pysdd node by walking it."""
+    while node.is_decision():
+        node = next(sub for prime, sub in node.elements() if sdd_holds(prime, truths))
+    if node.is_literal():
+        return bool(truths[abs(node.literal) - 1]) == (node.literal > 0)
+    return bool(node.is_true())

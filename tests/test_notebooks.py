@@ -1,0 +1,42 @@
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import nbformat
+import pytest
+
+ROOT = Path(__file__).parents[1]
+
+
+@pytest.mark.parametrize("path", sorted(ROOT.glob("notebooks/*.ipynb")), ids=lambda path: path.stem)
+def test_stored_outputs_read_without_a_kernel_and_are_all_compared(path):
+    cells = [cell for cell in nbformat.read(path, 4).cells if cell.cell_type == "code"]
+    assert all(cell.execution_count and cell.outputs for cell in cells)
+    assert "NBVAL" not in path.read_text(encoding="utf-8").upper()
+    kinds = {kind for cell in cells for output in cell.outputs for kind in output.get("data", {})}
+    assert kinds == {"text/plain", "image/png"}
+
+
+def test_nbval_fails_when_one_weight_changes(tmp_path):
+    def validate(change):
+        tour = nbformat.read(ROOT / "notebooks" / "tour.ipynb", 4)
+        tour.cells = [cell for cell in tour.cells if cell.cell_type == "code"][:3]
+        assert "WeightBars" in tour.cells[2].source
+        tour.cells[2].source = f"neuron.weights_[0] += {change}\n{tour.cells[2].source}"
+        nbformat.write(tour, tmp_path / "tour.ipynb")
+        command = [sys.executable, "-m", "pytest", "--nbval", "--nbval-current-env", "tour.ipynb"]
+        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout
+
+    assert "3 passed" in validate(0)
+    report = validate(1)
+    assert "1 failed, 2 passed" in report
+    assert "Cell outputs differ" in report
+
+
+def test_the_examples_in_the_manual_run():
+    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
+        names = {}
+        for code in re.findall(r"```python\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL):
+            exec(code, names)
+        assert page.name != "README.md" or len(names["reason"]) == 3
