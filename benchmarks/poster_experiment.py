@@ -36,7 +36,7 @@ def plot(accuracy, time, unrestricted, path):
             ax.axhline(level, color="grey", linestyle=":", label="unrestricted (BernoulliNB)")
             ax.spines[["top", "right"]].set_visible(False)
         axes[0, m].set_title(method)
-        axes[1, m].set(xlabel="budget", ylim=(0, 1.1))
+        axes[1, m].set(xlabel="budget", yscale="log", ylim=(0.02, 1.5))
     axes[0, 0].set_ylabel("mean test accuracy (%)")
     axes[1, 0].set_ylabel("fit time ÷ BernoulliNB's")
     axes[0, 1].legend(frameon=False, loc="lower right")

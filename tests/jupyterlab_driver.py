@@ -127,12 +127,19 @@ class Notebook:
     def run(self, source):
         output = self.start(source)
         self.page.evaluate("async () => { await window.running }")
-        assert "Traceback" not in output.inner_text(), output.inner_text()
+        errors = [shown for shown in self._outputs() if shown["output_type"] == "error"]
+        assert not errors, errors
         return output
 
     def value(self, expression):
         """What the kernel prints for an expression."""
-        return self.run(f"print({expression})").inner_text().strip()
+        self.run(f"print({expression})")
+        return "".join(shown["text"] for shown in self._outputs()).strip()
+
+    def _outputs(self):
+        """The last cell's outputs, from the notebook's model: the page draws them later."""
+        cells = "jupyterapp.shell.currentWidget.content.widgets"
+        return self.page.evaluate(f"{cells}.at(-1).model.outputs.toJSON()")
 
     def view(self, source):
         view = self.run(source).locator(".ew")

@@ -75,10 +75,10 @@ class BudgetedNeuron(ClassifierMixin, Estimator):
 
         self.schema_, self.domain_, self.classes_ = encoder.schema_, encoder.domain_, classes
         self.weights_ = (model.signs * units)[1:]
-        self.threshold_ = math.floor(boundary) + 1
+        self.threshold_ = math.ceil(boundary)
         # How far the boundary lies below the threshold. It is never on a whole score, so the
         # probability falls strictly on the predicted side.
-        self._slack = min(self.threshold_ - boundary, 1 - 1e-6)
+        self._slack = min(max(self.threshold_ - boundary, 1e-6), 1 - 1e-6)
         self._likelihood, self._budget = model, int(self.budget)
         self._table: BudgetTable | None = None
         return self

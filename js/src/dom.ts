@@ -1,5 +1,7 @@
 /** Text only ever enters the page as text nodes and attribute values, never as markup. */
 
+import { clamp } from "./arrays";
+
 type Attributes = Record<string, string | number>;
 type Child = Node | string;
 
@@ -34,6 +36,21 @@ export function button(text: string, onClick: () => void, label?: string): HTMLB
   const element = html("button", { type: "button", ...named }, text);
   element.onclick = onClick;
   return element;
+}
+
+/** A box for a whole number, which is brought within its bounds when entered. */
+export function numberBox(label: string, min: number, max: number, onEnter: (n: number) => void) {
+  const input = html("input", { type: "number", min, max, "aria-label": label });
+  const commit = () => {
+    input.valueAsNumber = clamp(Math.round(input.valueAsNumber) || min, min, max);
+    onEnter(input.valueAsNumber);
+  };
+  input.onchange = commit;
+  // JupyterLab cancels the change event that Enter would cause.
+  input.onkeydown = (event) => {
+    if (event.key === "Enter") commit();
+  };
+  return input;
 }
 
 /** A sentence in which every second part is stressed. */

@@ -1,5 +1,5 @@
 import { clamp, type Packed, range, unpack } from "../arrays";
-import { box, button, html, sentence, tooltip } from "../dom";
+import { box, button, html, numberBox, sentence, tooltip } from "../dom";
 import { type Change, listEditor, pixelEditor } from "../editors";
 import type { Shape } from "../grid";
 import { widget } from "../host";
@@ -52,8 +52,8 @@ export default widget<State>("reason-view", (host, root) => {
   const error = html("div", { class: "ew-error", role: "alert" });
   const previous = button("‹", () => goTo(row - 1), "Previous row");
   const next = button("›", () => goTo(row + 1), "Next row");
-  const position = html("input", { type: "number", min: 0, max: rows - 1, "aria-label": "Row" });
-  position.onchange = () => goTo(Math.round(position.valueAsNumber) || 0);
+  // The box reports its number again when it loses focus, which must not drop the edits.
+  const position = numberBox("Row", 0, rows - 1, (target) => target === row || goTo(target));
   const reset = button("Reset", () => goTo(row));
   const scramble = button("Scramble the rest", () => act({ kind: "scramble" }));
   scramble.className = "ew-primary";

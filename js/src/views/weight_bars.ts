@@ -1,5 +1,5 @@
-import { clamp, largestFirst, type Packed, unpack } from "../arrays";
-import { box, html, sentence, tooltip } from "../dom";
+import { largestFirst, type Packed, unpack } from "../arrays";
+import { box, html, numberBox, sentence, tooltip } from "../dom";
 import type { Shape } from "../grid";
 import { widget } from "../host";
 import { bars, type Hover, legend, weightMap } from "../weights";
@@ -45,11 +45,7 @@ export default widget<State>("weight-bars", (host, root) => {
   const options = Object.entries(SORTS).map(([value, text]) => html("option", { value }, text));
   const sort = html("select", { "aria-label": "Sort by" }, ...options);
   sort.onchange = () => host.set("sort", sort.value as State["sort"]);
-  const top = html("input", { type: "number", min: 1, max: mostBars, "aria-label": "Top" });
-  top.onchange = () => {
-    host.set("top", clamp(Math.round(top.valueAsNumber) || 1, 1, mostBars));
-    draw();
-  };
+  const top = numberBox("Top", 1, mostBars, (count) => host.set("top", count));
 
   function draw() {
     const shown = ranking.slice(0, host.get("top"));

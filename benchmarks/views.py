@@ -1,0 +1,75 @@
+"""From an action in JupyterLab to the view's answer, beside a bare anywidget round trip.
+
+PYTHONPATH=tests python benchmarks/views.py
+"""
+
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+
+from jupyterlab_driver import Notebook, chromium, jupyterlab, spot
+from timing import table, timed
+
+SETUP = '''
+import anywidget, traitlets, expwidgets as ew
+class Bare(anywidget.AnyWidget):
+    _esm = """export default { render({ model, el }) {
+        el.innerHTML = '<div class="ew"><div class="bare" style="height: 99px">0</div></div>'
+        el.onpointerdown = () => model.send({})
+        model.on("change:n", () => { el.querySelector(".bare").textContent = model.get("n") })
+    } }"""
+    n = traitlets.Int().tag(sync=True)
+bare = Bare()
+bare.on_msg(lambda *_: setattr(bare, "n", bare.n + 1))
+d, everything = ew.datasets.mnist(3, 8), ew.datasets.mnist()
+small = ew.BudgetedNeuron(100, "naive_bayes").fit(d.X_train, d.y_train)
+large = ew.BudgetedNeuron(5000, "naive_bayes", 10).fit(d.X_train, d.y_train)
+ew.WeightBars(small)
+'''
+# The time from each press to the end of the frame in which `selector` has changed.
+WATCH = """(view, selector) => {
+    window.times = []
+    let start = 0
+    view.addEventListener("pointerdown", () => { start = performance.now() }, true)
+    new MutationObserver(() => {
+        const from = start
+        start = 0
+        if (from) requestAnimationFrame(() => setTimeout(() => times.push(performance.now() - from)))
+    }).observe(view.querySelector(selector), {childList: true})
+}"""
+CASES = [
+    ("Bare anywidget click", "bare", ".bare", ".bare"),
+    (
+        "Pixel click, 60,000 rows",
+        "ew.ReasonView(small, everything.X_train)",
+        ".ew-canvas",
+        ".ew-headline",
+    ),
+    ("Column click, 785 × 5,001", "ew.BudgetHeatmap(large)", ".ew-area", ".ew-marks"),
+]
+
+
+def measure(notebook, source, target, changing):
+    view, first = timed(lambda: notebook.view(source))
+    notebook.page.wait_for_timeout(500)
+    view.evaluate(WATCH, changing)
+    for click in range(40):
+        notebook.page.mouse.click(*spot(view.locator(target), 0.1 + 0.02 * click, 0.5))
+        notebook.page.wait_for_function(f"times.length > {click}")
+    return first, median(notebook.page.evaluate("times"))
+
+
+if __name__ == "__main__":
+    with TemporaryDirectory() as home, jupyterlab(Path(home)) as server, chromium() as browser:
+        notebook = Notebook(browser, server)
+        notebook.run(SETUP)
+        results = {name: measure(notebook, *case) for name, *case in CASES}
+        notebook.close()
+    bare = results[CASES[0][0]][1]
+    table(
+        ["Action", "Median to repaint", "Ratio to bare", "From the call to the view"],
+        (
+            [name, f"{ms:.0f} ms", f"{ms / bare:.1f}", f"{s:.2f} s"]
+            for name, (s, ms) in results.items()
+        ),
+    )
