@@ -33,8 +33,9 @@ WATCH = """(view, selector) => {
     view.addEventListener("pointerdown", () => { start = performance.now() }, true)
     new MutationObserver(() => {
         const from = start
+        const record = () => times.push(performance.now() - from)
         start = 0
-        if (from) requestAnimationFrame(() => setTimeout(() => times.push(performance.now() - from)))
+        if (from) requestAnimationFrame(() => setTimeout(record))
     }).observe(view.querySelector(selector), {childList: true})
 }"""
 CASES = [

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from .data import datasets as datasets
     from .data.domain import Domain as Domain
+    from .limits import TooLargeError as TooLargeError
     from .logic.circuit import Circuit as Circuit
-    from .logic.diagram import TooLargeError as TooLargeError
     from .logic.neuron import Neuron as Neuron
     from .logic.reason import Reason as Reason
     from .models.budgeted import BudgetedNeuron as BudgetedNeuron
@@ -15,8 +15,12 @@ if TYPE_CHECKING:
     from .models.expdnn import ExpDNNClassifier as ExpDNNClassifier
     from .models.expdnn import ExpDNNRegressor as ExpDNNRegressor
     from .models.expdnn_network import ExplainableLayer as ExplainableLayer
+    from .models.path import BudgetedNeuronCV as BudgetedNeuronCV
+    from .models.path import budget_path as budget_path
     from .models.queries import Explainer as Explainer
     from .models.queries import compile as compile
+    from .saving import load as load
+    from .saving import save as save
     from .widgets.budget_heatmap import BudgetHeatmap as BudgetHeatmap
     from .widgets.reason_view import ReasonView as ReasonView
     from .widgets.weight_bars import WeightBars as WeightBars
@@ -26,7 +30,7 @@ _HOMES = {
     "datasets": "data.datasets",
     "Domain": "data.domain",
     "Circuit": "logic.circuit",
-    "TooLargeError": "logic.diagram",
+    "TooLargeError": "limits",
     "Neuron": "logic.neuron",
     "Reason": "logic.reason",
     "BudgetedNeuron": "models.budgeted",
@@ -34,6 +38,10 @@ _HOMES = {
     "ExpDNNClassifier": "models.expdnn",
     "ExpDNNRegressor": "models.expdnn",
     "ExplainableLayer": "models.expdnn_network",
+    "BudgetedNeuronCV": "models.path",
+    "budget_path": "models.path",
+    "save": "saving",
+    "load": "saving",
     "Explainer": "models.queries",
     "compile": "models.queries",
     "BudgetHeatmap": "widgets.budget_heatmap",

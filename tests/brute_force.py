@@ -6,7 +6,7 @@ import numpy as np
 from hypothesis import strategies as st
 
 import expwidgets as ew
-from expwidgets.data.features import Binary, Binned, Categorical
+from expwidgets.data.features import Binary, Binned, Categorical, Ignored
 
 
 def features(name):
@@ -17,14 +17,17 @@ def features(name):
             Binned(name, (10, 20)),
             Binned(name, (15,)),
             Categorical(name, ("a", "b", "c")),
+            Binned(name, (10, 20), missing=True),
             Categorical(name, ("only",)),
+            Categorical(name, ("a",), other=True, missing=True),
+            Ignored(name),
         ]
     )
 
 
 @st.composite
 def domains(draw):
-    return ew.Domain([draw(features(f"f{i}")) for i in range(draw(st.integers(1, 5)))])
+    return ew.Domain([draw(features(f"f{i}")) for i in range(draw(st.integers(1, 4)))])
 
 
 @st.composite
@@ -34,6 +37,15 @@ def neurons(draw, domain=None):
     scale = draw(st.sampled_from([1, 1, 10**12]))
     weights = draw(st.lists(st.integers(-4, 4), min_size=count, max_size=count))
     return ew.Neuron(np.array(weights) * scale, draw(st.integers(-6, 6)) * scale, domain)
+
+
+@st.composite
+def neurons_of_several_classes(draw):
+    domain, classes = draw(domains()), draw(st.integers(2, 4))
+    rng = np.random.default_rng(draw(st.integers(0, 10**6)))
+    scale = draw(st.sampled_from([1, 1, 10**9]))
+    weights = rng.integers(-3, 4, (classes, len(domain.variables))) * scale
+    return ew.Neuron(weights, rng.integers(-2, 3, classes) * scale, domain)
 
 
 def every_input(domain):
@@ -52,15 +64,20 @@ def variables_of(domain, row):
             case Binary():
                 truths.append(cell == 1)
             case Binned():
-                truths += [cell >= threshold for threshold in feature.thresholds]
+                truths += [cell is not None and cell >= cut for cut in feature.thresholds]
+                truths += [cell is None] * feature.missing
             case Categorical():
                 truths += [cell == category for category in feature.categories]
+                truths += [cell not in (*feature.categories, None)] * feature.other
+                truths += [cell is None] * feature.missing
     return tuple(map(bool, truths))
 
 
 def fires(neuron, X):
-    sums = [np.dot(variables_of(neuron.domain, row), neuron.weights) for row in X]
-    return np.array(sums) >= neuron.threshold
+    """Whether the neuron fires on each row, or with a threshold per class, which class wins."""
+    variables = np.array([variables_of(neuron.domain, row) for row in X], int)
+    margins = variables @ neuron.weights.T - neuron.threshold
+    return margins >= 0 if margins.ndim == 1 else margins.argmax(axis=1)
 
 
 def forces(X, predictions, row, kept):

@@ -8,7 +8,15 @@ import sys
 
 import numpy as np
 import pytest
-from brute_force import domains, every_input, fires, neurons, sdd_holds, variables_of
+from brute_force import (
+    domains,
+    every_input,
+    fires,
+    neurons,
+    neurons_of_several_classes,
+    sdd_holds,
+    variables_of,
+)
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -20,7 +28,9 @@ def assert_computes(circuit, X, expected):
     assert np.array_equal(circuit.predict(X), expected)
     assert circuit.count() == expected.sum()
     assert [sdd_holds(circuit.sdd, variables_of(circuit.domain, x)) for x in X] == list(expected)
-    assert circuit.sdd.global_model_count() == expected.sum()
+    # pysdd needs a variable, so a domain with none gets an idle one.
+    idle = 1 if circuit.domain.variables else 2
+    assert circuit.sdd.global_model_count() == expected.sum() * idle
     assert circuit.size == circuit.sdd.size()
 
 
@@ -29,6 +39,14 @@ def test_neuron_circuit_and_sdd_agree_on_every_input(neuron, label):
     X = every_input(neuron.domain)
     assert np.array_equal(neuron.predict(X), fires(neuron, X))
     assert_computes(ew.compile(neuron, label=label), X, fires(neuron, X) == label)
+
+
+@given(neurons_of_several_classes())
+def test_each_of_several_classes_compiles(neuron):
+    X = every_input(neuron.domain)
+    assert np.array_equal(neuron.predict(X), fires(neuron, X))
+    for label in neuron.classes:
+        assert_computes(ew.compile(neuron, label=label), X, fires(neuron, X) == label)
 
 
 @given(domains(), st.sampled_from([operator.and_, operator.or_, operator.xor]), st.data())

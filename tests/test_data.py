@@ -23,7 +23,7 @@ def test_encoding_numbers_every_input_once_and_decodes_back(domain):
 
 def test_conditions_read_in_the_users_terms():
     codes = TABLE.encode_row({"port": "Q", "age": 39.5, "member": True})
-    assert TABLE.describe(enumerate(codes)) == "member = 1 and age in [18, 40) and port = Q"
+    assert TABLE.describe(enumerate(codes[:, None])) == "member = 1 and 18 <= age < 40 and port = Q"
 
 
 @pytest.mark.parametrize("library", [pd, pl])
@@ -43,17 +43,17 @@ def test_integer_names_are_names_too():
 @pytest.mark.parametrize(
     ("X", "message"),
     [
-        ([[2, 30, "C"]], "'member' holds 2 in row 0.*neither 0 nor 1"),
-        ([[1, np.nan, "C"]], "'age' holds nan"),
-        ([[1, "30", "C"]], "'age' holds '30'"),
+        ([[2, 30, "C"]], "'member' holds '2' in row 0"),
+        ([[1, np.nan, "C"]], "'age' has a gap"),
+        ([[1, "30", "C"]], "'age' holds text"),
         ([[1, 30, "C"], [1, 30, "X"]], "'port' holds 'X' in row 1"),
-        ([[1, 30]], "2 features, but the model takes 3"),
+        ([[1, 30]], "2 features, but this model is expecting 3"),
         ([[1, 30, "C"], [1]], "differ in length"),
         ([1, 30, "C"], "Reshape"),
         (pd.DataFrame({"member": [1], "age": [3]}), "lacks the column 'port'"),
         (pd.DataFrame([[1, 3, 3]], columns=["member", "age", "age"]), "more than one.*'age'"),
-        (pd.DataFrame({"member": [pd.NA], "age": [3], "port": ["C"]}), "'member' holds <NA>"),
-        (scipy.sparse.eye(3), "sparse"),
+        (pd.DataFrame({"member": [pd.NA], "age": [3], "port": ["C"]}), "'member' has a gap"),
+        (scipy.sparse.eye(10**6), "2 GB"),
     ],
 )
 def test_a_row_outside_the_domain_is_refused_by_name(X, message):
@@ -71,8 +71,6 @@ def test_images_keep_their_shape():
         domain.encode(images.reshape(4, 3, 2))
     with pytest.raises(ValueError, match="one row, but holds 4"):
         domain.encode_row(images)
-    with pytest.raises(ValueError, match=">= 128"):
-        domain.encode(images * 255)
 
 
 def test_mnist_is_whole():

@@ -146,8 +146,8 @@ def untrained(X, y, **settings):
         (lambda: untrained(np.eye(2), [0, 1], hidden_layer_sizes=(10**6,) * 2), "limit"),
         (lambda: untrained(np.eye(2), [0, 1], activations="elu"), "activations"),
         (lambda: untrained(np.eye(3), [0.1, 0.2, 0.3]), "continuous"),
-        (lambda: untrained([[0], [np.inf]], [0, 1]), "'x0' holds inf in row 1"),
-        (lambda: ew.ExpDNNRegressor().fit(np.eye(2), ["a", "b"]), "'y' holds 'a'"),
+        (lambda: untrained([[0], [np.inf]], [0, 1]), "'x0' holds infinity in row 1"),
+        (lambda: ew.ExpDNNRegressor().fit(np.eye(2), ["a", "b"]), "'y' holds text"),
         (lambda: ew.ExpDNNRegressor.as_published().fit(np.eye(2), [0, 1e30]), "overflowed"),
     ],
 )

@@ -1,14 +1,37 @@
+from dataclasses import replace
+
 import numpy as np
-from brute_force import domains, every_input, fires, forces, neurons, smallest_reasons
+from brute_force import (
+    domains,
+    every_input,
+    fires,
+    forces,
+    neurons,
+    neurons_of_several_classes,
+    smallest_reasons,
+)
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import expwidgets as ew
-from expwidgets.logic import sufficient
+from expwidgets.data.features import Binned, Categorical
+from expwidgets.logic import diagram_reasons
 
 
-@settings(max_examples=60)
-@given(neurons())
+def assert_as_wide_as_it_can_be(reason, X, predictions, row):
+    covered = reason.covers(X)
+    assert covered[row]
+    assert (predictions[covered] == predictions[row]).all()
+    for i, (feature, values) in enumerate(zip(reason.kept, reason.allowed, strict=True)):
+        for value in set(range(reason.domain.sizes[feature])) - set(values):
+            allowed = (*reason.allowed[:i], (*values, value), *reason.allowed[i + 1 :])
+            assert (
+                predictions[replace(reason, allowed=allowed).covers(X)] != predictions[row]
+            ).any()
+
+
+@settings(max_examples=80)
+@given(neurons() | neurons_of_several_classes())
 def test_a_neurons_reason_is_a_smallest_one_for_every_input(neuron):
     X = every_input(neuron.domain)
     predictions, why = fires(neuron, X), ew.Explainer(neuron)
@@ -16,8 +39,33 @@ def test_a_neurons_reason_is_a_smallest_one_for_every_input(neuron):
         assert reason.features in smallest_reasons(X, predictions, row)
         assert (reason.prediction, reason.proven_smallest) == (predictions[row], True)
         assert reason == why.sufficient(X[row])
-    kept = list(reason.features)
-    assert np.array_equal(reason.covers(X), (X[:, kept] == X[row, kept]).all(axis=1))
+        if row % 7 == 0:
+            assert_as_wide_as_it_can_be(reason, X, predictions, row)
+
+
+def test_conditions_share_one_slack():
+    domain = ew.Domain([Binned("a", (1, 2)), Binned("b", (1, 2))])
+    assert (
+        str(ew.Explainer(ew.Neuron([1, 1, 1, 1], 3, domain)).sufficient([2, 2]))
+        == "a >= 1 and b >= 2"
+    )
+
+
+def test_a_reason_speaks_in_the_users_terms():
+    domain = ew.Domain([Binned("age", (18, 40, 60)), Categorical("port", ("C", "Q", "S"))])
+    reason = ew.Explainer(ew.Neuron([0, 2, 0, 2, 2, 0], 4, domain)).sufficient(
+        {"age": 71, "port": "Q"}
+    )
+    assert str(reason) == "age >= 40 and port in {C, Q}"
+
+
+def test_rows_are_explained_alike_in_parallel():
+    rng = np.random.default_rng(0)
+    why, X = (
+        ew.Explainer(ew.Neuron(rng.integers(-3, 4, (3, 12)), [0, 1, 0])),
+        rng.random((40, 12)) < 0.5,
+    )
+    assert why.sufficient_per_row(X, n_jobs=2) == [why.sufficient(x) for x in X]
 
 
 @given(neurons())
@@ -49,10 +97,12 @@ def test_a_circuits_reason_is_the_earliest_smallest_one(circuit):
     for row, reason in enumerate(ew.Explainer(circuit).sufficient_per_row(X)):
         assert reason.features == smallest_reasons(X, predictions, row)[0]
         assert (reason.prediction, reason.proven_smallest) == (predictions[row], True)
+        if row % 7 == 0:
+            assert_as_wide_as_it_can_be(reason, X, predictions, row)
 
 
 def test_past_the_search_limit_a_reason_has_nothing_spare_and_claims_no_more(monkeypatch):
-    monkeypatch.setattr(sufficient, "MAX_ENUMERATED", 0)
+    monkeypatch.setattr(diagram_reasons, "MAX_SEARCH_CELLS", 0)
 
     @given(tangles())
     def check(circuit):

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from .table import Array, listing
+from .columns import Array, listing
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -1,15 +1,31 @@
 """The set of inputs that every guarantee and count speaks of."""
 
 import math
-from collections.abc import Iterable
-from dataclasses import dataclass
+import warnings
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
 
-from .features import Binary, Feature, as_bits, refine
-from .table import Array, Schema, Table, listing, read_row, read_table
+from .columns import Array, Column, column_of_array, listing
+from .features import Binary, Feature, Ignored, refine
+from .images import binarise
+from .table import Schema, Table, read_row, read_table
+
+
+def zeros_and_ones(table: Table) -> Array | None:
+    """The table as uint8, if it is a matrix of nothing but zeros and ones."""
+    matrix = table.matrix
+    if matrix is None or not np.isin(matrix[:1], (0, 1)).all():
+        return None
+    on = matrix.astype(bool)
+    return on.view(np.uint8) if matrix.dtype == bool or (on == matrix).all() else None
+
+
+def _example_cells(feature: Feature) -> Array:
+    return np.array(feature.examples, object).reshape(-1, len(feature.columns))
 
 
 @dataclass(frozen=True, repr=False)
@@ -17,37 +33,51 @@ class Domain:
     """All combinations of the features' values.
 
     Rows are held as *codes*: an array (rows, features) of each feature's value number.
-    With `by_name`, data frames are matched to the features by name.
     """
 
     features: tuple[Feature, ...]
     image_shape: tuple[int, int] | None = None
     by_name: bool = True
+    """Whether data frames are matched to the columns by name."""
+    columns: tuple[Hashable, ...] = ()
+    """The columns in the order that X has them: by default, the features' order."""
+    white: int = 1
+    """The top of the grey scale that images had in training."""
+    fallback: tuple[int, ...] | None = None
+    """For each feature, the value to read in place of one that it lacks. None refuses the row."""
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "features", tuple(self.features))
-        count = len(self.schema.names)
-        if self.image_shape and math.prod(self.image_shape) != count:
-            raise ValueError(f"{count} features do not fill an image of shape {self.image_shape}.")
+        read = tuple(name for feature in self.features for name in feature.columns)
+        vars(self).update(features=tuple(self.features), columns=tuple(self.columns) or read)
+        if not read or len(read) != len(self.columns) or set(read) != set(self.schema.names):
+            raise ValueError("a domain needs features that read each of its columns once.")
+        if self.image_shape and math.prod(self.image_shape) != len(read):
+            raise ValueError(f"{len(read)} features do not fill the shape {self.image_shape}.")
 
     @staticmethod
     @lru_cache(maxsize=16)
-    def binary(schema: Schema) -> "Domain":
+    def binary(schema: Schema, white: int = 1) -> "Domain":
         """The domain in which each of these columns is 0 or 1."""
         features = tuple(Binary(name, schema.image_shape is not None) for name in schema.names)
-        return Domain(features, schema.image_shape, schema.by_name)
+        return Domain(features, schema.image_shape, schema.by_name, white=white)
 
     def __repr__(self) -> str:
         return f"Domain({len(self.features)} features, {len(self.variables)} variables)"
 
     @cached_property
     def schema(self) -> Schema:
-        return Schema(tuple(f.name for f in self.features), self.by_name, self.image_shape)
+        return Schema(self.columns, self.by_name, self.image_shape)
+
+    @cached_property
+    def sources(self) -> tuple[tuple[int, ...], ...]:
+        """The positions in X of each feature's columns."""
+        position = {name: i for i, name in enumerate(self.columns)}
+        return tuple(tuple(position[name] for name in f.columns) for f in self.features)
 
     @cached_property
     def sizes(self) -> tuple[int, ...]:
         """How many values each feature has."""
-        return tuple(len(feature.labels) for feature in self.features)
+        return tuple(len(feature.truth) for feature in self.features)
 
     @property
     def size(self) -> int:
@@ -60,93 +90,119 @@ class Domain:
         return tuple(name for feature in self.features for name in feature.variables)
 
     @cached_property
+    def owners(self) -> Array:
+        """The feature of each variable."""
+        return np.repeat(np.arange(len(self.features)), [f.truth.shape[1] for f in self.features])
+
+    @cached_property
     def code_dtype(self) -> np.dtype[Any]:
         return np.min_scalar_type(max(self.sizes) - 1)
 
     @cached_property
-    def _is_binary(self) -> bool:
-        return all(isinstance(feature, Binary) for feature in self.features)
-
-    @cached_property
-    def _passes(self) -> tuple[Array, Array]:
-        """Each variable's feature, and the values that pass it: (variables, most values)."""
-        owners = np.repeat(np.arange(len(self.features)), [len(f.variables) for f in self.features])
-        slots = np.arange(max(self.sizes))
-        passes = [
-            f.truth[slots % size].T for f, size in zip(self.features, self.sizes, strict=True)
-        ]
-        return owners, np.concatenate(passes)
+    def is_binary(self) -> bool:
+        """Whether codes, variables and columns are all the same thing."""
+        in_order = self.columns == tuple(feature.name for feature in self.features)
+        return in_order and all(isinstance(feature, Binary) for feature in self.features)
 
     def encode(self, X: Any) -> Array:
         """The codes of the rows of `X`. A row outside the domain is refused."""
-        return self.encode_table(read_table(X))
+        table = read_table(X).aligned(self.schema)
+        if self.is_binary:
+            codes = binarise(table, self.white) if self.image_shape else zeros_and_ones(table)
+            if codes is not None:
+                return codes
+        codes = np.zeros((len(table), len(self.features)), self.code_dtype, order="F")
+        for i, feature in enumerate(self.features):
+            if not isinstance(feature, Ignored):
+                columns = [table.column(position) for position in self.sources[i]]
+                codes[:, i] = self.settle(i, feature.encode(columns), columns)
+        return codes
+
+    def settle(self, feature: int, values: Array, columns: Sequence[Column]) -> Array:
+        """Refuse the cells that a feature has no value for, or give them the fallback."""
+        if not (unknown := values < 0).any():
+            return values
+        row, own = int(unknown.argmax()), self.features[feature]
+        cell = ", ".join(column.text(row) for column in columns)
+        if cell:
+            cause = f"holds {cell!r} in row {row}, but its values are {listing(own.labels, 8)}"
+        else:
+            cause = f"has a gap (NaN) in row {row}, but had none in training"
+        if self.fallback is None:
+            raise ValueError(
+                f"column {own.name!r} {cause}. Fit with unknown='most_common' to read such cells "
+                "as the column's most common value."
+            )
+        note = f"column {own.name!r} {cause}. Read {unknown.sum():,} such as its most common value."
+        warnings.warn(note, stacklevel=4)
+        return np.where(unknown, self.fallback[feature], values)
 
     def encode_row(self, x: Any) -> Array:
         """The codes (features,) of one row."""
-        return self.encode_table(read_row(x))[0]
-
-    def encode_table(self, table: Table) -> Array:
-        cells = self.schema.select(table)
-        if self._is_binary:
-            return as_bits(cells, self.schema.names)
-        codes = np.empty(cells.shape, self.code_dtype)
-        for i, feature in enumerate(self.features):
-            codes[:, i] = feature.encode(cells[:, i])
-        return codes
+        return self.encode(read_row(x))[0]
 
     def decode(self, codes: Array) -> Array:
         """Rows, or images, that encode to `codes`."""
-        if self._is_binary:
+        if self.is_binary:
             return codes.astype(bool).reshape(len(codes), *self.image_shape or [len(self.features)])
-        cells = np.empty(codes.shape, object)
-        for i, feature in enumerate(self.features):
-            cells[:, i] = np.fromiter(feature.examples, object)[codes[:, i]]
+        cells = np.empty((len(codes), len(self.columns)), object)
+        for feature, sources, values in zip(self.features, self.sources, codes.T, strict=True):
+            cells[:, sources] = _example_cells(feature)[values]
         return cells
 
     def indicators(self, codes: Array) -> Array:
         """Which variables each row passes: bool (rows, variables)."""
-        if self._is_binary:
+        if self.is_binary:
             return codes.astype(bool)
-        owners, passes = self._passes
-        return passes[np.arange(len(owners)), codes[:, owners]]
+        pairs = zip(self.features, codes.T, strict=True)
+        return np.hstack([feature.truth.take(values, axis=0) for feature, values in pairs])
+
+    @cached_property
+    def _passes(self) -> Array:
+        """The values that pass each variable: (variables, most values)."""
+        slots = np.arange(max(self.sizes))
+        return np.concatenate([f.truth[slots % len(f.truth)].T for f in self.features])
 
     def tabulate(self, weights: Array) -> Array:
-        """Turn weights per variable into points per value: (features, most values).
+        """Turn weights (outputs, variables) into points (outputs, features, most values).
 
         A feature with fewer values repeats them, which keeps its minimum and maximum.
         """
-        owners, passes = self._passes
-        return np.add.reduceat(
-            passes * weights[:, None], np.flatnonzero(np.diff(owners, prepend=-1))
-        )
+        points = np.zeros((len(weights), len(self.features), max(self.sizes)), weights.dtype)
+        output, variable = weights.nonzero()
+        added = self._passes[variable] * weights[output, variable, None]
+        np.add.at(points, (output, self.owners[variable]), added)
+        return points
 
-    def describe(self, conditions: Iterable[tuple[int, int]]) -> str:
-        """(feature, value) pairs in the user's terms."""
-        return " and ".join(self.features[f].describe(value) for f, value in conditions)
+    def describe(self, conditions: Iterable[tuple[int, Sequence[int]]]) -> str:
+        """Pairs of a feature and the values that it may have, in the user's terms."""
+        return " and ".join(self.features[f].describe(values) for f, values in conditions)
 
     def refine(self, other: "Domain") -> "Domain":
         """The common refinement: the inputs that both accept, told apart as finely as either."""
         if self == other:
             return self
-        names, others = self.schema.names, other.schema.names
         shapes = {self.image_shape, other.image_shape} - {None}
-        if len(names) != len(others) or len(shapes) > 1:
+        if self.sources != other.sources or len(shapes) > 1:
             raise ValueError(
-                f"one model takes inputs of shape {self.image_shape or (len(names),)} and the "
-                f"other {other.image_shape or (len(others),)}. Fit both on the same columns."
+                f"one model takes inputs of shape {self.image_shape or (len(self.columns),)} and "
+                f"the other {other.image_shape or (len(other.columns),)}. Fit both on the same "
+                "columns, with the same groups."
             )
-        if self.by_name and other.by_name and names != others:
-            apart = [a for a, b in zip(names, others, strict=True) if a != b]
+        if self.by_name and other.by_name and self.columns != other.columns:
+            apart = [a for a, b in zip(self.columns, other.columns, strict=True) if a != b]
             raise ValueError(
                 f"the models' columns differ at {listing(apart)}. Fit both on the same columns, "
                 "in the same order."
             )
+        if len({self.white, other.white} - {1}) > 1:
+            raise ValueError("the models were fitted on images with different grey scales.")
         # The side that knows more about its columns lends its names.
         lead, rest = sorted((self, other), key=lambda d: (not d.by_name, not d.image_shape))
         features = tuple(map(refine, lead.features, rest.features))
-        return Domain(features, lead.image_shape, lead.by_name)
+        return replace(lead, features=features, white=max(self.white, other.white), fallback=None)
 
     def coarsen(self, feature: int, coarse: "Domain") -> Array:
         """For each value of a feature here, its value in a domain that this one refines."""
-        examples = np.fromiter(self.features[feature].examples, object)
-        return coarse.features[feature].encode(examples)
+        cells = _example_cells(self.features[feature])
+        return coarse.features[feature].encode([column_of_array("", own) for own in cells.T])

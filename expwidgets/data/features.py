@@ -1,154 +1,274 @@
 """Features: columns with finitely many values, numbered from 0, and the variables that test them.
 
+Each kind has `labels` (how each value is written), `examples` (cells that have each value),
+`variables`, `truth` (values × variables), `encode` (-1 for a cell with no value) and `describe`.
 No two values of a feature pass the same variables, so either can stand for the other.
 """
 
-from collections.abc import Hashable
-from dataclasses import dataclass
-from itertools import pairwise
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import groupby, pairwise
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from .table import Array, as_numbers, listing, refuse_cells
+from .columns import Array, Column, listing, spelling, written
 
-
-def as_bits(cells: Array, names: tuple[Hashable, ...]) -> Array:
-    """The cells (rows, features) as uint8 zeros and ones."""
-    numbers = as_numbers(cells, names)
-    if numbers.dtype == bool:
-        return numbers.astype(np.uint8)
-    on = numbers == 1
-    refuse_cells(
-        on != (numbers != 0),
-        cells,
-        names,
-        "is neither 0 nor 1. Choose a threshold first, such as X >= 128 for grey images.",
-    )
-    return on.view(np.uint8)
+MISSING, OTHER = "(missing)", "(other)"
 
 
 @dataclass(frozen=True)
-class Binary:
+class _Named:
+    name: Hashable
+
+    @property
+    def columns(self) -> tuple[Hashable, ...]:
+        return (self.name,)
+
+
+def _either(parts: Sequence[str]) -> str:
+    return parts[0] if len(parts) == 1 else f"({' or '.join(parts)})"
+
+
+def _among(name: Hashable, labels: Sequence[str], negated: bool = False) -> str:
+    if len(labels) > 1:
+        return f"{name} {'not in' if negated else 'in'} {{{', '.join(labels)}}}"
+    if labels[0] == MISSING:
+        return f"{name} is {'not missing' if negated else 'missing'}"
+    return f"{name} {'!=' if negated else '='} {labels[0]}"
+
+
+@dataclass(frozen=True)
+class Binary(_Named):
     """A 0/1 column or a pixel. Its one variable is the feature itself."""
 
-    name: Hashable
     is_pixel: bool = False
+    examples = (0, 1)
+    truth = np.array([[False], [True]])
 
     @property
     def labels(self) -> tuple[str, ...]:
-        """How each value is written."""
         return ("off", "on") if self.is_pixel else ("0", "1")
-
-    @property
-    def examples(self) -> tuple[Any, ...]:
-        """For each value, a cell that has it."""
-        return (0, 1)
 
     @property
     def variables(self) -> tuple[str, ...]:
         return (str(self.name),)
 
-    @property
-    def truth(self) -> Array:
-        """Which variables each value passes: (values, variables)."""
-        return np.array([[False], [True]])
+    def encode(self, columns: Sequence[Column]) -> Array:
+        numbers = columns[0].expect("number")
+        return 2 * (numbers == 1).view(np.int8) + (numbers == 0) - np.int8(1)
 
-    def encode(self, column: Array) -> Array:
-        return as_bits(column[:, None], (self.name,))[:, 0]
-
-    def describe(self, value: int) -> str:
-        return f"{self.name} {'is' if self.is_pixel else '='} {self.labels[value]}"
+    def describe(self, values: Sequence[int]) -> str:
+        return f"{self.name} {'is' if self.is_pixel else '='} {self.labels[values[0]]}"
 
 
 @dataclass(frozen=True)
-class Binned:
-    """A number cut at rising thresholds. Each variable is `name >= threshold`."""
+class Binned(_Named):
+    """A number or a date cut at rising thresholds. Each variable is `name >= threshold`.
 
-    name: Hashable
+    With `missing`, a gap is the last value and passes only the last variable.
+    """
+
     thresholds: tuple[float, ...]
+    missing: bool = False
+    is_date: bool = False
+    is_single: bool = False
+    """Whether to compare in float32, where 0.7 is a hair less than it is in float64."""
 
     def __post_init__(self) -> None:
         rising = all(low < high for low, high in pairwise(self.thresholds))
-        if not (self.thresholds and rising and np.isfinite(self.thresholds).all()):
+        if not (rising and np.isfinite(self.thresholds).all()):
             raise ValueError(f"feature {self.name!r} needs finite thresholds in rising order.")
+
+    @cached_property
+    def _cuts(self) -> list[str]:
+        return [written(threshold, self.is_date) for threshold in self.thresholds]
 
     @property
     def labels(self) -> tuple[str, ...]:
-        between = (f"in [{low}, {high})" for low, high in pairwise(self.thresholds))
-        return (f"< {self.thresholds[0]}", *between, f">= {self.thresholds[-1]}")
+        cuts = self._cuts
+        between = (f"{low} to < {high}" for low, high in pairwise(cuts))
+        bins = (f"< {cuts[0]}", *between, f">= {cuts[-1]}") if cuts else ("any",)
+        return bins + (MISSING,) * self.missing
 
     @property
     def examples(self) -> tuple[Any, ...]:
-        first = self.thresholds[0]
-        return (min(first - 1, float(np.nextafter(first, -np.inf))), *self.thresholds)
+        first = self.thresholds[0] if self.thresholds else 1
+        cells: list[Any] = [first - max(1, abs(first) // 1000), *self.thresholds]
+        if self.is_date:
+            cells = [np.datetime64(round(cell * 1e6), "us").item() for cell in cells]
+        return (*cells, *[None] * self.missing)
 
     @property
     def variables(self) -> tuple[str, ...]:
-        return tuple(f"{self.name} >= {threshold}" for threshold in self.thresholds)
+        tests = tuple(f"{self.name} >= {cut}" for cut in self._cuts)
+        return tests + (f"{self.name} is missing",) * self.missing
 
-    @property
+    @cached_property
     def truth(self) -> Array:
-        return np.tri(len(self.thresholds) + 1, len(self.thresholds), -1, dtype=bool)
+        count = len(self.thresholds) + self.missing
+        truth = np.tri(count + 1, count, -1, dtype=bool)
+        truth[-1, :-1] &= not self.missing
+        return truth
 
-    def encode(self, column: Array) -> Array:
-        numbers = as_numbers(column[:, None], (self.name,))[:, 0]
-        return np.searchsorted(self.thresholds, numbers, side="right")
+    def encode(self, columns: Sequence[Column]) -> Array:
+        numbers = columns[0].expect("date" if self.is_date else "number")
+        single = self.is_single or numbers.dtype == np.float32
+        with np.errstate(over="ignore"):
+            numbers = numbers.astype(np.float32 if single else np.float64, copy=False)
+            cuts = np.array(self.thresholds, numbers.dtype)
+        values = np.zeros(len(numbers), np.int16)
+        for cut in cuts:
+            values += numbers >= cut
+        values[np.isnan(numbers)] = len(cuts) + 1 if self.missing else -1
+        return values
 
-    def describe(self, value: int) -> str:
-        return f"{self.name} {self.labels[value]}"
+    def describe(self, values: Sequence[int]) -> str:
+        cuts, parts = self._cuts, []
+        bins = [value for value in values if value <= len(cuts)]
+        for _, run in groupby(enumerate(bins), lambda pair: pair[1] - pair[0]):
+            stretch = [value for _, value in run]
+            low, high = stretch[0], stretch[-1]
+            if high < len(cuts):
+                parts.append(f"{cuts[low - 1]} <= " * bool(low) + f"{self.name} < {cuts[high]}")
+            else:
+                parts.append(f"{self.name} " + (f">= {cuts[low - 1]}" if low else "is not missing"))
+        return _either(parts + [f"{self.name} is missing"] * (len(bins) < len(values)))
 
 
 @dataclass(frozen=True)
-class Categorical:
-    """One of several categories. Each variable is `name = category`."""
+class Categorical(_Named):
+    """One of several labels, then any `other` label, then a gap. Each is one variable."""
 
-    name: Hashable
-    categories: tuple[Hashable, ...]
+    categories: tuple[str, ...]
+    other: bool = False
+    missing: bool = False
+    lookalikes: tuple[str, ...] = ()
+    """Labels that count as other, though only their letter case tells them from a category."""
 
     def __post_init__(self) -> None:
-        if not self.categories or len(set(self.categories)) < len(self.categories):
+        object.__setattr__(self, "categories", tuple(map(spelling, self.categories)))
+        if not self.labels or len(set(self.categories)) < len(self.categories):
             raise ValueError(f"feature {self.name!r} needs at least one category, each once.")
 
     @property
     def labels(self) -> tuple[str, ...]:
-        return tuple(map(str, self.categories))
+        return self.categories + (OTHER,) * self.other + (MISSING,) * self.missing
 
     @property
     def examples(self) -> tuple[Any, ...]:
-        return self.categories
+        stranger = (
+            OTHER + "*" * max(map(len, self.categories)) if OTHER in self.categories else OTHER
+        )
+        return self.categories + (stranger,) * self.other + (None,) * self.missing
 
     @property
     def variables(self) -> tuple[str, ...]:
-        return tuple(f"{self.name} = {label}" for label in self.labels)
+        return tuple(_among(self.name, [label]) for label in self.labels)
+
+    @cached_property
+    def truth(self) -> Array:
+        return np.eye(len(self.labels), dtype=bool)
+
+    def value_of(self, label: str, pool: bool = True) -> int:
+        """A label's own value, else that of the one label it is in another case, else other."""
+        known = self.categories + self.lookalikes
+        alike = (
+            [label] if label in known else [k for k in known if k.casefold() == label.casefold()]
+        )
+        if len(alike) == 1 and alike[0] in self.categories:
+            return self.categories.index(alike[0])
+        return len(self.categories) if self.other and pool else -1
+
+    def encode(self, columns: Sequence[Column]) -> Array:
+        (column,) = columns
+        # Numbers where there were words are a mistake, not a rare word.
+        pool = column.kind == "label" or any(c.lstrip("-")[:1].isdigit() for c in self.categories)
+        column = column.as_labels()
+        gap = len(self.labels) - 1 if self.missing else -1
+        values = [self.value_of(level, pool) for level in column.levels]
+        return np.array([*values, gap], np.int16)[column.values]
+
+    def describe(self, values: Sequence[int]) -> str:
+        negated = self.other and len(self.categories) in values
+        listed = [label for v, label in enumerate(self.labels) if (v in values) != negated]
+        return _among(self.name, listed, negated)
+
+
+@dataclass(frozen=True)
+class Group:
+    """Several 0/1 columns as one feature. Its values are `patterns`; its variables, the columns."""
+
+    name: Hashable
+    columns: tuple[Hashable, ...]
+    patterns: tuple[tuple[int, ...], ...]
+
+    @cached_property
+    def labels(self) -> tuple[str, ...]:
+        names = np.array(self.variables, object)
+        return tuple(" + ".join(names[on]) or "(none)" for on in self.truth)
 
     @property
-    def truth(self) -> Array:
-        return np.eye(len(self.categories), dtype=bool)
+    def examples(self) -> tuple[Any, ...]:
+        return self.patterns
 
-    def encode(self, column: Array) -> Array:
-        position = {category: i for i, category in enumerate(self.categories)}
-        values = np.array([position.get(cell, -1) for cell in column.tolist()], dtype=int)
-        cause = f"is none of its categories: {listing(self.categories)}."
-        refuse_cells(values[:, None] < 0, column[:, None], (self.name,), cause)
+    @property
+    def variables(self) -> tuple[str, ...]:
+        return tuple(map(str, self.columns))
+
+    @cached_property
+    def truth(self) -> Array:
+        return np.array(self.patterns, bool)
+
+    def encode(self, columns: Sequence[Column]) -> Array:
+        cells = np.array([Binary(column.name).encode([column]) for column in columns])
+        values = np.full(cells.shape[1], -1, np.int16)
+        for value, pattern in enumerate(self.truth):
+            values[(cells == pattern[:, None]).all(axis=0)] = value
         return values
 
-    def describe(self, value: int) -> str:
-        return self.variables[value]
+    def describe(self, values: Sequence[int]) -> str:
+        return _among(self.name, [self.labels[value] for value in values])
 
 
-Feature: TypeAlias = Binary | Binned | Categorical
+@dataclass(frozen=True)
+class Ignored(_Named):
+    """A column that is never read: one value, and no variables."""
+
+    labels = ("any",)
+    examples = (None,)
+    variables = ()
+    truth = np.empty((1, 0), bool)
+
+    def encode(self, columns: Sequence[Column]) -> Array:
+        return np.zeros(len(columns[0].values), np.int8)
+
+    def describe(self, values: Sequence[int]) -> str:
+        return f"{self.name} is anything"
+
+
+Feature: TypeAlias = Binary | Binned | Categorical | Group | Ignored
 
 
 def refine(a: Feature, b: Feature) -> Feature:
     """The feature whose every value lies within one value of `a` and one of `b`."""
     match a, b:
-        case Binary(), Binary():
+        case (Binary(), Binary() | Binned(is_date=False)) | (_, Ignored()) if len(a.columns) == 1:
             return a
-        case Binned(), Binned():
-            return Binned(a.name, tuple(sorted({*a.thresholds, *b.thresholds})))
-        case Categorical(), Categorical() if set(a.categories) & set(b.categories):
-            return Categorical(a.name, tuple(c for c in a.categories if c in b.categories))
+        case (Binned(is_date=False), Binary()) | (Ignored(), _) if not isinstance(b, Group):
+            return replace(b, name=a.name)
+        case Binned(), Binned() if a.is_date == b.is_date:
+            cuts = tuple(sorted({*a.thresholds, *b.thresholds}))
+            single = a.is_single and b.is_single
+            return Binned(a.name, cuts, a.missing and b.missing, a.is_date, single)
+        case Categorical(), Categorical():
+            known = dict.fromkeys(a.categories + b.categories + a.lookalikes + b.lookalikes)
+            shared = tuple(k for k in known if a.value_of(k) >= 0 and b.value_of(k) >= 0)
+            if shared:
+                return Categorical(a.name, shared, a.other and b.other, a.missing and b.missing)
+        case Group(), Group() if a.columns == b.columns and set(a.patterns) & set(b.patterns):
+            return replace(a, patterns=tuple(p for p in a.patterns if p in b.patterns))
     raise ValueError(
         f"feature {a.name!r} takes {listing(a.labels)} in one model and {listing(b.labels)} in "
         "the other, so they have no inputs in common."

@@ -1,27 +1,19 @@
 """Reading arrays, images, frames and single rows as named columns."""
 
+import math
 from collections import Counter
 from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, TypeAlias
+from typing import Any
 
 import narwhals as nw
 import numpy as np
-from numpy.typing import NDArray
 
-Array: TypeAlias = NDArray[Any]
+from ..limits import TooLargeError
+from .columns import Array, Column, column_of_array, column_of_series, listing
 
-
-def plain(value: Any) -> Any:
-    """The Python value of a numpy scalar, which prints as the user wrote it."""
-    return value.item() if isinstance(value, np.generic) else value
-
-
-def listing(items: Any, most: int = 5) -> str:
-    """The first few items, for an error message."""
-    shown = [repr(plain(item)) for item in items[:most]]
-    return ", ".join(shown) + (f" and {len(items) - most:,} more" if len(items) > most else "")
+MAX_DENSE_BYTES = 2 * 10**9
 
 
 @dataclass(frozen=True)
@@ -33,8 +25,6 @@ class Schema:
     image_shape: tuple[int, int] | None = None
 
     def __post_init__(self) -> None:
-        if not self.names:
-            raise ValueError("X has no columns. Give at least one feature.")
         if repeated := [name for name, count in Counter(self.names).items() if count > 1]:
             raise ValueError(f"X has more than one column named {listing(repeated)}. Rename them.")
 
@@ -48,38 +38,77 @@ class Schema:
         names = tuple(f"pixel ({r}, {c})" for r in range(height) for c in range(width))
         return Schema(names, image_shape=(height, width))
 
-    def select(self, table: "Table") -> Array:
-        """The table's cells as (rows, features), in this schema's order."""
-        given = table.schema
-        if self.by_name and given.by_name and self.names != given.names:
-            position = {name: i for i, name in enumerate(given.names)}
-            if absent := [name for name in self.names if name not in position]:
-                raise ValueError(f"X lacks the column {listing(absent)}, which the model needs.")
-            return table.cells[:, [position[name] for name in self.names]]
-        if self.image_shape and given.image_shape and self.image_shape != given.image_shape:
-            raise ValueError(
-                f"X holds images of shape {given.image_shape}, but the model takes "
-                f"{self.image_shape}. Resize them."
-            )
-        if len(given.names) != len(self.names):
-            hint = " For one image, pass image[None]." if self.image_shape else ""
-            raise ValueError(
-                f"X has {len(given.names)} features, but the model takes {len(self.names)}.{hint}"
-            )
-        return table.cells
+    def find(self, column: Any, parameter: str) -> int:
+        """The position of a column that a parameter gives by name, or else by position."""
+        if column in self.names:
+            return self.names.index(column)
+        if isinstance(column, int | np.integer) and 0 <= column < len(self.names):
+            return int(column)
+        raise ValueError(
+            f"{parameter} names the column {column!r}, but X has {listing(self.names)}."
+        )
 
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """Raw cells, shaped (rows, features), and the columns they stand in."""
+    """The user's data, uncopied. A column is converted only when it is asked for."""
 
     schema: Schema
-    cells: Array
+    source: Any
+    """An array (rows, columns), a pandas frame or a narwhals frame."""
+
+    def __len__(self) -> int:
+        return len(self.source)
+
+    @property
+    def matrix(self) -> Array | None:
+        """All the cells, if they are numbers of one type."""
+        is_array = isinstance(self.source, np.ndarray)
+        return self.source if is_array and self.source.dtype.kind in "biuf" else None
+
+    @property
+    def _cells(self) -> Any:
+        return self.source.iloc if hasattr(type(self.source), "iloc") else self.source
+
+    def column(self, position: int) -> Column:
+        read = column_of_array if isinstance(self.source, np.ndarray) else column_of_series
+        return read(self.schema.names[position], self._cells[:, position])
+
+    def take(self, rows: Any) -> "Table":
+        return Table(self.schema, self._cells[rows])
+
+    def aligned(self, schema: Schema, model: str = "this model") -> "Table":
+        """The columns that a model fitted on `schema` takes, in its order."""
+        given = self.schema
+        if schema.by_name and given.by_name and schema.names != given.names:
+            position = {name: i for i, name in enumerate(given.names)}
+            if absent := [name for name in schema.names if name not in position]:
+                raise ValueError(f"X lacks the column {listing(absent)}, which the model needs.")
+            return Table(schema, self._cells[:, [position[name] for name in schema.names]])
+        if schema.image_shape and given.image_shape and schema.image_shape != given.image_shape:
+            raise ValueError(
+                f"X holds images of shape {given.image_shape}, but the model takes "
+                f"{schema.image_shape}. Resize them."
+            )
+        if len(given.names) != len(schema.names):
+            hint = " For one image, pass image[None]." if schema.image_shape else ""
+            raise ValueError(
+                f"X has {len(given.names)} features, but {model} is expecting "
+                f"{len(schema.names)} features as input.{hint}"
+            )
+        return Table(schema, self.source)
 
 
 def _as_array(X: Any) -> Array:
     if hasattr(X, "toarray"):
-        raise TypeError("X is a sparse matrix, and dense data is required. Pass X.toarray().")
+        X = X.tocsr()
+        X = X.astype(bool) if np.isin(X.data, (0, 1)).all() and X.has_canonical_format else X
+        if math.prod(X.shape) * X.dtype.itemsize > MAX_DENSE_BYTES:
+            raise TooLargeError(
+                f"the sparse X of shape {X.shape} takes more than 2 GB as a dense one, the limit. "
+                "Keep fewer columns, or pass it in parts to partial_fit."
+            )
+        return X.toarray()
     try:
         cells = np.asarray(X)
     except ValueError as error:
@@ -89,16 +118,21 @@ def _as_array(X: Any) -> Array:
 
 
 def read_table(X: Any) -> Table:
-    """Read a data frame, an array (rows, features) or images (rows, height, width)."""
+    """Read a frame, a dense or sparse array (rows, features), or images (rows, height, width)."""
+    if isinstance(X, Table):
+        return X
     if nw.dependencies.is_pandas_like_dataframe(X):
-        # narwhals refuses repeated names with an error of its own.
-        return Table(Schema(tuple(X.columns), by_name=True), X.to_numpy())
+        dtype, *others = set(X.dtypes) or {None}
+        uniform = not others and isinstance(dtype, np.dtype) and dtype.kind in "biuf"
+        return Table(Schema(tuple(X.columns), by_name=True), X.to_numpy() if uniform else X)
     if nw.dependencies.is_into_dataframe(X):
         frame = nw.from_native(X, eager_only=True)
-        schema = Schema(tuple(frame.columns), by_name=True)
-        columns = [column.to_numpy() for column in frame.iter_columns()]
-        numeric = all(column.dtype.kind in "biuf" for column in columns)
-        return Table(schema, np.array(columns, dtype=None if numeric else object).T)
+        return Table(Schema(tuple(frame.columns), by_name=True), frame)
+    if hasattr(X, "__dask_graph__") or nw.dependencies.is_polars_lazyframe(X):
+        raise TypeError(
+            "X is lazy, and this call needs rows in memory. Pass a part of it after .compute() or "
+            ".collect(), or map the call over its partitions."
+        )
     cells = _as_array(X)
     if cells.ndim not in (2, 3):
         raise ValueError(
@@ -113,7 +147,7 @@ def read_row(x: Any) -> Table:
     """Read one row: an array, an image, a Series, a dict or a one-row frame."""
     if nw.dependencies.is_into_dataframe(x):
         table = read_table(x)
-    elif hasattr(x, "keys"):
+    elif hasattr(x, "keys") and not hasattr(x, "toarray"):
         pairs = list(x.items())
         cells = np.fromiter((value for _, value in pairs), dtype=object)
         table = Table(Schema(tuple(name for name, _ in pairs), by_name=True), cells[None])
@@ -123,35 +157,17 @@ def read_row(x: Any) -> Table:
             raise ValueError(f"x has shape {cells.shape}, but must be one row or one image.")
         is_batch = cells.ndim == 3 or (cells.ndim == 2 and len(cells) == 1)
         table = read_table(cells if is_batch else cells[None])
-    if len(table.cells) != 1:
-        raise ValueError(f"x must be one row, but holds {len(table.cells):,}. Pass one of them.")
+    if len(table) != 1:
+        raise ValueError(f"x must be one row, but holds {len(table):,}. Pass one of them.")
     return table
 
 
-def as_numbers(cells: Array, names: tuple[Hashable, ...]) -> Array:
-    """The cells (rows, features) as finite numbers, or an error that names the first other."""
-    if cells.dtype.kind in "biu":
-        return cells
-    numbers = cells
-    if cells.dtype.kind != "f":
-        real = (int, float, np.integer, np.floating, np.bool_)
-        is_real = np.frompyfunc(lambda cell: isinstance(cell, real), 1, 1)
-        boxed = cells if cells.dtype == object else np.full(cells.shape, None)
-        numbers = np.where(is_real(boxed).astype(bool), boxed, np.nan).astype(np.float64)
-    refuse_cells(
-        ~np.isfinite(numbers),
-        cells,
-        names,
-        "is not a finite number. Fill in gaps (NaN, inf), and turn text or dates into numbers.",
-    )
-    return numbers
-
-
-def refuse_cells(bad: Array, cells: Array, names: tuple[Hashable, ...], cause: str) -> None:
-    """Raise a ValueError about the first cell that `bad` marks, if there is one."""
-    if bad.any():
-        row, column = np.unravel_index(bad.argmax(), bad.shape)
+def read_training_table(X: Any) -> Table:
+    table = read_table(X)
+    if not len(table):
+        raise ValueError("X has no rows. Give at least one sample to fit on.")
+    if not table.schema.names:
         raise ValueError(
-            f"column {names[column]!r} holds {plain(cells[row, column])!r} in row {row}, "
-            f"which {cause}"
+            f"X has 0 feature(s) (shape=({len(table)}, 0)) while a minimum of 1 is required."
         )
+    return table

@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
+from ..data.columns import Array, listing
 from ..data.domain import Domain
-from ..data.table import Array, listing
 from . import sdd
-from .compilers import diagram_of
+from .compilers import diagram_of, diagram_of_class
 from .decision import Decision
 from .diagram import Diagram, combine
 from .neuron import Neuron
@@ -115,5 +115,9 @@ def circuit_of(decision: Decision, label: Any = None) -> Circuit:
     matches = np.flatnonzero([known == label for known in decision.classes])
     if np.ndim(label) or len(matches) != 1:
         raise ValueError(f"the model has no class {label!r}. Choose {listing(labels, 10)}.")
-    diagram = diagram_of(decision).indicator(int(matches[0]))
-    return Circuit(diagram, decision.domain, neuron_behind(decision))
+    leaf = int(matches[0])
+    if isinstance(decision, Neuron):
+        diagram = diagram_of_class(decision, leaf)
+    else:
+        diagram = diagram_of(decision).indicator(leaf)
+    return Circuit(diagram, decision.domain, neuron_behind(decision) if len(labels) == 2 else None)

@@ -2,13 +2,16 @@
 
 import itertools
 import math
+from decimal import Decimal
 from functools import singledispatch
 
 import numpy as np
 
+from ..data.columns import Array
+from ..limits import TooLargeError
 from ..progress import progress
 from .decision import Decision
-from .diagram import MAX_NODES, Diagram, TooLargeError, rank
+from .diagram import MAX_NODES, Diagram, distinct_rows
 from .neuron import Neuron
 
 MAX_ENUMERATED = 2**24
@@ -41,36 +44,39 @@ def diagram_of(decision: Decision) -> Diagram:
     return Diagram.reduced(range(len(sizes)), tree, leaves.ravel())
 
 
-@diagram_of.register
-def _(neuron: Neuron) -> Diagram:
-    """A node is the number of points still needed. Its time grows with the weights' sum."""
-    support = neuron.support.tolist()
-    points = neuron.points[support] - neuron.points[support].min(axis=1, keepdims=True)
-    to_come = int(points.max(axis=1).sum())
-    # All needs of 0 or less are met, and all above what is still to come are hopeless.
-    needs = np.clip([neuron.threshold - neuron.points.min(axis=1).sum()], 0, to_come + 1)
-    levels, nodes = [], 0
-    for feature, row in zip(support, points, strict=True):
-        size = neuron.domain.sizes[feature]
-        nodes += len(needs) * (size - 1)
-        if nodes > MAX_NODES:
+def diagram_of_class(neuron: Neuron, leaf: int) -> Diagram:
+    """The 0/1 diagram of a neuron predicting one class. Its time grows with the weights' sum.
+
+    A node is what the class still needs against each rival.
+    """
+    gains, needs = neuron.contest(leaf)
+    support, sizes = neuron.support.tolist(), neuron.domain.sizes
+    most = gains.max(axis=2).T
+    to_come = most.sum(axis=0) - most.cumsum(axis=0)
+    limit = MAX_NODES // len(needs)
+    state, levels, nodes = needs[None], [], 0
+    for i, feature in enumerate(support):
+        nodes += len(state) * (sizes[feature] - 1)
+        if nodes > limit:
+            estimate = Decimal(_most_nodes(most, [sizes[f] for f in support]))
             raise TooLargeError(
-                f"this neuron's circuit takes up to {_most_nodes(neuron):,} nodes, and the limit "
-                f"is {MAX_NODES:,}. Lower the budget. Explainer needs no circuit for a neuron."
+                f"this neuron's circuit takes up to {estimate:.1e} nodes, and the limit is "
+                f"{limit:,}. Lower the budget. Explainer needs no circuit for a neuron."
             )
-        to_come -= int(row.max())
-        needs, level = rank((needs[:, None] - row[:size]).clip(0, to_come + 1))
-        levels.append(level)
-    return Diagram.reduced(support, levels, needs == 0)
+        # All needs of 0 or less are met, and one above what is still to come is the end of hope.
+        after = np.maximum(state[:, None] - gains[:, i, : sizes[feature]].T, 0)
+        after[(after > to_come[i]).any(axis=2)] = to_come[i] + 1
+        state, level = distinct_rows(after.reshape(-1, len(needs)))
+        levels.append(level.reshape(-1, sizes[feature]))
+    return Diagram.reduced(support, levels, state.max(axis=1) <= 0)
 
 
-def _most_nodes(neuron: Neuron) -> int:
+def _most_nodes(spans: Array, sizes: list[int]) -> int:
     """A level is no wider than the sums before it or the sums after it can tell apart."""
-    spans = np.ptp(neuron.points[neuron.support], axis=1).tolist()
-    before, after, paths, nodes = 0, sum(spans), 1, 0
-    for feature, span in zip(neuron.support, spans, strict=True):
-        size = neuron.domain.sizes[feature]
-        width = min(before + 1, after + 2, paths)
-        nodes += width * (size - 1)
-        before, after, paths = before + span, after - span, width * size
+    before = spans.cumsum(axis=0) - spans
+    apart = np.minimum(before + 1, spans.sum(axis=0) - before + 2).tolist()
+    paths, nodes = 1, 0
+    for per_rival, size in zip(apart, sizes, strict=True):
+        width = min(math.prod(per_rival), paths)
+        nodes, paths = nodes + width * (size - 1), width * size
     return nodes

@@ -2,8 +2,8 @@
 
 from typing import Protocol, runtime_checkable
 
+from ..data.columns import Array
 from ..data.domain import Domain
-from ..data.table import Array
 
 
 @runtime_checkable

@@ -6,14 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..data.columns import Array
 from ..data.domain import Domain
-from ..data.table import Array
+from ..limits import TooLargeError
 
 MAX_NODES = 5_000_000
-
-
-class TooLargeError(ValueError):
-    """The work asked for is past a stated limit."""
 
 
 def rank(keys: Array) -> tuple[Array, Array]:
@@ -31,13 +28,17 @@ def rank(keys: Array) -> tuple[Array, Array]:
 
 
 def distinct_rows(rows: Array) -> tuple[Array, Array]:
-    """The distinct rows of an array of node numbers, and where each row stands among them."""
+    """The distinct rows of a matrix with nothing below 0, and where each row stands among them."""
     span = int(rows.max()) + 1
-    position = rows[:, 0]
+    keys, reach = rows[:, 0].astype(np.int64), span
     for column in rows.T[1:]:
-        position = rank(position.astype(np.int64) * span + column)[1]
-    if rows.shape[1] == 1:
-        position = rank(position)[1]
+        if reach * span >= 2**62:
+            keys, reach = rank(keys)[1].astype(np.int64), len(rows)
+        if reach * span >= 2**62:
+            keys, reach = keys * len(rows) + rank(column)[1], reach * len(rows)
+        else:
+            keys, reach = keys * span + column, reach * span
+    position = rank(keys)[1]
     example = np.empty(position.max() + 1, np.intp)
     example[position] = np.arange(len(rows))
     return rows[example], position

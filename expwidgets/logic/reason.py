@@ -5,39 +5,51 @@ from typing import Any
 
 import numpy as np
 
+from ..data.columns import Array
 from ..data.domain import Domain
-from ..data.table import Array
 
 
 @dataclass(frozen=True, repr=False)
 class Reason:
-    """Features of an input that force its prediction whatever the others are, none to spare."""
+    """Conditions on an input's features that force its prediction, with no feature to spare."""
 
-    features: tuple[int, ...]
-    """Flat column positions, rising."""
-    values: tuple[int, ...]
-    """The value number that each of those features must have."""
+    kept: tuple[int, ...]
+    """The features with a condition, as positions in `domain.features`."""
+    allowed: tuple[tuple[int, ...], ...]
+    """The value numbers that each of those features may have."""
     prediction: Any
     proven_smallest: bool
     """Whether it is proven that the input has no reason with fewer features."""
     domain: Domain
 
+    @property
+    def features(self) -> tuple[int, ...]:
+        """The flat positions in X of the columns with a condition, rising."""
+        return tuple(sorted(column for f in self.kept for column in self.domain.sources[f]))
+
+    @property
+    def conditions(self) -> list[str]:
+        """Each condition in the user's terms."""
+        return [self.domain.describe([pair]) for pair in zip(self.kept, self.allowed, strict=True)]
+
     def __len__(self) -> int:
-        return len(self.features)
+        return len(self.kept)
 
     def __str__(self) -> str:
-        return self.domain.describe(zip(self.features, self.values, strict=True)) or "always"
+        return " and ".join(self.conditions) or "always"
 
     def __repr__(self) -> str:
         caveat = "" if self.proven_smallest else "; not proven smallest"
-        because = f"because {self}" if self.features else "whatever the input"
+        because = f"because {self}" if self.kept else "whatever the input"
         return f"Reason({self.prediction!r} {because}{caveat})"
 
     def rows_covered(self, codes: Array) -> Array:
         """The positions of the encoded rows that meet every condition."""
         rows = np.arange(len(codes))
-        for feature, value in zip(self.features, self.values, strict=True):
-            rows = rows[codes[rows, feature] == value]
+        for feature, values in zip(self.kept, self.allowed, strict=True):
+            meets = np.zeros(self.domain.sizes[feature], bool)
+            meets[list(values)] = True
+            rows = rows[meets[codes[rows, feature]]]
         return rows
 
     def covers(self, X: Any) -> Array:

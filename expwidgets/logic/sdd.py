@@ -12,9 +12,10 @@ from typing import Any
 
 import numpy as np
 
+from ..data.columns import Array
 from ..data.domain import Domain
-from ..data.table import Array
-from .diagram import Diagram, TooLargeError, distinct_rows
+from ..limits import TooLargeError
+from .diagram import Diagram, distinct_rows
 
 MAX_VARIABLES = 10_000
 
@@ -104,7 +105,7 @@ def load(circuit: BooleanDiagram) -> Any:
         )
     from pysdd.sdd import SddManager, Vtree
 
-    manager = SddManager.from_vtree(Vtree(circuit.variables, vtree_type="right"))
+    manager = SddManager.from_vtree(Vtree(max(1, circuit.variables), vtree_type="right"))
     if circuit.root <= _TRUE:
         return manager.true() if circuit.root else manager.false()
     if not len(circuit.decisions):

@@ -10,8 +10,8 @@ from numbers import Integral
 
 import numpy as np
 
-from ..data.table import Array
-from ..logic.diagram import TooLargeError
+from ..data.columns import Array
+from ..limits import TooLargeError
 from .likelihoods import Likelihood
 
 MAX_CELLS = 20_000_000
@@ -34,15 +34,15 @@ def _require_cells(rows: int, columns: int, way_out: str) -> None:
         )
 
 
-def best_units(model: Likelihood, budget: int) -> Array:
+def best_units(model: Likelihood, eligible: Array, budget: int) -> Array:
     """Each parameter's units in the best cell of the last row, found without the table."""
-    parameters = np.arange(len(model.signs))
-    count = min(budget, int(np.ceil(model.peaks.max())))
+    parameters = np.flatnonzero(eligible)
+    count = min(budget, int(np.ceil(model.peaks[parameters].max())))
     _require_cells(len(parameters), count, "Lower the grade or the budget.")
     gains = _gains(model, parameters, count).ravel()
     useful = np.flatnonzero(gains > 0)
     taken = useful[np.argsort(-gains[useful], kind="stable")[:budget]]
-    return np.bincount(taken // max(count, 1), minlength=len(parameters))
+    return np.bincount(parameters[taken // max(count, 1)], minlength=len(eligible))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -50,7 +50,7 @@ class BudgetTable:
     """Cell (i, k) is the best log-likelihood when parameters 0 to i get exactly k units.
 
     Row i is the row above with `gains[i]` inserted as its steps `steps[i]`, cut to the budget.
-    A tie goes to the earlier parameter.
+    A tie goes to the earlier parameter. One that is not eligible for weight has no steps.
     """
 
     names: tuple[str, ...]
@@ -64,13 +64,16 @@ class BudgetTable:
     """The first best cell of the last row: the units that the fit spends."""
 
     @staticmethod
-    def of(model: Likelihood, budget: int, variables: tuple[str, ...]) -> "BudgetTable":
+    def of(
+        model: Likelihood, eligible: Array, budget: int, variables: tuple[str, ...]
+    ) -> "BudgetTable":
         parameters = np.arange(len(model.signs))
         _require_cells(len(parameters), budget + 1, "Fit with a lower budget to see the table.")
         row, steps, gains = np.empty(0), [], []
         for parameter, own in enumerate(_gains(model, parameters, min(budget, 64))):
             # Few parameters place many units, so the later gains are computed only on need.
-            while len(own) < budget and (len(row) < budget or own[-1] > row[-len(own)]):
+            own = own if eligible[parameter] else own[:0]
+            while 0 < len(own) < budget and (len(row) < budget or own[-1] > row[-len(own)]):
                 own = _gains(model, parameters[[parameter]], min(budget, 4 * len(own)))[0]
             after = np.searchsorted(-row, -own, side="right")
             position = after + np.arange(len(own))

@@ -1,18 +1,21 @@
 """What our scikit-learn estimators share: their columns, and a display that nbval can compare."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
-from ..data.table import Array, Schema, Table, read_table
+from ..data.columns import Array
+from ..data.table import Schema, Table, read_table
 
 
 class Estimator(BaseEstimator):
     """`fit` sets the fitted attributes last, so one that fails leaves the earlier model whole."""
 
     schema_: Schema
+    _saved: ClassVar[tuple[str, ...]]
+    """The fitted attributes that a saved file holds."""
 
     @property
     def n_features_in_(self) -> int:
@@ -28,9 +31,26 @@ class Estimator(BaseEstimator):
     def _require_fit(self) -> None:
         check_is_fitted(self, "schema_")
 
+    def _aligned(self, X: Any) -> Table:
+        self._require_fit()
+        return read_table(X).aligned(self.schema_, type(self).__name__)
+
+    def _store(self, arguments: dict[str, Any]) -> None:
+        """Keep a constructor's arguments under their own names, as scikit-learn requires."""
+        for name in self._get_param_names():
+            setattr(self, name, arguments[name])
+
+    def _state(self) -> dict[str, Any]:
+        self._require_fit()
+        return {name: getattr(self, name) for name in self._saved}
+
+    def _restore(self) -> None:
+        """Set what a saved file leaves out."""
+
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.three_d_array = True
+        accepts = tags.input_tags
+        accepts.three_d_array = accepts.sparse = accepts.allow_nan = accepts.string = True
         return tags
 
     # scikit-learn's HTML holds a counter, which differs whenever a cell is run again.
@@ -38,10 +58,3 @@ class Estimator(BaseEstimator):
 
     def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
         return {"text/plain": repr(self)}
-
-
-def read_training_table(X: Any) -> Table:
-    table = read_table(X)
-    if not len(table.cells):
-        raise ValueError("X has no rows. Give at least one sample to fit on.")
-    return table

@@ -1,10 +1,10 @@
 """Chen's explainable deep neural network, as scikit-learn estimators."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from itertools import pairwise
 from numbers import Integral, Real
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import torch
@@ -13,10 +13,11 @@ from sklearn.base import ClassifierMixin, RegressorMixin
 from sklearn.utils import check_random_state
 from torch.nn import functional
 
-from ..data.domain import Domain
-from ..data.table import Array, Schema, as_numbers, listing, read_table
-from ..logic.diagram import TooLargeError
-from .estimator import Estimator, read_training_table
+from ..data.columns import Array, column_of_array, listing
+from ..data.table import read_table
+from ..limits import TooLargeError
+from .encoder import Encoder
+from .estimator import Estimator
 from .expdnn_network import ACTIVATIONS, ExpDNN, FrozenNetwork, NetworkDecision, Scaling
 from .expdnn_training import Loss, train
 from .targets import check_target, read_labels
@@ -27,11 +28,6 @@ MAX_PARAMETERS = 50_000_000
 
 def _is_count(value: Any, least: int = 1) -> bool:
     return isinstance(value, Integral) and int(value) >= least
-
-
-def _read_rows(X: Any) -> tuple[Schema, Array]:
-    table = read_training_table(X)
-    return table.schema, as_numbers(table.cells, table.schema.names)
 
 
 class _ExpDNNEstimator(Estimator):
@@ -56,6 +52,8 @@ class _ExpDNNEstimator(Estimator):
         From 200 rows on, hold an eighth out and keep the epoch that does best on them.
     scale : bool
         Standardise the inputs, and a regressor's targets, inside the model.
+    categorical, groups, unknown, drop
+        How columns become inputs. See `Encoder`. Numbers and dates stay whole.
     random_state : int, RandomState or None
     progress : bool
         Show a bar once a fit has run for a second.
@@ -64,16 +62,26 @@ class _ExpDNNEstimator(Estimator):
     ----------
     weights_ : array (inputs,)
         The explainable layer. The paper ranks inputs by its absolute values.
-    feature_importances_ : array (inputs,)
+    feature_importances_ : array (columns,)
         A heuristic that sums to 1: each input's spread times its pull on the first nonlinear
         layer. Unlike `weights_`, it is 0 for a constant column.
     module_ : torch.nn.Module
         Takes rows after `scaling_`, and returns outputs before any sigmoid or softmax.
+    encoder_ : Encoder
+        Its `get_feature_names_out()` names the inputs.
     loss_curve_ : array (epochs,)
     """
 
     module_: ExpDNN
     scaling_: Scaling
+    encoder_: Encoder
+    _saved: ClassVar[tuple[str, ...]] = (
+        "encoder_",
+        "module_",
+        "scaling_",
+        "loss_curve_",
+        "feature_importances_",
+    )
 
     def __init__(
         self,
@@ -86,19 +94,14 @@ class _ExpDNNEstimator(Estimator):
         batch_size: int | None = 256,
         early_stopping: bool = True,
         scale: bool = True,
+        categorical: Any = (),
+        groups: Mapping[Hashable, Any] | None = None,
+        unknown: str = "error",
+        drop: bool = True,
         random_state: Any = None,
         progress: bool = True,
     ) -> None:
-        self.hidden_layer_sizes = hidden_layer_sizes
-        self.activations = activations
-        self.epochs = epochs
-        self.learning_rate = learning_rate
-        self.alpha = alpha
-        self.batch_size = batch_size
-        self.early_stopping = early_stopping
-        self.scale = scale
-        self.random_state = random_state
-        self.progress = progress
+        self._store(locals())
 
     @classmethod
     def as_published(cls, **overrides: Any) -> Self:
@@ -111,6 +114,7 @@ class _ExpDNNEstimator(Estimator):
             "batch_size": None,
             "early_stopping": False,
             "scale": False,
+            "drop": False,
         }
         return cls(**recipe | overrides)
 
@@ -148,10 +152,28 @@ class _ExpDNNEstimator(Estimator):
             return int(self.epochs)
         return max(5, 1500 // math.ceil(rows / (self.batch_size or rows)))
 
-    def _fit(self, schema: Schema, rows: Array, y: torch.Tensor, outputs: int, loss: Loss) -> None:
-        if not isinstance(self.learning_rate, Real) or not 0 < self.learning_rate < 1e6:
+    def _read(self, X: Any) -> tuple[Encoder, Array]:
+        encoder = Encoder(None, self.categorical, self.groups, self.unknown, self.drop).fit(X)
+        if not encoder.outputs_:
+            rows = len(read_table(X))
+            raise ValueError(f"X has no column to learn from in {rows} sample(s): {encoder.notes_}")
+        return encoder, encoder.variables(X)
+
+    def _restore(self) -> None:
+        self.schema_ = self.encoder_.schema_
+
+    @property
+    def notes_(self) -> dict[Hashable, str]:
+        """What the encoder dropped or pooled."""
+        self._require_fit()
+        return self.encoder_.notes_
+
+    def _fit(
+        self, encoder: Encoder, rows: Array, y: torch.Tensor, outputs: int, loss: Loss
+    ) -> None:
+        if not isinstance(self.learning_rate, Real) or not 0 < float(self.learning_rate) < 1e6:
             raise ValueError(f"learning_rate must be above 0, not {self.learning_rate!r}.")
-        if not isinstance(self.alpha, Real) or not 0 <= self.alpha < 1e12:
+        if not isinstance(self.alpha, Real) or not 0 <= float(self.alpha) < 1e12:
             raise ValueError(f"alpha must be 0 or more, not {self.alpha!r}.")
         seed = check_random_state(self.random_state).randint(2**31)
         generator = torch.Generator().manual_seed(int(seed))
@@ -174,12 +196,15 @@ class _ExpDNNEstimator(Estimator):
         )
         pull = (X - X[0]).std(dim=0, correction=0).double().numpy() * module.reach()
         self.schema_, self.module_, self.scaling_, self.loss_curve_ = (
-            schema,
+            encoder.schema_,
             module,
             scaling,
             losses,
         )
-        self.feature_importances_ = pull / (pull.sum() or 1)
+        per_column = np.bincount(
+            [column for column, _ in encoder.outputs_], pull, encoder.n_features_in_
+        )
+        self.encoder_, self.feature_importances_ = encoder, per_column / (pull.sum() or 1)
 
     @property
     def weights_(self) -> Array:
@@ -188,32 +213,33 @@ class _ExpDNNEstimator(Estimator):
 
     def _weights(self) -> Weights:
         values = self.weights_
-        return Weights(tuple(map(str, self.schema_.names)), values, self.schema_.image_shape)
+        return Weights(
+            tuple(self.encoder_.get_feature_names_out()), values, self.schema_.image_shape
+        )
 
     def _frozen(self) -> FrozenNetwork:
         self._require_fit()
         return FrozenNetwork(self.module_, self.scaling_)
 
     def _rows(self, X: Any) -> Array:
-        return as_numbers(self.schema_.select(read_table(X)), self.schema_.names)
+        return self.encoder_.variables(self._aligned(X))
 
 
 class ExpDNNClassifier(ClassifierMixin, _ExpDNNEstimator):
     __doc__ = _ExpDNNEstimator.__doc__
+    _saved = (*_ExpDNNEstimator._saved, "classes_")
 
     def fit(self, X: Any, y: Any) -> Self:
         """Two classes train a sigmoid on binary cross-entropy, and more a softmax."""
-        schema, rows = _read_rows(X)
+        encoder, rows = self._read(X)
         classes, positions = read_labels(X, y, len(rows))
         target = torch.from_numpy(positions)
         if len(classes) == 2:
             loss = functional.binary_cross_entropy_with_logits
-            self._fit(schema, rows, target[:, None].float(), 1, loss)
+            self._fit(encoder, rows, target[:, None].float(), 1, loss)
         else:
-            self._fit(schema, rows, target, len(classes), functional.cross_entropy)
+            self._fit(encoder, rows, target, len(classes), functional.cross_entropy)
         self.classes_ = classes
-        other = np.flatnonzero(((rows != 0) & (rows != 1)).any(axis=0))
-        self._continuous = [schema.names[column] for column in other]
         return self
 
     def predict(self, X: Any) -> Array:
@@ -225,28 +251,31 @@ class ExpDNNClassifier(ClassifierMixin, _ExpDNNEstimator):
 
     def _decision(self) -> NetworkDecision:
         network = self._frozen()
-        if self._continuous:
+        if continuous := self.encoder_.continuous_:
             raise ValueError(
-                "circuits and reasons need 0/1 inputs, but this network was fitted on other "
-                f"values in column {listing(self._continuous)}. Fit it on thresholded columns, "
+                "circuits and reasons need 0/1 inputs or categories, but this network has "
+                f"numbers in column {listing(continuous)}. Fit it on thresholded columns, "
                 "such as X >= np.median(X, axis=0)."
             )
-        return NetworkDecision(network, Domain.binary(self.schema_), self.classes_)
+        return NetworkDecision(network, self.encoder_.domain_, self.classes_)
 
 
 class ExpDNNRegressor(RegressorMixin, _ExpDNNEstimator):
     __doc__ = _ExpDNNEstimator.__doc__
+    _saved = (*_ExpDNNEstimator._saved, "target_scaling_", "_target_shape")
 
     def fit(self, X: Any, y: Any) -> Self:
         """Train a linear output on mean squared error. `y` is (rows,) or (rows, outputs)."""
-        schema, rows = _read_rows(X)
+        encoder, rows = self._read(X)
         check_target(X, y, len(rows))
         given = np.asarray(y)
-        columns = given.reshape(len(rows), -1)
-        targets = as_numbers(columns, ("y",) * columns.shape[1])
+        columns = [column_of_array("y", cells) for cells in given.reshape(len(rows), -1).T]
+        targets = np.column_stack([column.expect("number") for column in columns])
+        for row, _ in np.argwhere(targets != targets)[:1]:
+            raise ValueError(f"y has no value (NaN) in row {row}. Drop or fill it.")
         scaling = Scaling.of(targets, self.scale)
         scaled = scaling.apply(targets).float()
-        self._fit(schema, rows, scaled, targets.shape[1], functional.mse_loss)
+        self._fit(encoder, rows, scaled, targets.shape[1], functional.mse_loss)
         self.target_scaling_, self._target_shape = scaling, given.shape[1:]
         return self
 

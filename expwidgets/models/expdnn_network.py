@@ -6,13 +6,14 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
+from ..data.columns import Array
 from ..data.domain import Domain
-from ..data.table import Array
 
 ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {
     "linear": lambda x: x,
@@ -80,6 +81,20 @@ class ExpDNN(nn.Module):
         for layer, activation in zip(self.linears, self.activations, strict=True):
             x = ACTIVATIONS[activation](affine(x, layer.weight, layer.bias))
         return x
+
+    def _arguments(self) -> dict[str, Any]:
+        sizes = [len(self.explainable.weight), *(layer.out_features for layer in self.linears)]
+        state = {name: tensor.cpu().numpy() for name, tensor in self.state_dict().items()}
+        return {"sizes": sizes, "activations": self.activations[:-1], "state": state}
+
+    @staticmethod
+    def _from_arguments(
+        sizes: list[int], activations: list[str], state: dict[str, Array]
+    ) -> "ExpDNN":
+        module = ExpDNN(sizes, activations, torch.Generator())
+        tensors = {name: torch.from_numpy(array) for name, array in state.items()}
+        module.load_state_dict(tensors, assign=True)
+        return module
 
     @property
     def linears(self) -> list[nn.Linear]:

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.optim.nadam import nadam
 
-from ..data.table import Array
+from ..data.columns import Array
 from ..progress import progress
 from .expdnn_network import threads_for
 

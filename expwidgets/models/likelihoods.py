@@ -3,26 +3,12 @@
 Parameter 0 is the bias and parameter 1 + i is the weight of variable i. A unit is 1 / grade.
 """
 
-from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any, Protocol
 
 import numpy as np
 
-from ..data.table import Array
-
-
-@dataclass(frozen=True, eq=False)
-class Counts:
-    """All that a fit needs of the data: `rows` (2,) per class, and `on` (2, variables)."""
-
-    rows: Array
-    on: Array
-
-    @staticmethod
-    def of(variables: Array, positions: Array) -> "Counts":
-        on = [variables[positions == c].view(np.uint8).sum(axis=0, dtype=np.uint32) for c in (0, 1)]
-        return Counts(np.bincount(positions, minlength=2), np.array(on, dtype=np.int64))
+from ..data.columns import Array
+from .counts import Counts
 
 
 class Likelihood(Protocol):
@@ -50,7 +36,7 @@ class Symmetric:
     def __init__(self, counts: Counts, grade: float) -> None:
         self._total, self._grade = counts.rows.sum(), grade
         agree = np.append(counts.rows[1], counts.on[1] + counts.rows[0] - counts.on[0])
-        self._misses = np.minimum(agree, self._total - agree)
+        self._misses = np.minimum(agree, self._total - agree).clip(0)
         self.signs = np.where(2 * agree >= self._total, 1, -1)
         # A parameter that never misses has no peak. Past odds of e**40 it gains nothing in floats.
         odds = (self._total - self._misses) / np.maximum(self._misses, self._total * np.exp(-40))
@@ -118,9 +104,3 @@ class NaiveBayes:
         high = self._log_odds_high(slice(1, None), size)
         all_off = self.signs[1:] @ (_softplus(high - size) - _softplus(high))
         return float(-self._grade * (np.log(self._prior[1] / self._prior[0]) + all_off))
-
-
-LIKELIHOODS: dict[str, Callable[[Counts, float], Likelihood]] = {
-    "naive_bayes": NaiveBayes,
-    "symmetric": Symmetric,
-}

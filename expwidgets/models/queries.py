@@ -6,6 +6,7 @@ from ..logic.circuit import Circuit, circuit_of
 from ..logic.decision import Decision
 from ..logic.reason import Reason
 from ..logic.sufficient import ReasonFinder
+from ..progress import progress
 
 
 def as_decision(model: Any) -> Decision:
@@ -44,6 +45,15 @@ class Explainer:
         """A smallest set of the row's features that forces its prediction."""
         return self._finder.sufficient(self.domain.encode_row(x)[None])[0]
 
-    def sufficient_per_row(self, X: Any) -> list[Reason]:
-        """What `sufficient` gives for each row of `X`."""
-        return self._finder.sufficient(self.domain.encode(X))
+    def sufficient_per_row(self, X: Any, n_jobs: int | None = None) -> list[Reason]:
+        """What `sufficient` gives for each row of `X`, on `n_jobs` joblib workers."""
+        from joblib import Parallel, delayed
+
+        codes, step = self.domain.encode(X), self._finder.block_rows
+        starts, reasons = range(0, len(codes), step), []
+        tasks = (delayed(self._finder.sufficient)(codes[i : i + step]) for i in starts)
+        blocks = Parallel(n_jobs, return_as="generator")(tasks)
+        with progress(starts, "Explaining", "block") as steps:
+            for _, block in zip(steps, blocks, strict=True):
+                reasons += block
+        return reasons

@@ -1,39 +1,48 @@
-"""Reading `y`."""
+"""Reading `y` and `sample_weight`."""
 
 from typing import Any
 
 import narwhals as nw
 import numpy as np
 
-from ..data.table import Array, listing, plain
+from ..data.columns import Array, is_missing, listing, plain
+from ..limits import TooLargeError
+
+MAX_CLASSES = 200
 
 
-def check_target(X: Any, y: Any, rows: int) -> None:
+def check_target(X: Any, y: Any, rows: int, name: str = "y") -> None:
     """Refuse a target that does not pair up with the rows of `X`."""
     if y is None:
         raise ValueError("this estimator requires y to be passed, but the target y is None.")
     shape = np.asarray(y).shape
     if shape[:1] != (rows,):
-        raise ValueError(f"X has {rows:,} rows, but y has shape {shape}. Give one target per row.")
-    indexed = nw.dependencies.is_pandas_like_series(y) or nw.dependencies.is_pandas_like_dataframe(
-        y
-    )
-    if indexed and nw.dependencies.is_pandas_like_dataframe(X) and not X.index.equals(y.index):
+        raise ValueError(f"X has {rows:,} rows, but {name} has shape {shape}. Give one per row.")
+    is_frame = nw.dependencies.is_pandas_like_dataframe
+    indexed = nw.dependencies.is_pandas_like_series(y) or is_frame(y)
+    if indexed and is_frame(X) and not X.index.equals(y.index):
         raise ValueError(
-            "X and y have different pandas indexes, so their rows may not match. Use "
-            "y.loc[X.index] to pair them by index, or y.to_numpy() to pair them by position."
+            f"X and {name} have different pandas indexes, so their rows may not match. Use "
+            f"{name}.loc[X.index] to pair them by index, or {name}.to_numpy() by position."
         )
 
 
-def _is_missing(label: Any) -> bool:
-    try:
-        return label is None or bool(label != label)
-    except TypeError:  # pandas.NA
-        return True
+def read_weights(X: Any, sample_weight: Any, rows: int, whole: bool = True) -> Array | None:
+    """Weights count as repeated rows. Those of a `whole` data set are raised to a mean of 1, since
+    weights that sum to 1 would leave the smoothing to outweigh the data."""
+    if sample_weight is None:
+        return None
+    check_target(X, sample_weight, rows, "sample_weight")
+    weights = np.asarray(sample_weight).astype(np.float64)
+    if weights.ndim != 1 or not (np.isfinite(weights) & (weights >= 0)).all():
+        raise ValueError("sample_weight must hold one finite number, 0 or more, per row.")
+    if whole and not weights.any():
+        raise ValueError("every sample weight is zero. Give some rows weight.")
+    return weights / min(1, weights[weights > 0].mean()) if whole else weights
 
 
-def read_labels(X: Any, y: Any, rows: int) -> tuple[Array, Array]:
-    """The sorted classes, and each row's position among them."""
+def distinct_labels(X: Any, y: Any, rows: int) -> tuple[Array, Array]:
+    """The sorted labels that occur, and each row's position among them."""
     check_target(X, y, rows)
     labels = np.asarray(y)
     if labels.dtype.kind == "U" and not isinstance(y, np.ndarray):
@@ -44,18 +53,45 @@ def read_labels(X: Any, y: Any, rows: int) -> tuple[Array, Array]:
         from sklearn.utils.validation import column_or_1d
 
         labels = column_or_1d(labels, warn=True)
-    missing = [_is_missing(v) for v in labels] if labels.dtype == object else labels != labels
-    if np.any(missing):
-        raise ValueError(f"y has no label (NaN) in row {np.argmax(missing)}. Drop or fill it.")
+    if labels.dtype == object:
+        # Sorting a million Python objects takes seconds, and hashing them does not.
+        seen: dict[Any, int] = {}
+        positions = np.array([seen.setdefault(label, len(seen)) for label in labels], np.intp)
+        found = np.fromiter(seen, object)
+    else:
+        found, positions = np.unique(labels, return_inverse=True)
+    if gaps := [i for i, label in enumerate(found) if is_missing(label) or label == np.inf]:
+        row = np.isin(positions, gaps).argmax()
+        raise ValueError(f"y has no label ({plain(labels[row])!r}) in row {row}. Drop or fill it.")
     try:
-        classes, positions = np.unique(labels, return_inverse=True)
+        order = found.argsort()
     except TypeError as error:
-        kinds = sorted({type(label).__name__ for label in labels})
+        kinds = sorted({type(label).__name__ for label in found})
         raise ValueError(f"y mixes labels of type {listing(kinds)}. Use one type.") from error
+    classes = found[order]
+    if classes.dtype == object and all(isinstance(c, int | float | np.number) for c in classes):
+        classes = np.array(classes.tolist())
+    return classes, order.argsort()[positions]
+
+
+def check_classes(classes: Array) -> None:
+    if not len(classes):
+        raise ValueError("X has no rows. Give at least one sample to fit on.")
     if len(classes) < 2:
         raise ValueError(f"y has only one class, {plain(classes[0])!r}. A classifier needs two.")
     if len(classes) > 2 and classes.dtype.kind == "f" and (classes != np.rint(classes)).any():
         raise ValueError(
             f"y is continuous ({listing(classes, 3)}), not classes. Use ExpDNNRegressor."
         )
+    if len(classes) > MAX_CLASSES:
+        raise TooLargeError(
+            f"y has {len(classes):,} classes, and the limit is {MAX_CLASSES}. If it is a quantity, "
+            "use ExpDNNRegressor."
+        )
+
+
+def read_labels(X: Any, y: Any, rows: int) -> tuple[Array, Array]:
+    """A classifier's sorted classes, and each row's position among them."""
+    classes, positions = distinct_labels(X, y, rows)
+    check_classes(classes)
     return classes, positions

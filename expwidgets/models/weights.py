@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from ..data.table import Array
+from ..data.columns import Array
 from ..logic.neuron import Neuron
 from .queries import as_decision
 
@@ -15,14 +15,46 @@ class Weights:
     image_shape: tuple[int, int] | None
     threshold: int | None = None
     """A neuron's threshold. A network has none, and the sign of its weights says nothing."""
-    classes: tuple[Any, ...] = ()
+    sides: tuple[str, ...] = ()
+    """What a negative and a positive weight of a neuron mean."""
+    rule: tuple[str, ...] = ()
+    """How a neuron uses the weights, as a sentence of which every second part is stressed."""
 
 
-def weights_of(model: Any) -> Weights:
+def sides_of(classes: Array, position: int) -> tuple[str, str]:
+    if len(classes) == 2:
+        return f"towards {classes[0]}", f"towards {classes[1]}"
+    return f"against {classes[position]}", f"for {classes[position]}"
+
+
+def weights_of(model: Any) -> tuple[list[Weights], list[Any]]:
+    """One set of weights; or one per class, with the classes, for a neuron of more than two."""
     if hasattr(model, "_weights") and not isinstance(model, type):
-        return model._weights()
+        return [model._weights()], []
     neuron = as_decision(model)
     if not isinstance(neuron, Neuron):
         raise TypeError("a circuit has no weights. Pass the model that it was compiled from.")
-    domain, classes = neuron.domain, tuple(neuron.classes.tolist())
-    return Weights(domain.variables, neuron.weights, domain.image_shape, neuron.threshold, classes)
+    if neuron.weights.ndim == 1:
+        return [_of_score(neuron, neuron.weights, neuron.threshold, 1)], []
+    scores = enumerate(zip(neuron.weights, neuron.threshold.tolist(), strict=True))
+    return [_of_score(neuron, *score, c) for c, score in scores], neuron.classes.tolist()
+
+
+def _of_score(neuron: Neuron, values: Array, threshold: int, position: int) -> Weights:
+    domain, label, used = neuron.domain, str(neuron.classes[position]), (values != 0).sum()
+    noun = "pixels" if domain.image_shape else "inputs" if domain.is_binary else "conditions"
+    weights = f"the weights of the {noun} that {'are on' if domain.is_binary else 'hold'}"
+    uses = f"It uses {used:,} of {len(values):,} {noun}."
+    rule: tuple[str, ...]
+    if neuron.weights.ndim == 2:
+        start = f"{-threshold:,}".replace("-", "−")
+        rule = "The score of ", label, f" is {start} plus {weights}, and the highest wins. {uses}"
+    elif used:
+        least = f"{threshold:,}".replace("-", "−")
+        reach = f" when {weights} add up to {least} or more, and "
+        rule = "Predicts ", label, reach, str(neuron.classes[0]), f" otherwise. {uses}"
+    else:
+        always = str(neuron.classes[int(threshold <= 0)])
+        rule = "Every weight is zero, so the prediction is always ", always, "."
+    sides = sides_of(neuron.classes, position)
+    return Weights(domain.variables, values, domain.image_shape, threshold, sides, rule)

@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 
-from ..data.table import Array
+from ..data.columns import Array
 
 # Orange and blue stay apart under every common colour blindness, and read on white and on black.
 PALETTE = {"positive": "#e3750f", "negative": "#2f86d6"}

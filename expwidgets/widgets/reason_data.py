@@ -9,7 +9,7 @@ from matplotlib.collections import PatchCollection
 from matplotlib.colors import ListedColormap
 from matplotlib.patches import Patch, Rectangle
 
-from ..data.table import Array, plain
+from ..data.columns import Array, plain
 from ..logic.reason import Reason
 from .drawing import MUTED, PALETTE, PAPER, caption, counted, draw_image, panels, shorten
 from .selection import Selection
@@ -94,7 +94,7 @@ class ReasonData:
 
     def text(self) -> str:
         reason = self.reason
-        rule = reason.domain.describe(zip(reason.features[:8], reason.values[:8], strict=True))
+        rule = " and ".join(reason.conditions[:8])
         if len(reason) > 8:
             rule += f" and {len(reason) - 8:,} more"
         state = digest(self.selection.codes, np.array(reason.features), self.covered)
@@ -120,7 +120,7 @@ class ReasonData:
         for thumbnail, row in zip(thumbnails, self.examples, strict=True):
             self._plot_image(thumbnail, self.selection.rows[row], self.image_shape, line=0.5)
         keys = [
-            Patch(label=f"{self.reason.values.count(value):,} must be {word}", **_MARKS[value])
+            Patch(label=f"{self.reason.allowed.count((value,)):,} must be {word}", **_MARKS[value])
             for value, word in [(1, "on"), (0, "off")]
         ]
         corner: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (0.44, 1.02)}
@@ -131,7 +131,9 @@ class ReasonData:
     def _plot_image(self, ax: Axes, codes: Array, shape: tuple[int, int], line: float) -> None:
         draw_image(ax, codes.reshape(shape), cmap=_INK, vmin=0, vmax=1)
         for value, side in [(1, 1.0), (0, 0.76)]:
-            pixels = np.array(self.reason.features, int)[np.array(self.reason.values) == value]
+            pixels = np.array(self.reason.kept, int)[
+                [own == (value,) for own in self.reason.allowed]
+            ]
             squares = [
                 Rectangle((column - side / 2, row - side / 2), side, side)
                 for row, column in zip(*np.divmod(pixels, shape[1]), strict=True)
@@ -141,8 +143,7 @@ class ReasonData:
 
     def _plot_conditions(self, ax: Axes) -> None:
         panels(ax, "".join(self.headline))
-        pairs = list(zip(self.reason.features, self.reason.values, strict=True))
-        lines = [f"•  {shorten(self.reason.domain.describe([pair]), 80)}" for pair in pairs]
+        lines = [f"•  {shorten(condition, 80)}" for condition in self.reason.conditions]
         if len(lines) > _PICTURE_LINES:
             lines[_PICTURE_LINES:] = [f"and {len(lines) - _PICTURE_LINES:,} more"]
         style: dict[str, Any] = {"parse_math": False, "transform": ax.transAxes}

@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 import traitlets
 
-from ..data.features import Binary
-from ..data.table import Array, read_table
+from ..data.columns import Array
+from ..data.features import Binned
+from ..data.table import read_table
 from ..logic.reason import Reason
 from ..logic.sufficient import ReasonFinder
 from ..models.queries import as_decision
@@ -36,7 +37,7 @@ class ReasonView(View):
     ) -> None:
         decision, table = as_decision(model), read_table(X)
         domain = decision.domain
-        rows = domain.encode_table(table)
+        rows = domain.encode(table)
         if not len(rows):
             raise ValueError("X has no rows. Give at least one to show.")
         if y is not None:
@@ -45,7 +46,8 @@ class ReasonView(View):
                 raise ValueError(f"y has shape {np.shape(y)}. Give one label per row.")
         self._labels = None if y is None else np.array(y).ravel()
         self._image_shape = domain.image_shape or table.schema.image_shape
-        if not all(isinstance(feature, Binary) for feature in domain.features):
+        self._table = table.aligned(domain.schema)
+        if not domain.is_binary:
             self._image_shape = None
         self._rng = np.random.default_rng(random_state)
         # Messages from the browser may arrive on another thread than the cell's code.
@@ -71,12 +73,12 @@ class ReasonView(View):
 
     @property
     def x(self) -> Array:
-        """The input on screen, with its edits."""
+        """An input with the values on screen. A number stands for its range."""
         x = self.reason.domain.decode(self.selection.codes[None])[0]
         return x.reshape(self._image_shape or -1)
 
     def draw(self, changes: Mapping[int, int]) -> None:
-        """Set features, by flat position, to 0 or 1."""
+        """Set features, by position, to value numbers: 0 or 1 for a pixel."""
         with self._lock:
             self.selection = self.selection.edited(changes)
 
@@ -109,7 +111,9 @@ class ReasonView(View):
             "row": selection.row,
             "edited": bool(selection.edits),
             "codes": pack(selection.codes, selection.rows.dtype.name),
-            "reason": pack(data.reason.features, "int32"),
+            "reason": pack(data.reason.kept, "int32"),
+            "conditions": [] if self._image_shape else data.reason.conditions,
+            "cells": [] if self._image_shape else self._cells(selection),
             "headline": data.headline,
             "origin": data.origin,
             "coverage": data.coverage,
@@ -118,6 +122,16 @@ class ReasonView(View):
             "error": None,
         }
         self.row = selection.row
+
+    def _cells(self, selection: Selection) -> list[str]:
+        """The row's own numbers and dates, of which a form's choices show only the range."""
+        domain, row = self.reason.domain, self._table.take([selection.row])
+        return [
+            row.column(own[0]).text(0)
+            if isinstance(feature, Binned) and i not in selection.edits
+            else ""
+            for i, (feature, own) in enumerate(zip(domain.features, domain.sources, strict=True))
+        ]
 
     def _receive(self, _: Any, message: Any, buffers: Any) -> None:
         """Apply the browser's actions, and answer with a frame of at least its revision."""

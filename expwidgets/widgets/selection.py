@@ -6,7 +6,7 @@ from numbers import Integral
 
 import numpy as np
 
-from ..data.table import Array
+from ..data.columns import Array
 from ..logic.reason import Reason
 from ..logic.sufficient import ReasonFinder
 
@@ -41,7 +41,7 @@ class Selection:
         return Selection(self.model, self.rows, row, revision=self.revision + 1)
 
     def edited(self, changes: Mapping[int, int]) -> "Selection":
-        """With these features, by flat position, set to these value numbers."""
+        """With these features, by position in the domain, set to these value numbers."""
         sizes = self.model.decision.domain.sizes
         for feature, value in changes.items():
             if not isinstance(feature, Integral) or not 0 <= feature < len(sizes):
@@ -56,7 +56,7 @@ class Selection:
         """With every feature outside the reason drawn at random."""
         reason = self.reason
         noise = rng.integers(reason.domain.sizes)
-        noise[list(reason.features)] = reason.values
+        noise[list(reason.kept)] = self.codes[list(reason.kept)]
         # The reason still holds with nothing to spare, but the new input may have a smaller one.
         held = replace(reason, proven_smallest=len(reason) <= 1)
         return replace(self.edited(dict(enumerate(noise.tolist()))), held=held)

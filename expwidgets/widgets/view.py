@@ -15,7 +15,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 
-from ..data.table import Array
+from ..data.columns import Array, listing
 from .drawing import PALETTE
 
 _PICTURE_DPI = 96
@@ -103,3 +103,45 @@ class View(anywidget.AnyWidget):
         if self.comm is not None:
             self.layout.close()
         super().close()
+
+
+class PerClassView(View):
+    """A view that shows one class at a time where a neuron has more than two."""
+
+    _labels: list[Any]
+    _class_names = traitlets.List(traitlets.Unicode()).tag(sync=True)
+    class_index = traitlets.CInt().tag(sync=True)
+
+    def __init__(self, labels: list[Any], label: Any, **traits: Any) -> None:
+        self._labels = labels
+        position = self._position(label)
+        payload, names = self._payload_of(position), list(map(str, labels))
+        super().__init__(_payload=payload, _class_names=names, class_index=position, **traits)
+        self.observe(self._show_class, "class_index")
+
+    def _payload_of(self, position: int) -> dict[str, Any]:
+        raise NotImplementedError
+
+    def _position(self, label: Any) -> int:
+        if label is not None and label not in self._labels:
+            choice = f"one of {listing(self._labels, 10)}" if self._labels else "left out here"
+            raise ValueError(f"label must be {choice}, not {label!r}.")
+        return 0 if label is None else self._labels.index(label)
+
+    @property
+    def label(self) -> Any:
+        """The class on show, or None where the model has one set of weights."""
+        return self._labels[self.class_index] if self._labels else None
+
+    @label.setter
+    def label(self, label: Any) -> None:
+        self.class_index = self._position(label)
+
+    @traitlets.validate("class_index")
+    def _among_the_classes(self, proposal: Any) -> int:
+        if not 0 <= proposal.value < max(1, len(self._labels)):
+            raise ValueError(f"the model has no class number {proposal.value}.")
+        return proposal.value
+
+    def _show_class(self, change: Any) -> None:
+        self._payload = self._payload_of(change.new)

@@ -7,10 +7,10 @@ import numpy as np
 import traitlets
 from matplotlib.axes import Axes
 
-from ..data.table import Array
+from ..data.columns import Array
 from ..models.weights import Weights, weights_of
-from .drawing import caption, counted, draw_bars, draw_weight_map, panels
-from .view import View, bundle, digest, pack
+from .drawing import caption, draw_bars, draw_weight_map, panels
+from .view import PerClassView, bundle, digest, pack
 
 MAX_BARS = 1000
 _PICTURE_BARS = 60
@@ -46,25 +46,7 @@ class WeightBarsData:
                 return [f"{len(largest):,} inputs are level for the largest weight."]
             verb = " has the largest weight" if len(largest) == 1 else " have the largest weights"
             return ["", " and ".join(largest), f"{verb} in the explainable layer."]
-        low, high = map(str, weights.classes)
-        used = np.count_nonzero(weights.values)
-        if not used:
-            always = high if weights.threshold <= 0 else low
-            return ["Every weight is zero, so the prediction is always ", always, "."]
-        noun = "pixel" if weights.image_shape else "input"
-        threshold = f"{weights.threshold:,}".replace("-", "−")
-        return [
-            "Predicts ",
-            high,
-            f" when the weights of the {noun}s that are on add up to {threshold} or more, and ",
-            low,
-            f" otherwise. It uses {used:,} of {counted(len(weights.names), noun)}.",
-        ]
-
-    @property
-    def legend(self) -> list[str]:
-        """What a negative and a positive weight mean."""
-        return [f"towards {label}" for label in self.weights.classes] or ["negative", "positive"]
+        return list(weights.rule)
 
     def _tiers(self) -> list[list[int]]:
         sizes, tiers = np.abs(self.weights.values), list[list[int]]()
@@ -103,44 +85,50 @@ class WeightBarsData:
         else:
             (bars,) = panels(ax, headline, (0.15, 0, 0.75, 1))
         draw_bars(bars, [weights.names[i] for i in shown], weights.values[shown])
-        notes = ["− {}, + {}".format(*self.legend) if weights.classes else "only the size counts"]
+        notes = ["− {}, + {}".format(*weights.sides) if weights.sides else "only the size counts"]
         if len(shown) < len(weights.names):
             notes.append(f"{len(shown)} of {len(weights.names):,} shown")
         caption(bars, " · ".join(notes))
 
 
-class WeightBars(View):
+class WeightBars(PerClassView):
     """The weights of a neuron or an ExpDNN, with the weight map if it takes images.
 
     `top` is how many of the largest weights get a bar, and `sort` orders those bars by "size",
-    by signed "value" or as in the "input". Both are traits.
+    by signed "value" or as in the "input". Both are traits. `label` picks the class of a
+    neuron with more than two.
     """
 
     _esm = bundle("weight_bars.js")
     sort = traitlets.Enum(("size", "value", "input"), "size").tag(sync=True)
     top = traitlets.CInt(12, min=1).tag(sync=True)
 
-    def __init__(self, model: Any, *, sort: str = "size", top: int | None = None) -> None:
-        self._weights = weights = weights_of(model)
-        count = len(weights.names)
+    def __init__(
+        self, model: Any, *, sort: str = "size", top: int | None = None, label: Any = None
+    ) -> None:
+        self._weights, labels = weights_of(model)
         if top is None:
-            top = count if count <= 20 else int(np.clip(np.count_nonzero(weights.values), 1, 12))
-        data = WeightBarsData(weights, sort, top)
-        payload = {
+            count = len(self._weights[0].names)
+            used = max(np.count_nonzero(weights.values) for weights in self._weights)
+            top = max(1, count if count <= 20 else min(int(used), 12))
+        super().__init__(labels, label, sort=sort, top=top)
+
+    def _payload_of(self, position: int) -> dict[str, Any]:
+        weights = self._weights[position]
+        return {
             "names": list(weights.names),
             "values": pack(weights.values, "float64"),
             "whole": weights.threshold is not None,
             "imageShape": weights.image_shape,
-            "headline": data.headline,
-            "legend": data.legend,
-            "mostBars": min(count, MAX_BARS),
+            "headline": WeightBarsData(weights, "size", 1).headline,
+            "legend": weights.sides,
+            "mostBars": min(len(weights.names), MAX_BARS),
         }
-        super().__init__(_payload=payload, sort=sort, top=top)
 
     @traitlets.validate("top")
     def _no_more_than_there_are(self, proposal: Any) -> int:
-        return min(proposal.value, len(self._weights.names), MAX_BARS)
+        return max(1, min(proposal.value, len(self._weights[0].names), MAX_BARS))
 
     @property
     def data(self) -> WeightBarsData:
-        return WeightBarsData(self._weights, self.sort, self.top)
+        return WeightBarsData(self._weights[self.class_index], self.sort, self.top)

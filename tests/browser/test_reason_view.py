@@ -100,7 +100,7 @@ def test_a_network_trains_with_a_bar_and_is_explained(notebook):
     view = notebook.view("ew.ReasonView(net, X, y)")
     expect(output).to_have_text("")
     expect(view.locator(".ew-headline")).to_contain_text("Predicted 0")
-    view.get_by_label("q2").get_by_text("1").click()
+    view.get_by_label("q2", exact=True).get_by_text("1").click()
     expect(view.locator(".ew-headline")).to_contain_text("Predicted 1")
     expect(view.locator(".ew-kept")).to_have_count(2)
 

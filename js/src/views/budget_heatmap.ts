@@ -1,13 +1,15 @@
 import { clamp, largestFirst, type Packed, range, unpack } from "../arrays";
+import { classChooser, type PerClass } from "../classes";
 import { box, button, fractionOf, html, key, sentence, tooltip } from "../dom";
 import type { Shape } from "../grid";
 import { Heatmap } from "../heatmap";
 import { widget } from "../host";
+import { type Refinement, refinementPanel } from "../refinement";
 import { Table } from "../table";
 import { bars, type Hover, legend, weightMap } from "../weights";
 import { counted, number, signed } from "../words";
 
-interface State {
+interface State extends PerClass {
   _payload: {
     names: string[];
     budget: number;
@@ -15,6 +17,8 @@ interface State {
     baseline: number;
     imageShape: Shape | null;
     legend: string[];
+    fit: string;
+    refinement: Refinement | null;
   } & Record<"signs" | "ends" | "steps" | "gains" | "ramp", Packed>;
   budget: number;
   hide_unused: boolean;
@@ -24,7 +28,7 @@ const DRAG_PIXELS = 4;
 
 export default widget<State>("budget-heatmap", (host, root) => {
   const payload = host.get("_payload");
-  const { names, bestColumn, imageShape } = payload;
+  const { names, bestColumn, imageShape, refinement } = payload;
   const [signs, ends, steps, gains, ramp] = (
     ["signs", "ends", "steps", "gains", "ramp"] as const
   ).map((name) => unpack(payload[name]));
@@ -58,7 +62,7 @@ export default widget<State>("budget-heatmap", (host, root) => {
     const parameters = unitsAlong(path).map((units, row) => units * signs[row]);
     const used = `${number(parameters.filter(Boolean).length)} of ${number(table.rows)} parameters`;
     const likelihood = `log-likelihood ${number(table.value(table.rows - 1, spent), 2)}`;
-    const rest = `, the best fit gives ${counted(spent, "unit")} to ${used} (${likelihood}).`;
+    const rest = `, ${payload.fit} gives ${counted(spent, "unit")} to ${used} (${likelihood}).`;
     headline.replaceChildren(...sentence(["With a budget of ", number(budget), rest]));
 
     const hover: Hover = (row, event) => {
@@ -66,7 +70,9 @@ export default widget<State>("budget-heatmap", (host, root) => {
       else note.show(event, names[row], `Weight ${signed(parameters[row])}`);
     };
     const hoverPixel: Hover = (pixel, event) => hover(pixel === null ? null : pixel + 1, event);
-    const top = largestFirst(parameters).slice(0, 14);
+    const top = largestFirst(parameters)
+      .filter((row) => parameters[row] || table.rows <= 14)
+      .slice(0, 14);
     const weights = imageShape
       ? weightMap(parameters.slice(1), imageShape, 196, hoverPixel).element
       : bars(
@@ -76,7 +82,8 @@ export default widget<State>("budget-heatmap", (host, root) => {
           0,
           hover,
         );
-    const title = imageShape || top.length === names.length ? "Weights" : "Largest weights";
+    const all = imageShape || top.length === names.length;
+    const title = refinement ? "Start" : all ? "Weights" : "Largest weights";
     const bias = imageShape && parameters[0] ? `, bias ${signed(parameters[0])}` : "";
     const caption = box("caption", `${title} at budget ${number(budget)}${bias}`);
     side.replaceChildren(caption, weights, legend(payload.legend));
@@ -195,11 +202,13 @@ export default widget<State>("budget-heatmap", (host, root) => {
     box("panes", box("grow", heatmap.element, keys), side),
     box(
       "controls",
+      ...classChooser(host, root),
       html("label", {}, "Budget", slider),
       html("label", {}, hide, "Hide parameters that got nothing"),
       zooming,
     ),
   );
+  if (refinement) root.append(refinementPanel(refinement, names.slice(1), imageShape, note));
   const resizing = new ResizeObserver(repaint);
   resizing.observe(area);
   host.signal.addEventListener("abort", () => resizing.disconnect());

@@ -1,8 +1,10 @@
 import { clamp, type Packed, range, unpack } from "../arrays";
 import { box, button, html, numberBox, sentence, tooltip } from "../dom";
-import { type Change, listEditor, pixelEditor } from "../editors";
+import type { Change } from "../editor";
+import { formEditor } from "../form";
 import type { Shape } from "../grid";
 import { widget } from "../host";
+import { pixelEditor } from "../pixels";
 import { Requests } from "../requests";
 import { number } from "../words";
 
@@ -14,6 +16,8 @@ interface State {
     edited: boolean;
     codes: Packed;
     reason: Packed;
+    conditions: string[];
+    cells: string[];
     headline: string[];
     origin: string;
     coverage: string;
@@ -44,7 +48,7 @@ export default widget<State>("reason-view", (host, root) => {
   const edit = (changes: Change[]) => act({ kind: "draw", changes });
   const editor = imageShape
     ? pixelEditor(imageShape, tooltip(root), edit)
-    : listEditor(features, edit);
+    : formEditor(features, edit);
   const headline = html("div", { class: "ew-headline", "aria-live": "polite" });
   const [origin, keys, coverage, examples] = ["origin", "legend", "caption", "examples"].map((n) =>
     box(n),
@@ -68,7 +72,7 @@ export default widget<State>("reason-view", (host, root) => {
     if (!current) return;
     root.setAttribute("aria-busy", "false");
     const [codes, reason] = [unpack(frame.codes), [...unpack(frame.reason)]];
-    editor.show(codes, reason);
+    editor.show(codes, reason, frame);
     headline.replaceChildren(...sentence(frame.headline));
     keys.replaceChildren(...editor.legend(codes, reason));
     origin.textContent = frame.origin;
@@ -96,7 +100,12 @@ export default widget<State>("reason-view", (host, root) => {
       "controls",
       box("group", previous, position, next),
       box("group", scramble, ...clear, reset),
-      box("hint", imageShape ? "Click or drag on the image to draw" : "Click a value to change it"),
+      box(
+        "hint",
+        imageShape
+          ? "Click or drag on the image to draw"
+          : "Change a value, and the reason follows",
+      ),
       box("waiting", "Waiting for the kernel…"),
     ),
     error,

@@ -1,4 +1,5 @@
 import { largestFirst, type Packed, unpack } from "../arrays";
+import { classChooser, type PerClass } from "../classes";
 import { box, html, numberBox, sentence, tooltip } from "../dom";
 import type { Shape } from "../grid";
 import { widget } from "../host";
@@ -7,7 +8,7 @@ import { number, signed } from "../words";
 
 const SORTS = { size: "size", value: "signed value", input: "input order" };
 
-interface State {
+interface State extends PerClass {
   _payload: {
     names: string[];
     values: Packed;
@@ -61,6 +62,7 @@ export default widget<State>("weight-bars", (host, root) => {
     box("panes", list, ...(map ? [map.element] : [])),
     box(
       "controls",
+      ...classChooser(host, root),
       html("label", {}, "Sort by", sort),
       html("label", {}, "Top", top, `of ${number(names.length)}`),
       whole ? legend(payload.legend) : box("legend", "Only a weight’s size counts, not its sign."),

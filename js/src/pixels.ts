@@ -1,19 +1,10 @@
-/** The two ways to show and edit an input: as pixels, or as a list of features. */
+/** An input as pixels to draw on. */
 
 import { clamp, type Numbers, range } from "./arrays";
-import { box, button, fractionOf, html, key, svg, type Tooltip } from "./dom";
+import { fractionOf, key, svg, type Tooltip } from "./dom";
+import type { Change, Editor } from "./editor";
 import { fitted, pixelAt, type Shape, squares, stroke } from "./grid";
 import { number } from "./words";
-
-export type Change = [feature: number, value: number];
-
-export interface Editor {
-  element: Element;
-  show(codes: Numbers, reason: number[]): void;
-  legend(codes: Numbers, reason: number[]): Element[];
-  /** What stands on the button that leads to another row. */
-  preview(row: number, codes: Numbers, reason: number[]): Element | string;
-}
 
 function ink(codes: Numbers, width: number): string {
   return squares(
@@ -123,37 +114,5 @@ export function pixelEditor(
     },
     preview: (_, codes, reason) =>
       svg("svg", { ...fitted(shape, 56), class: "ew-image" }, ...layers(codes, reason, width)),
-  };
-}
-
-export function listEditor(
-  features: [string, string[]][],
-  edit: (changes: Change[]) => void,
-): Editor {
-  const rows = features.map(([name, labels], feature) => {
-    const choices = labels.map((label, value) => button(label, () => edit([[feature, value]])));
-    const verdict = box("verdict");
-    const attributes = { class: "ew-feature", role: "group", "aria-label": name };
-    const title = html("div", { class: "ew-name", title: name }, name);
-    return {
-      choices,
-      verdict,
-      row: html("div", attributes, title, box("choices", ...choices), verdict),
-    };
-  });
-  return {
-    element: box("features", ...rows.map(({ row }) => row)),
-    show(codes, reason) {
-      const kept = new Set(reason);
-      rows.forEach(({ row, choices, verdict }, feature) => {
-        row.classList.toggle("ew-kept", kept.has(feature));
-        verdict.textContent = kept.has(feature) ? "in the reason" : "free";
-        choices.forEach((choice, value) => {
-          choice.setAttribute("aria-pressed", `${codes[feature] === value}`);
-        });
-      });
-    },
-    legend: () => [],
-    preview: (row) => `Row ${number(row)}`,
   };
 }

@@ -1,0 +1,1 @@
+"""The local search for integer weights on logistic loss."""

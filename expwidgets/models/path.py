@@ -1,0 +1,202 @@
+"""One neuron per budget, for much less than a fit each, and a cross-validated choice among them."""
+
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+from joblib import Parallel, delayed
+from sklearn import metrics
+from sklearn.model_selection import check_cv
+
+from ..data.columns import Array, listing, plain
+from ..data.domain import Domain
+from ..limits import TooLargeError
+from ..logic.circuit import circuit_of
+from ..logic.neuron import Neuron
+from ..progress import progress
+from .budgeted import BudgetedNeuron, NeuronEstimator
+from .encoder import DEFAULT_THRESHOLDS
+from .logistic.search import one_thread
+from .parameters import check_budget
+from .solution import Solution
+from .targets import read_labels
+from .training import Training
+
+BUDGETS = (2, 3, 5, 7, 10, 15, 20, 30, 50, 70, 100)
+SCORINGS = ("neg_log_loss", "accuracy", "roc_auc")
+
+
+def _rising(budgets: Any) -> list[int]:
+    if np.ndim(budgets) != 1 or not len(budgets):
+        raise ValueError(f"budgets must be a list of whole numbers, not {budgets!r}.")
+    return sorted({check_budget(budget) for budget in budgets})
+
+
+def _solutions(training: Training, budgets: list[int], n_jobs: int | None) -> list[Solution]:
+    """Each search goes on from the answer at the budget before."""
+    solutions: list[Solution] = []
+    with progress(budgets, "Budgets", "fit") as steps:
+        for budget in steps:
+            solutions.append(training.solve(budget, solutions[-1] if solutions else None, n_jobs))
+    return solutions
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class BudgetPath:
+    budgets: Array
+    models: tuple[BudgetedNeuron, ...]
+    accuracy: Array
+    measured_on: str
+    """The rows that `accuracy` was measured on: "training" or "test"."""
+
+    @property
+    def weights(self) -> Array:
+        """Each model's `weights_`, stacked."""
+        return np.array([model.weights_ for model in self.models])
+
+    @cached_property
+    def circuit_sizes(self) -> tuple[int | None, ...]:
+        """Each model's SDD size, summed over its classes if more than two; None past the limit."""
+        sizes: list[int | None] = []
+        for model in self.models:
+            labels = model.classes_ if len(model.classes_) > 2 else [None]
+            try:
+                sizes.append(sum(circuit_of(model.neuron_, label).size for label in labels))
+            except TooLargeError:
+                break
+        return (*sizes, *[None] * (len(self.models) - len(sizes)))
+
+    def __repr__(self) -> str:
+        lines = [f"budget  features  {self.measured_on:>8} accuracy  circuit size"]
+        rows = zip(self.budgets, self.models, self.accuracy, self.circuit_sizes, strict=True)
+        for budget, model, accuracy, size in rows:
+            shown = "too large" if size is None else f"{size:,}"
+            lines.append(f"{budget:6,}{len(model.neuron_.support):10,}{accuracy:19.1%}{shown:>14}")
+        return "\n".join(lines)
+
+
+def budget_path(
+    X: Any,
+    y: Any,
+    budgets: Sequence[int] = BUDGETS,
+    *,
+    sample_weight: Any = None,
+    test: tuple[Any, Any] | None = None,
+    **parameters: Any,
+) -> BudgetPath:
+    """Fit a `BudgetedNeuron(**parameters)` at each budget. Accuracy is on `test=(X, y)`, if given.
+
+    The logistic search is local, so a model on the path can differ from a fresh fit at its budget.
+    """
+    rising, template = _rising(budgets), BudgetedNeuron(0, **parameters)
+    encoder, training = template._read(X, y, sample_weight, rising[-1])
+    codes, labels = training.codes, training.counts.classes[training.positions]
+    weights = training.weights
+    if test is not None:
+        codes, labels, weights = training.domain.encode(test[0]), np.asarray(test[1]).ravel(), None
+        if len(labels) != len(codes):
+            raise ValueError(f"test has {len(codes):,} rows, but {len(labels):,} labels.")
+    models = tuple(
+        BudgetedNeuron(budget, **parameters)._adopt(
+            encoder, training.counts, replace(training.settings, budget=budget), solution
+        )
+        for budget, solution in zip(
+            rising, _solutions(training, rising, template.n_jobs), strict=True
+        )
+    )
+    right = [model.classes_[model.neuron_.decide(codes)] == labels for model in models]
+    accuracy = np.average(right, axis=1, weights=weights)
+    return BudgetPath(np.array(rising), models, accuracy, "training" if test is None else "test")
+
+
+def _fold_scores(
+    training: Training, train: Array, test: Array, budgets: list[int], scoring: str
+) -> list[float]:
+    inside, scores = training.on(train), []
+    if not inside.counts.rows.all():
+        label = plain(inside.counts.classes[inside.counts.rows.argmin()])
+        raise ValueError(f"a fold leaves no row of class {label!r} to train on. It has too few.")
+    truth, weights = training.positions[test], training.row_weights[test]
+    for solution in _solutions(inside, budgets, None):
+        neuron = Neuron(solution.weights, solution.threshold, training.domain)
+        chances = solution.probabilities(neuron.scores(training.codes[test]))
+        if scoring == "roc_auc":
+            given = chances if chances.shape[1] > 2 else chances[:, 1]
+            scores.append(
+                metrics.roc_auc_score(truth, given, sample_weight=weights, multi_class="ovr")
+            )
+            continue
+        own = np.log(chances[np.arange(len(truth)), truth].clip(1e-15))
+        right = chances.argmax(axis=1) == truth
+        scores.append(np.average(right if scoring == "accuracy" else own, weights=weights))
+    return scores
+
+
+class BudgetedNeuronCV(NeuronEstimator):
+    """A BudgetedNeuron with the smallest of `budgets` that cross-validates as well as any.
+
+    "As well" is within one standard error of the fold-by-fold difference from the best. `scoring`
+    is "neg_log_loss", "accuracy" or "roc_auc", `cv` is as in scikit-learn, and `n_jobs` runs the
+    folds in parallel. The encoder, which never sees y, is fitted once on all the rows. The other
+    parameters and attributes are BudgetedNeuron's.
+
+    Attributes
+    ----------
+    budget_ : int
+    budgets_ : int array (budgets,), rising
+    cv_scores_ : array (folds, budgets)
+    """
+
+    _saved = (*NeuronEstimator._saved, "budget_", "budgets_", "cv_scores_")
+
+    def __init__(
+        self,
+        budgets: Sequence[int] = BUDGETS,
+        cv: Any = 5,
+        scoring: str = "neg_log_loss",
+        *,
+        method: str = "logistic",
+        grade: float = 1,
+        max_features: int | None = None,
+        monotonic_cst: Any = None,
+        class_weight: Any = None,
+        cutoff: float | None = None,
+        thresholds: Any = DEFAULT_THRESHOLDS,
+        categorical: Any = (),
+        groups: Mapping[Hashable, Any] | None = None,
+        unknown: str = "error",
+        domain: Domain | None = None,
+        n_jobs: int | None = None,
+    ) -> None:
+        self._store(locals())
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        budgets = _rising(self.budgets)
+        if self.scoring not in SCORINGS:
+            raise ValueError(f"scoring must be one of {listing(SCORINGS)}, not {self.scoring!r}.")
+        encoder, training = self._read(X, y, sample_weight, budgets[-1])
+        # Splits count the rows of X, of which those with no weight are not in `training`.
+        rows = np.asarray(y).shape[0]
+        labels = read_labels(X, y, rows)[1]
+        counted = np.ones(rows, bool) if sample_weight is None else np.asarray(sample_weight) > 0
+        place = counted.cumsum() - 1
+        folds = [
+            [place[side][counted[side]] for side in split]
+            for split in check_cv(self.cv, labels, classifier=True).split(labels, labels)
+        ]
+        with one_thread():
+            tasks = (
+                delayed(_fold_scores)(training, *fold, budgets, self.scoring) for fold in folds
+            )
+            scores = np.array(Parallel(self.n_jobs)(tasks))
+        if not np.isfinite(scores).all():
+            raise ValueError(f"{self.scoring} is undefined on a fold that lacks a class. Lower cv.")
+        behind = scores[:, [scores.mean(axis=0).argmax()]] - scores
+        error = behind.std(axis=0) / np.sqrt(max(1, len(scores) - 1))
+        budget = budgets[int(np.argmax(behind.mean(axis=0) <= error))]
+        solution = training.solve(budget, n_jobs=self.n_jobs)
+        self.budget_, self.budgets_, self.cv_scores_ = budget, np.array(budgets), scores
+        settings = replace(training.settings, budget=budget)
+        return self._adopt(encoder, training.counts, settings, solution)
