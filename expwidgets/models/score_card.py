@@ -11,7 +11,8 @@ from ..data.features import Binary
 from ..logic.neuron import Neuron
 from .solution import Solution
 
-_MOST_CONDITIONS, _MOST_SCORES, _MOST_NOTES = 60, 12, 12
+_MOST_CONDITIONS, _MOST_SCORES, _MOST_NOTES = 60, 36, 12
+_SCORES_PER_LINE = 12
 
 Grid = list[list[str]]
 
@@ -78,7 +79,9 @@ class ScoreCard:
             notes.append(f"{hidden:,} more notes are in card_.notes")
         if hidden := len(self.points) - len(points):
             notes.insert(0, f"{hidden:,} more conditions are in card_.points")
-        return [grid for grid in (points, self.risks) if len(grid) > 1], notes
+        starts = range(1, len(self.risks[0]) if self.risks else 0, _SCORES_PER_LINE)
+        risks = [[[row[0], *row[i : i + _SCORES_PER_LINE]] for row in self.risks] for i in starts]
+        return [points] * (len(points) > 1) + risks, notes
 
     def __repr__(self) -> str:
         grids, notes = self._shown()

@@ -48,7 +48,7 @@ export class Heatmap {
     const worst = Math.min(table.value(0, 0), table.value(0, table.columns - 1));
     this.numberWidth = 6 + 6.8 * number(worst, 2).length;
     const longest = names.reduce((most, name) => Math.max(most, name.length), 4);
-    this.element.style.setProperty("--ew-names", `${Math.min(longest, 18) * 6.4 + 12}px`);
+    this.element.style.setProperty("--ew-names", `${Math.min(longest, 26) * 6.4 + 12}px`);
   }
 
   showRows(rows: number[]): void {

@@ -105,6 +105,20 @@ def test_a_network_trains_with_a_bar_and_is_explained(notebook):
     expect(view.locator(".ew-kept")).to_have_count(2)
 
 
+def test_a_table_row_is_a_form(notebook):
+    view = notebook.view(
+        "X = pd.DataFrame({'age': [25, 47, 52, 33] * 9, 'port': list('CQS') * 12})\n"
+        "y = (X.age >= 40) & (X.port != 'S')\n"
+        "ew.ReasonView(ew.BudgetedNeuron(2, thresholds={'age': [30, 40]}).fit(X, y), X, y, row=1)"
+    )
+    expect(view.locator(".ew-condition")).to_have_text(["age >= 40", "port in {C, Q}"])
+    expect(view.locator(".ew-cell").first).to_have_text("47")
+    view.get_by_label("Value of age").select_option("30 to < 40")
+    expect(view.locator(".ew-headline")).to_contain_text("Predicted False")
+    expect(view.locator(".ew-condition")).to_have_text(["age < 40"])
+    expect(view.locator(".ew-cell").first).to_have_text("")
+
+
 def test_an_error_in_the_kernel_is_shown_and_passes(notebook):
     view = notebook.view(SHOW)
     notebook.run("view._rng = None")

@@ -93,6 +93,31 @@ def test_the_full_table_zooms_pans_and_hides(notebook, digits):
     assert table.parameters(5000)[shown].all()
 
 
+def test_a_refined_neuron_shows_its_start_and_its_moves_apart(notebook):
+    view = notebook.view(
+        "refined = ew.BudgetedNeuron(20).fit(d.X_train, d.y_train); ew.BudgetHeatmap(refined)"
+    )
+    expect(view.locator(".ew-headline")).to_contain_text("the naive Bayes start gives")
+    start, _, final = view.locator(".ew-refinement .ew-map").all()
+    for shown, model in [(start, "neuron"), (final, "refined")]:
+        squares = "".join(path.get_attribute("d") or "" for path in shown.locator("path").all())
+        assert str(squares.count("M")) == notebook.value(f"np.count_nonzero({model}.weights_)")
+
+
+def test_each_of_several_classes_can_be_chosen(notebook):
+    notebook.run(
+        "X, y = ew.datasets.expdnn_case('3', as_frame=True); iris = ew.BudgetedNeuron(6).fit(X, y)"
+    )
+    for name in ("WeightBars", "BudgetHeatmap"):
+        view = notebook.view(f"shown = ew.{name}(iris); shown")
+        expect(view.locator(".ew-headline")).to_contain_text("setosa")
+        view.get_by_label("Class").select_option("virginica")
+        expect(view.locator(".ew-headline")).to_contain_text("virginica")
+        assert notebook.value("shown.label") == "virginica"
+    view = notebook.view("ew.ReasonView(iris, X, y, row=60)")
+    expect(view.locator(".ew-headline")).to_contain_text("Predicted versicolor")
+
+
 def test_names_stay_text_in_every_view(notebook):
     name = "<img src=x onerror=alert(1)>"
     notebook.run(

@@ -70,7 +70,7 @@ class Quadratic:
             # With many weights, only the halves that do best alone are paired up.
             def alone(v: Array, by: Array) -> Array:
                 merits = self.merit(pull + by * c[v], curve + by * (2 * Hw[v] + by * diagonal[v]))
-                return np.sort(_largest(np.where(by == 0, np.inf, merits), _MOST_MOVES))
+                return np.sort(largest(np.where(by == 0, np.inf, merits), _MOST_MOVES))
 
             best_i, best_j = alone(i, taken), alone(j, direction)
             i, taken, given = i[best_i], taken[best_i], given[best_i]
@@ -89,7 +89,7 @@ class Quadratic:
         merits[(i[:, None] == j) & (added == -taken[:, None])] = -np.inf
 
         flat = merits.ravel()
-        best = np.array([flat.argmax()]) if count == 1 else _largest(flat, count)
+        best = largest(flat, count)
         best = best[flat[best] > -np.inf]
         rows, columns = np.divmod(best, len(j))
         moved, each = np.tile(w, (len(best), 1)), np.arange(len(best))
@@ -127,7 +127,7 @@ class Quadratic:
         gains[(w != 0) | ~self.limits.signs[(entering > 0).astype(int), np.arange(size)]] = -np.inf
         if (blocked := self.limits.blocked(w, np.append(held, -1))) is not None:
             gains[blocked] = -np.inf
-        best = _largest(gains.ravel(), _SWAPS)
+        best = largest(gains.ravel(), _SWAPS)
         k, j = np.divmod(best[gains.flat[best] > -np.inf], size)
         t, dropped = entering[k, j][:, None], np.vstack([inverse, np.zeros(len(held))])[k]
         thetas = np.zeros((len(k) + 1, size))
@@ -148,12 +148,18 @@ class Quadratic:
         merits = self.merit(whole @ self.c[used], curves)
         merits[np.abs(whole).sum(axis=2) > budget] = -np.inf
         weights = np.zeros(thetas.shape, np.int64)
-        weights[:, used] = whole[np.arange(len(thetas)), merits.argmax(axis=1)]
+        weights[:, used] = whole[np.arange(len(thetas)), merits.astype(np.float32).argmax(axis=1)]
         return weights[merits.max(axis=1) > -np.inf]
 
 
-def _largest(values: Array, count: int) -> Array:
-    """The positions of the largest values, falling, the earlier first among equals."""
+def largest(values: Array, count: int) -> Array:
+    """The positions of the largest values, falling, the earlier first among equals.
+
+    Comparing in float32 keeps noise in the last bits from breaking a tie.
+    """
+    values = values.astype(np.float32)
+    if count == 1:
+        return values.argmax(keepdims=True)
     place = max(0, len(values) - count)
     top = np.flatnonzero(values >= np.partition(values, place)[place])
     return top[np.argsort(-values[top], kind="stable")[:count]]

@@ -8,7 +8,7 @@ from joblib import Parallel, delayed
 from ...data.columns import Array
 from ...data.domain import Domain
 from ..solution import Settings, Solution
-from .moves import Limits
+from .moves import Limits, largest
 from .rows import Rows
 from .search import one_thread
 from .softmax import share_a_scale
@@ -47,7 +47,7 @@ def refine(
         while most is not None:
             worth = _worth(domain, rows, start)
             keep = max(most, np.count_nonzero(worth) * 2 // 3)
-            inside = np.isin(domain.owners, np.argsort(-worth, kind="stable")[:keep])
+            inside = np.isin(domain.owners, largest(worth, keep))
             limits, start = replace(limits, signs=limits.signs & inside), start * inside
             if keep == most:
                 break

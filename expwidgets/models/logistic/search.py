@@ -10,12 +10,14 @@ from threadpoolctl import ThreadpoolController
 
 from ...data.columns import Array
 from .loss import Target, calibrate
-from .moves import Limits, Quadratic
+from .moves import Limits, Quadratic, largest
 from .rows import Rows, thinning
 
 MAX_ROUNDS = 60
 _CANDIDATES = 64
 _WIDTH = 4
+# A gain in log-loss per row that is not worth another round.
+_NEGLIGIBLE = 2e-5
 # Rows whose chance is wrong by less than this are sampled when the model is formed.
 _SETTLED = 0.03
 
@@ -24,7 +26,7 @@ _controller = cache(ThreadpoolController)
 
 
 def one_thread() -> Any:
-    """BLAS adds in another order on more threads, which could tip a near-tie to another model."""
+    """The matrices are small, so more BLAS threads would only wait for each other."""
     return _controller().limit(limits=1, user_api="blas")
 
 
@@ -49,6 +51,15 @@ def start_from(
     return Fit(weights, scores, *(float(part[0]) for part in found))
 
 
+def _whole(values: Array, dither: Array) -> tuple[Array, float]:
+    """The values as whole multiples of a unit, few enough that float32 adds them exactly.
+
+    The sums are then the same in any order, and so is the model on any machine.
+    """
+    unit = float(np.abs(values).sum()) / 2**23 or 1.0
+    return np.floor(values / unit + dither).astype(np.float32), unit
+
+
 def _model(rows: Rows, target: Target, limits: Limits, fit: Fit) -> tuple[Quadratic, Array, Array]:
     """The Newton model on the variables in use and the most promising others; those variables;
     and their means under the loss's curvature."""
@@ -63,28 +74,29 @@ def _model(rows: Rows, target: Target, limits: Limits, fit: Fit) -> tuple[Quadra
         )
     chance = chance[kept]
     expected = total[kept] * chance
-    residual, curve = (expected - target.yes[kept]) * factors, expected * (1 - chance) * factors
-    mass = curve.sum() + 1e-9
-    residual = residual - residual.sum() / mass * curve
+    dither = rows.luck[kept] * 4096 % 1
+    residual, residual_unit = _whole((expected - target.yes[kept]) * factors, dither)
+    curve, curve_unit = _whole(expected * (1 - chance) * factors, dither)
+    mass, drift = max(float(curve.sum()), 1), float(residual.sum())
 
     working = np.flatnonzero(limits.signs.any(axis=0))
     held = fit.weights[working] != 0
     if len(working) > held.sum() + 2 * _CANDIDATES:
         every = np.arange(len(total))[kept]
         slope, on = rows.correlate(np.array([residual, curve]), every)[:, working]
-        promise = slope**2 / (on * (1 - on / mass).clip(0) + target.ridge)
+        slope -= on * drift / mass
+        promise = slope**2 / (curve_unit * on * (1 - on / mass) + target.ridge)
         promise *= limits.signs[(slope < 0).astype(int), working]
-        order = np.argsort(-np.where(held, np.inf, promise), kind="stable")
-        working = working[np.sort(order[: held.sum() + _CANDIDATES])]
+        working = working[
+            np.sort(largest(np.where(held, np.inf, promise), held.sum() + _CANDIDATES))
+        ]
 
     block = rows.columns[working]
     block = (block if isinstance(kept, slice) else block.take(kept, axis=1)).astype(np.float32)
-    slope, on = np.array([residual, curve], np.float32) @ block.T
-    means = on.astype(np.float64) / mass
-    block -= means.astype(np.float32)[:, None]
-    block *= np.sqrt(curve, dtype=np.float32)
-    H = (block @ block.T).astype(np.float64)
-    c = H @ (fit.scale * fit.weights[working]) - slope
+    together = ((block * curve) @ block.T).astype(np.float64)
+    means = together.diagonal() / mass
+    H = curve_unit * (together - mass * np.outer(means, means))
+    c = H @ (fit.scale * fit.weights[working]) - residual_unit * (block @ residual - drift * means)
     H[np.diag_indices_from(H)] += target.ridge + 1e-6 * H.diagonal()
     fixed = None if target.offset is None else fit.scale
     return Quadratic(H, c, limits.on(working), fixed), working, means
@@ -94,8 +106,8 @@ def improve(rows: Rows, target: Target, limits: Limits, fit: Fit, rounds: int = 
     """A fit at least as good, within the limits, from which no proposal is better."""
     if not (limits.budget and limits.signs.any()):
         return fit
+    tolerance = _NEGLIGIBLE * float(target.yes.sum() + target.no.sum())
     for _ in range(rounds):
-        tolerance = 2e-5 * fit.loss + 1e-3
         model, working, means = _model(rows, target, limits, fit)
         w = fit.weights[working]
         proposals = model.climb(w, _WIDTH, tolerance)
@@ -116,7 +128,7 @@ def improve(rows: Rows, target: Target, limits: Limits, fit: Fit, rounds: int = 
         losses, scale, intercept = calibrate(
             scores, (tried**2).sum(axis=1), target, scale, intercept, steps
         )
-        best = losses.argmin()
+        best = largest(-losses, 1)[0]
         if losses[best] > fit.loss - tolerance:
             break
         fit = Fit(

@@ -11,6 +11,9 @@ from .rows import Rows
 from .search import Fit, improve, one_thread, start_from
 
 
+_LAST_ROUNDS = 3
+
+
 def fitting_ridge(weights: Array, scale: float) -> float:
     """A penalty to suit the weights' size: strong for faint effects, which may have been picked
     for their noise, and weak for large ones."""
@@ -29,7 +32,14 @@ def search_class(rows: Rows, c: int, limits: Limits, start: Array, warm: bool) -
             tight = limits.max_features is not None or limits.budget <= 30
             starts = [start, 0 * start] if tight and start.any() else [start]
             fits = [improve(rows, target, limits, start_from(rows, target, w)) for w in starts]
-            fit = min(fits, key=lambda fit: fit.loss)
+            fit = min(fits, key=lambda fit: float(np.float32(fit.loss)))
         target = replace(target, ridge=fitting_ridge(fit.weights, fit.scale))
-        fit = improve(rows, target, limits, start_from(rows, target, fit.weights))
-        return start_from(rows, target, fit.weights // (np.gcd.reduce(fit.weights) or 1))
+        fit = improve(
+            rows,
+            target,
+            limits,
+            start_from(rows, target, fit.weights, fit.scale, fit.intercept),
+            _LAST_ROUNDS,
+        )
+        common = np.gcd.reduce(fit.weights) or 1
+        return start_from(rows, target, fit.weights // common, fit.scale * common, fit.intercept)
