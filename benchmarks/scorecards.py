@@ -59,9 +59,8 @@ def main():
     _, theirs, ours, speed = np.transpose(results)
     print(f"\nWithin 0.002 or better in {(ours - theirs <= 0.002).sum()} of {len(ours)} runs.")
     print(f"Mean difference {(ours - theirs).mean():+.4f}.")
-    print(
-        f"Faster by {speed.min():.0f}× at least, {np.exp(np.log(speed).mean()):.0f}× in geometric mean."
-    )
+    typical = np.exp(np.log(speed).mean())
+    print(f"Faster by {speed.min():.0f}× at least, {typical:.0f}× in geometric mean.")
 
 
 if __name__ == "__main__":

@@ -11,11 +11,12 @@ import expwidgets as ew
 d = ew.datasets.mnist(3, 5)
 def fit(budget, grade):
     return ew.BudgetedNeuron(budget, "naive_bayes", grade).fit(d.X_train, d.y_train)
+small = ew.BudgetedNeuron(12).fit(d.X_train, d.y_train)
 poster = ew.BudgetedNeuron.as_published(budget=5).fit(*ew.datasets.poster_example(as_frame=True))
 """
 SHOTS = {
     "Light": {
-        "reason": "ew.ReasonView(ew.BudgetedNeuron(12).fit(d.X_train, d.y_train), d.X_test, d.y_test, row=3)",
+        "reason": "ew.ReasonView(small, d.X_test, d.y_test, row=3)",
         "poster-table": "ew.BudgetHeatmap(poster)",
     },
     "Dark": {

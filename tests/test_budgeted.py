@@ -153,6 +153,8 @@ BITS = np.eye(4, dtype=int)
         ({}, BITS, [0, 1], "4 rows"),
         ({}, BITS, [1, 1, 1, 1], "only one class"),
         ({}, BITS, ["a", "b", np.nan, "a"], "no label .* row 2"),
+        ({}, BITS, ["yes", "no", "Yes", "no"], "differ only in spaces, case"),
+        ({}, BITS, ["y", "n", "y ", "n"], "differ only in spaces, case"),
         ({}, BITS, ["a", 1, "a", 1], "mixes labels"),
         ({}, pd.DataFrame(BITS), pd.Series([0, 1, 0, 1], [3, 2, 1, 0]), "different pandas indexes"),
     ],

@@ -34,9 +34,10 @@ def test_nbval_fails_when_one_weight_changes(tmp_path):
     assert "Cell outputs differ" in report
 
 
-def test_the_examples_in_the_manual_run():
+def test_the_examples_in_the_manual_run(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
         names = {}
         for code in re.findall(r"```python\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL):
             exec(code, names)
-        assert page.name != "README.md" or len(names["reason"]) == 3
+        assert page.name != "README.md" or len(names["reason"]) == 2

@@ -1,6 +1,7 @@
 """One column of any library, brought to one of three kinds: numbers, dates or labels."""
 
 import datetime
+import unicodedata
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from decimal import Decimal
@@ -40,7 +41,7 @@ def spelling(cell: Any) -> str:
     """A cell as a label. 3 and 3.0 are one label, and stray spaces do not count."""
     if isinstance(cell, float | np.floating) and cell.is_integer():
         cell = int(cell)
-    return " ".join(str(cell).split())
+    return " ".join(unicodedata.normalize("NFC", str(cell)).split())
 
 
 def seconds(moment: Any) -> float:

@@ -1,11 +1,12 @@
 """Reading `y` and `sample_weight`."""
 
+import unicodedata
 from typing import Any
 
 import narwhals as nw
 import numpy as np
 
-from ..data.columns import Array, is_missing, listing, plain
+from ..data.columns import Array, is_missing, listing, plain, spelling
 from ..limits import TooLargeError
 
 MAX_CLASSES = 200
@@ -94,4 +95,19 @@ def read_labels(X: Any, y: Any, rows: int) -> tuple[Array, Array]:
     """A classifier's sorted classes, and each row's position among them."""
     classes, positions = distinct_labels(X, y, rows)
     check_classes(classes)
+    spellings: dict[str, list[int]] = {}
+    for i, label in enumerate(classes.tolist()):
+        if isinstance(label, str):
+            folded = spelling(unicodedata.normalize("NFKC", label)).casefold().rstrip(".")
+            spellings.setdefault(folded, []).append(i)
+    for twins in (own for own in spellings.values() if len(own) > 1):
+        # Letters are classes in their own right, as in "a" and "A". Words are not.
+        if (
+            len({spelling(label) for label in classes[twins]}) < len(twins)
+            or len(classes[twins[0]]) > 2
+        ):
+            raise ValueError(
+                f"y has labels that differ only in spaces, case or spelling: {listing(classes[twins])}. "
+                "Spell them alike, or rename them if they are different classes."
+            )
     return classes, positions

@@ -10,7 +10,6 @@ from .moves import Limits
 from .rows import Rows
 from .search import Fit, improve, one_thread, start_from
 
-
 _LAST_ROUNDS = 3
 
 
