@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from .data import datasets as datasets
     from .data.domain import Domain as Domain
     from .limits import TooLargeError as TooLargeError
+    from .logic.answers import NoReasonError as NoReasonError
     from .logic.circuit import Circuit as Circuit
     from .logic.neuron import Neuron as Neuron
     from .logic.reason import Reason as Reason
@@ -15,13 +16,17 @@ if TYPE_CHECKING:
     from .models.expdnn import ExpDNNClassifier as ExpDNNClassifier
     from .models.expdnn import ExpDNNRegressor as ExpDNNRegressor
     from .models.expdnn_network import ExplainableLayer as ExplainableLayer
+    from .models.explainer import Explainer as Explainer
     from .models.path import BudgetedNeuronCV as BudgetedNeuronCV
     from .models.path import budget_path as budget_path
-    from .models.queries import Explainer as Explainer
+    from .models.queries import compare as compare
     from .models.queries import compile as compile
+    from .models.queries import round_weights as round_weights
+    from .models.queries import rule as rule
     from .saving import load as load
     from .saving import save as save
     from .widgets.budget_heatmap import BudgetHeatmap as BudgetHeatmap
+    from .widgets.circuit_view import CircuitView as CircuitView
     from .widgets.reason_view import ReasonView as ReasonView
     from .widgets.weight_bars import WeightBars as WeightBars
 
@@ -42,9 +47,14 @@ _HOMES = {
     "budget_path": "models.path",
     "save": "saving",
     "load": "saving",
-    "Explainer": "models.queries",
+    "Explainer": "models.explainer",
+    "NoReasonError": "logic.answers",
+    "compare": "models.queries",
+    "rule": "models.queries",
+    "round_weights": "models.queries",
     "compile": "models.queries",
     "BudgetHeatmap": "widgets.budget_heatmap",
+    "CircuitView": "widgets.circuit_view",
     "ReasonView": "widgets.reason_view",
     "WeightBars": "widgets.weight_bars",
 }

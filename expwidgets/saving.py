@@ -5,14 +5,15 @@ import datetime
 import hashlib
 import json
 import math
-import os
-import secrets
 from collections.abc import Mapping
+from fractions import Fraction
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+
+from .files import FilePath, write_whole
 
 VERSION = 1
 
@@ -58,6 +59,8 @@ def _encode(value: Any) -> Any:
         return {"float": str(value)}
     if value is None or isinstance(value, bool | int | float | str):
         return value
+    if isinstance(value, Fraction):
+        return {"fraction": [value.numerator, value.denominator]}
     if isinstance(value, list):
         return [_encode(item) for item in value]
     if isinstance(value, tuple | range | set | frozenset):
@@ -97,6 +100,8 @@ def _decode(stored: Any) -> Any:
             return [_decode(item) for item in stored]
         case {"float": text}:
             return float(text)
+        case {"fraction": [int(above), int(below)]} if below:
+            return Fraction(above, below)
         case {"tuple": items}:
             return tuple(_decode(items))
         case {"dict": pairs}:
@@ -125,30 +130,17 @@ def _checksum(model: Any) -> str:
     return hashlib.sha256(json.dumps(model, sort_keys=True).encode()).hexdigest()
 
 
-def save(model: Any, path: str | os.PathLike[str]) -> None:
+def save(model: Any, path: FilePath) -> None:
     """Write a fitted model, a Neuron or a Circuit. If that fails, an earlier file stays whole."""
     if _kind(model) not in _MODELS:
         raise TypeError(f"cannot save a {type(model).__name__}. Expected: {', '.join(_MODELS)}.")
     stored = _encode(model)
     document = {"format": "expwidgets", "version": VERSION, "sha256": _checksum(stored)}
     text = json.dumps(document | {"model": stored}, allow_nan=False) + "\n"
-    target = Path(path).expanduser().resolve()
-    draft = target.with_name(f".{secrets.token_hex(8)}.tmp")
-    try:
-        with draft.open("x", encoding="utf-8") as file:
-            if target.exists():
-                draft.chmod(target.stat().st_mode)
-            file.write(text)
-            file.flush()
-            os.fsync(file.fileno())
-        os.replace(draft, target)
-    except OSError as error:
-        raise OSError(error.errno, error.strerror, str(path)) from error
-    finally:
-        draft.unlink(missing_ok=True)
+    write_whole({path: text.encode()})
 
 
-def load(path: str | os.PathLike[str]) -> Any:
+def load(path: FilePath) -> Any:
     """Read what `save` wrote."""
     try:
         document = json.loads(Path(path).expanduser().read_bytes())

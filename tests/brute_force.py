@@ -4,6 +4,7 @@ import itertools
 
 import numpy as np
 from hypothesis import strategies as st
+from pysdd.sdd import SddManager, Vtree
 
 import expwidgets as ew
 from expwidgets.data.features import Binary, Binned, Categorical, Ignored
@@ -100,3 +101,60 @@ def sdd_holds(node, truths):
     if node.is_literal():
         return bool(truths[abs(node.literal) - 1]) == (node.literal > 0)
     return bool(node.is_true())
+
+
+def subsets_of(items):
+    sizes = range(len(items) + 1)
+    return [frozenset(own) for size in sizes for own in itertools.combinations(items, size)]
+
+
+def random_sdd(manager, rng, depth=3):
+    if not depth:
+        return manager.literal(int(rng.integers(1, manager.var_count() + 1) * rng.choice([-1, 1])))
+    a, b = (random_sdd(manager, rng, depth - 1) for _ in range(2))
+    return [a & b, a | b, (a & ~b) | (~a & b)][rng.integers(3)]
+
+
+@st.composite
+def sdds(draw, variables=None):
+    """A live pysdd node, over a vtree of any shape and order."""
+    count, rng = (
+        variables or draw(st.integers(1, 6)),
+        np.random.default_rng(draw(st.integers(0, 10**6))),
+    )
+    shape = draw(st.sampled_from(["balanced", "balanced", "left", "right", "vertical"]))
+    vtree = Vtree(count, (rng.permutation(count) + 1).tolist(), shape)
+    return random_sdd(SddManager.from_vtree(vtree), rng)
+
+
+@st.composite
+def models(draw, domain=None, floats=True):
+    """Neurons with ties, constants, floats and several classes, and circuits of every origin."""
+    kind = draw(
+        st.sampled_from(
+            ["neuron", "classes", "tangle", "negated"]
+            + ["floats"] * floats
+            + ["sdd"] * (not domain)
+        )
+    )
+    if kind == "sdd":
+        return ew.Circuit.from_sdd(draw(sdds()))
+    domain = domain or draw(domains() | st.just(ew.Domain([Binary(f"f{i}") for i in range(6)])))
+    rng = np.random.default_rng(draw(st.integers(0, 10**6)))
+
+    def neuron(classes=(), unit=1):
+        weights = rng.integers(-3, 4, (*classes, len(domain.variables)))
+        return ew.Neuron(
+            weights * unit,
+            (weights.sum(axis=-1) // 2 + rng.integers(-1, 2, classes)) * unit,
+            domain,
+        )
+
+    match kind:
+        case "tangle":
+            return ew.compile(neuron()) ^ (ew.compile(neuron()) | ew.compile(neuron()))
+        case "negated":
+            return ~ew.compile(neuron())
+        case "floats":
+            return neuron(draw(st.sampled_from([(), (3,)])), 0.1)
+    return neuron((draw(st.integers(2, 4)),) if kind == "classes" else ())

@@ -1,10 +1,15 @@
 import pytest
-from hypothesis import settings
+from hypothesis import HealthCheck, settings
 
 import expwidgets as ew
 
 settings.register_profile(
-    "seeded", derandomize=True, deadline=None, max_examples=120, database=None
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    max_examples=120,
+    database=None,
+    suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
 

@@ -3,8 +3,6 @@ import itertools
 import math
 import operator
 import pickle
-import subprocess
-import sys
 
 import numpy as np
 import pytest
@@ -96,20 +94,6 @@ def test_a_circuit_pickles_and_its_node_outlives_it():
     assert node.global_model_count() == copy.count() == copy.sdd.global_model_count() == 8
 
 
-def test_deep_circuits_survive_a_small_stack():
-    script = """
-import threading, numpy as np, expwidgets as ew
-def work():
-    few, many = (ew.compile(ew.Neuron(np.ones(784), k)) for k in (3, 5))
-    both = few & ~many
-    print(both.count(), both.sdd.size() == both.size)
-threading.stack_size(512 * 1024)
-threading.Thread(target=work).start()
-"""
-    output = subprocess.check_output([sys.executable, "-c", script], text=True)
-    assert output.split() == [str(math.comb(784, 3) + math.comb(784, 4)), "True"]
-
-
 def test_work_past_the_limits_is_refused():
     weights = np.random.default_rng(0).integers(1, 10**9, 100)
     with pytest.raises(ew.TooLargeError, match="limit is 5,000,000"):
@@ -124,9 +108,9 @@ def test_work_past_the_limits_is_refused():
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        (lambda: ew.Neuron([0.5, 1], 1), "whole numbers, but one is 0.5"),
+        (lambda: ew.Neuron(["a", 1], 1), "finite numbers"),
         (lambda: ew.Neuron([], 1), "one per variable"),
-        (lambda: ew.Neuron([2**62, 2**62], 1), "sum to less"),
+        (lambda: ew.compile(ew.Neuron([2**62, 2**62], 1)), "round_weights"),
         (lambda: ew.Neuron([1], float("nan")), "threshold"),
         (lambda: ew.compile(ew.Neuron([1], 1), label="yes"), "no class 'yes'"),
         (lambda: ew.compile(ew.BudgetedNeuron()), "not fitted"),

@@ -139,7 +139,7 @@ def untrained(X, y, **settings):
     ("call", "message"),
     [
         (lambda: ew.compile(untrained(np.eye(3), [0, 1, 2])), "3 classes.*label="),
-        (lambda: ew.compile(untrained(np.eye(2) / 2, [0, 1])), "0/1 inputs.*'x0'"),
+        (lambda: ew.compile(untrained(np.eye(2) / 2, [0, 1])), "'x0'.*bins=5"),
         (lambda: ew.Explainer(untrained(np.eye(2, 784), [0, 1])), "784 features"),
         (lambda: ew.compile(published("1(1)", epochs=0)[0]), "ExpDNNRegressor has no exact"),
         (lambda: untrained(np.eye(2), [0, 1], hidden_layer_sizes=4), "hidden_layer_sizes"),

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 
 import expwidgets as ew
 from expwidgets.data.features import Binned, Categorical
-from expwidgets.logic import diagram_reasons
+from expwidgets.logic import subsets, walk
 
 
 def assert_as_wide_as_it_can_be(reason, X, predictions, row):
@@ -102,7 +102,8 @@ def test_a_circuits_reason_is_the_earliest_smallest_one(circuit):
 
 
 def test_past_the_search_limit_a_reason_has_nothing_spare_and_claims_no_more(monkeypatch):
-    monkeypatch.setattr(diagram_reasons, "MAX_SEARCH_CELLS", 0)
+    monkeypatch.setattr(subsets, "MAX_TABLE_CELLS", 0)
+    monkeypatch.setattr(walk, "MAX_SEARCH_STATES", 0)
 
     @given(tangles())
     def check(circuit):
@@ -112,8 +113,10 @@ def test_past_the_search_limit_a_reason_has_nothing_spare_and_claims_no_more(mon
             kept = set(reason.features)
             assert forces(X, predictions, row, kept)
             assert not any(forces(X, predictions, row, kept - {f}) for f in kept)
-            assert reason.proven_smallest == (len(kept) <= 1)
-            assert ("not proven smallest" in repr(reason)) == (len(kept) > 1)
+            only_one = not any(
+                forces(X, predictions, row, set(range(X.shape[1])) - {f}) for f in kept
+            )
+            assert reason.proven_smallest == only_one != ("not proven smallest" in repr(reason))
 
     check()
 

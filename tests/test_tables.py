@@ -239,3 +239,48 @@ def test_expdnn_takes_the_same_tables():
     finite = X[["port", "owner"]]
     net.fit(finite, y)
     assert np.array_equal(ew.compile(net).predict(finite), net.predict(finite) == "good")
+
+
+def test_many_even_categories_are_no_id():
+    months = pd.DataFrame({"month": [f"month {c}" for c in "abcdefghijkl"] * 50})
+    summer = months.month > "month h"
+    assert ew.BudgetedNeuron().fit(months, summer).score(months, summer) == 1
+
+
+def test_codes_that_lost_their_zeros_do_not_join_the_pool():
+    codes = pd.DataFrame({"zip": ["007", "130"] * 100 + ["555"]})
+    with pytest.raises(ValueError, match="'zip' holds '7'"):
+        ew.Encoder(categorical=["zip"]).fit(codes).transform(codes.astype(int))
+
+
+def test_images_near_another_scale():
+    on = np.random.default_rng(0).random((50, 3, 3)) < 0.5
+    assert np.array_equal(ew.Encoder().fit(on * 255).transform(on * 1.02), on.reshape(50, 9))
+    with pytest.raises(ValueError, match="scale is unclear"):
+        ew.Encoder().fit(on * 65535).transform(on * 255)
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: CLEAN.score(X, y.sort_values()), "different pandas indexes"),
+        (lambda: ew.budget_path(X, y, [2], test=(X, y.sort_values())), "different pandas indexes"),
+        (lambda: ew.BudgetedNeuron(thresholds=None).fit(X, y), "needs thresholds"),
+        (
+            lambda: ew.BudgetedNeuron(domain=CLEAN.domain_, unknown="most_common").fit(X, y),
+            "Encoder",
+        ),
+        (
+            lambda: ew.BudgetedNeuron(5, "naive_bayes").partial_fit(X, y.where(y.index != 3)),
+            "row 3",
+        ),
+        (
+            lambda: ew.BudgetedNeuron(5, "naive_bayes").partial_fit(X, y, None, [1e-3] * 1500),
+            "tiny",
+        ),
+        (lambda: ew.Encoder().fit(pl.DataFrame({"s": [{"a": 1, "b": 2}]})), "'s' holds a list or"),
+    ],
+)
+def test_mistakes_around_the_table_are_named(call, message):
+    with pytest.raises((ValueError, TypeError), match=message):
+        call()

@@ -8,7 +8,9 @@ import numpy as np
 import pandas as pd
 import pytest
 import traitlets
-from brute_force import every_input
+from brute_force import every_input, models
+from hypothesis import given
+from hypothesis import strategies as st
 
 import expwidgets as ew
 from expwidgets.data.features import Binned, Categorical
@@ -17,6 +19,9 @@ VIEWS = {
     "bars": lambda model, X, y: ew.WeightBars(model),
     "heatmap": lambda model, X, y: ew.BudgetHeatmap(model),
     "reason": ew.ReasonView,
+    "contrastive": lambda *given: ew.ReasonView(*given, kind="contrastive", heat=True),
+    "probable": lambda *given: ew.ReasonView(*given, kind="probable"),
+    "circuit": lambda model, X, y: ew.CircuitView(model, X),
 }
 each_view = pytest.mark.parametrize("make", VIEWS.values(), ids=VIEWS)
 
@@ -101,6 +106,37 @@ def test_features_with_three_values_are_shown_too():
     view = ew.ReasonView(ew.Neuron([1, 2, 0, 1, 0], 3, domain), every_input(domain))
     view.draw({0: 2})
     assert (view.prediction, str(view.reason)) == (1, "age >= 40")
+
+
+def test_a_view_steps_through_every_reason_of_a_kind():
+    neuron, x = ew.Neuron([2, 1, 1, -1], 2), [1, 1, 1, 0]
+    view, why = ew.ReasonView(neuron, [x], heat=True), ew.Explainer(neuron)
+    for kind, every in [
+        ("sufficient", why.sufficient_reasons(x)),
+        ("contrastive", why.contrastive_reasons(x)),
+    ]:
+        for number, reason in enumerate(every):
+            view.ask(kind, number)
+            assert view.reason == reason
+        with pytest.raises(ValueError, match="no more"):
+            view.ask(kind, number + 1)
+    assert view.data.heat.tolist() == list(
+        why.count_sufficient(x, per_feature=True) / why.count_sufficient(x)
+    )
+
+
+@given(models(floats=False), st.data())
+def test_a_circuits_lit_path_leads_to_its_answer(model, data):
+    circuit, X = ew.compile(model, label=model.classes[1]), every_input(model.domain)
+    row = data.draw(st.integers(0, len(X) - 1))
+    view = ew.CircuitView(circuit, X, row=row)
+    shown, node = view.data, 0
+    for edge in (edge for edge in shown.edges if edge.lit):
+        assert edge.source == node
+        node = edge.target
+    assert shown.nodes[node].constant == shown.answer == circuit.predict(X)[row]
+    assert shown.nodes[0].chance == pytest.approx(circuit.probability())
+    view.close()
 
 
 def test_mistakes_are_named(view, poster, tmp_path):

@@ -161,6 +161,10 @@ def column_of_array(name: Hashable, cells: Array, declared: bool = False) -> Col
 def column_of_series(name: Hashable, series: Any) -> Column:
     """A pandas column, or any other that narwhals reads."""
     if isinstance(series, nw.Series):
+        if series.dtype.is_nested():
+            raise TypeError(f"column {name!r} holds a list or a struct. Split it into columns.")
+        if series.dtype in (nw.Int128, nw.UInt128):
+            series = series.cast(nw.Float64)
         declared = series.dtype in (nw.Categorical, nw.Enum)
         if not (declared or series.dtype == nw.String):
             return column_of_array(name, series.to_numpy())

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from .columns import Array, Column, column_of_array, listing
-from .features import Binary, Feature, Ignored, refine
+from .features import Binary, Binned, Feature, Ignored, refine
 from .images import binarise
 from .table import Schema, Table, read_row, read_table
 
@@ -173,6 +173,74 @@ class Domain:
         added = self._passes[variable] * weights[output, variable, None]
         np.add.at(points, (output, self.owners[variable]), added)
         return points
+
+    @cached_property
+    def exists(self) -> Array:
+        """Which value numbers each feature has: bool (features, most values)."""
+        return np.arange(max(self.sizes)) < np.array(self.sizes)[:, None]
+
+    @cached_property
+    def is_real(self) -> Array:
+        """The same, without the values "missing" and "other"."""
+        vague = [getattr(f, "missing", 0) + getattr(f, "other", 0) for f in self.features]
+        return np.arange(max(self.sizes)) < np.subtract(self.sizes, vague)[:, None]
+
+    def find(self, name: Any) -> int:
+        """The feature with this name, or of the column with this name, or else at this position."""
+        names = [feature.name for feature in self.features]
+        if name in names:
+            return names.index(name)
+        return self.feature_at(self.schema.find(name, "the question"))
+
+    def feature_at(self, column: int) -> int:
+        return self._feature_of_column[column]
+
+    @cached_property
+    def _feature_of_column(self) -> dict[int, int]:
+        return {column: f for f, own in enumerate(self.sources) for column in own}
+
+    def positions(self, features: Iterable[int]) -> tuple[int, ...]:
+        """The flat positions in X of these features' columns, rising."""
+        return tuple(sorted(column for f in features for column in self.sources[f]))
+
+    def row(self, codes: Array) -> Any:
+        """One input with these codes: a dict if the columns have names, else an array."""
+        cells = self.decode(codes[None])[0]
+        if self.by_name and not self.image_shape:
+            return dict(zip(self.columns, cells.tolist(), strict=True))
+        return cells
+
+    def summary(self, codes: Array, features: Sequence[int], most: int = 6) -> str:
+        """The first few of these features of one input, in words."""
+        text = self.describe((f, [int(codes[f])]) for f in sorted(features)[:most]) or "any input"
+        return text + (
+            f" and {len(features) - most:,} more conditions" if len(features) > most else ""
+        )
+
+    def translate(self, codes: Array, coarse: "Domain") -> Array:
+        """The codes that these rows have in a domain that this one refines."""
+        if coarse is self or coarse.features == self.features:
+            return codes
+        columns = [self.coarsen(f, coarse)[own] for f, own in enumerate(codes.T)]
+        return np.column_stack(columns).astype(coarse.code_dtype)
+
+    def refused_by(self, other: "Domain") -> dict[Hashable, list[str]]:
+        """By feature, the values here that a comparable domain has no place for."""
+        refused = {}
+        for i, (own, theirs) in enumerate(zip(self.features, other.features, strict=True)):
+            if own == theirs or isinstance(theirs, Ignored):
+                continue
+            if isinstance(own, Ignored) or (
+                isinstance(theirs, Binary) and not isinstance(own, Binary)
+            ):
+                refused[own.name] = [f"anything but {listing(theirs.labels)}"] * (
+                    not isinstance(theirs, Binned)
+                )
+            else:
+                refused[own.name] = [
+                    own.labels[v] for v in np.flatnonzero(self.coarsen(i, other) < 0)
+                ]
+        return {name: labels for name, labels in refused.items() if labels}
 
     def describe(self, conditions: Iterable[tuple[int, Sequence[int]]]) -> str:
         """Pairs of a feature and the values that it may have, in the user's terms."""

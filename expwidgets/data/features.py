@@ -7,6 +7,7 @@ No two values of a feature pass the same variables, so either can stand for the 
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from functools import cached_property
 from itertools import groupby, pairwise
 from typing import Any, TypeAlias
@@ -94,11 +95,24 @@ class Binned(_Named):
 
     @property
     def examples(self) -> tuple[Any, ...]:
-        first = self.thresholds[0] if self.thresholds else 1
-        cells: list[Any] = [first - max(1, abs(first) // 1000), *self.thresholds]
+        lowest = self.top_of(0) if self.thresholds else self._cell(0)
+        return (lowest, *map(self._cell, self.thresholds), *[None] * self.missing)
+
+    def _cell(self, number: float) -> Any:
         if self.is_date:
-            cells = [np.datetime64(round(cell * 1e6), "us").item() for cell in cells]
-        return (*cells, *[None] * self.missing)
+            return np.datetime64(round(number * 1e6), "us").item()
+        return int(number) if number % 1 == 0 and abs(number) < 2**53 else number
+
+    def top_of(self, value: int) -> Any:
+        """A cell just below the threshold that ends this range: 39 for 40, and 0.27 for 0.28."""
+        end = Decimal(repr(float(self.thresholds[value])))
+        step = (
+            Decimal(86_400)
+            if self.is_date
+            else Decimal(10) ** min(0, int(end.normalize().as_tuple().exponent))
+        )
+        below = float(end - max(step, 0 if self.is_date else Decimal(10) ** (end.adjusted() - 5)))
+        return self._cell(max([below, *self.thresholds[:value]]))
 
     @property
     def variables(self) -> tuple[str, ...]:
@@ -183,8 +197,10 @@ class Categorical(_Named):
 
     def encode(self, columns: Sequence[Column]) -> Array:
         (column,) = columns
-        # Numbers where there were words are a mistake, not a rare word.
-        pool = column.kind == "label" or any(c.lstrip("-")[:1].isdigit() for c in self.categories)
+        # Numbers where there were words, or codes such as 007, are a mistake and not rare labels.
+        numerals = [c for c in self.categories if c.lstrip("-")[:1].isdigit()]
+        padded = any(c[0] == "0" and c[1:2].isdigit() for c in numerals)
+        pool = column.kind == "label" or (bool(numerals) and not padded)
         column = column.as_labels()
         gap = len(self.labels) - 1 if self.missing else -1
         values = [self.value_of(level, pool) for level in column.levels]

@@ -7,8 +7,8 @@ import numpy as np
 from .columns import Array
 from .table import Table
 
-# Resampling can leave a float image a hair above 1.
-_UNIT = 1.001
+# Resampling can leave a float image somewhat above 1.
+_UNIT = 1.5
 
 
 def _pixels(table: Table) -> tuple[Array, Array]:
@@ -37,12 +37,13 @@ def white_of(table: Table) -> int:
 def read_images(table: Table, white: int) -> tuple[Array, Array]:
     """The pixels (rows, pixels) and each image's white (rows, 1), for a model fitted on `white`.
 
-    An image with no level above 1 is on the scale 0..1. Any other is on the fitted scale, or on
+    An image with no level above 1.5 is on the scale 0..1. Any other is on the fitted scale, or on
     0..255 if that was 0..1.
     """
     pixels, brightest = _pixels(table)
     top, grey = 256 if white == 1 else white, brightest > _UNIT
-    if (unclear := grey & ((brightest > top) | ((white == 1) & (brightest < 128)))).any():
+    too_dark = 128 if white == 1 else 256 if white >= 4096 else 0
+    if (unclear := grey & ((brightest > top) | (brightest < too_dark))).any():
         raise ValueError(
             f"image {unclear.argmax()} has grey levels up to {brightest[unclear.argmax()]}, but "
             f"the model was fitted on 0..{white}, so its scale is unclear. Divide it by its white."

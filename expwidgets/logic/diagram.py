@@ -1,8 +1,9 @@
 """Reduced decision diagrams, held as one array per level and worked on a level at a time."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -46,7 +47,7 @@ def distinct_rows(rows: Array) -> tuple[Array, Array]:
 
 @dataclass(frozen=True, eq=False)
 class Diagram:
-    """A function from a domain to class numbers, testing features in the domain's order.
+    """A function from a domain to class numbers, testing `features` in that order.
 
     `levels[i][node, value]` is the node of the next level that a value of `features[i]` leads
     to. The root is node 0, and the nodes below the last level are `leaves`. No two nodes of a
@@ -76,8 +77,12 @@ class Diagram:
 
     def evaluate(self, codes: Array) -> Array:
         """The class number of each encoded row."""
-        node = np.zeros(len(codes), np.int32)
-        for level, column in zip(self.levels, codes.T[list(self.features)], strict=True):
+        return self.follow(codes.T[list(self.features)].T)
+
+    def follow(self, values: Array) -> Array:
+        """The same, for rows of the tested features' values alone."""
+        node = np.zeros(len(values), np.int32)
+        for level, column in zip(self.levels, values.T, strict=True):
             node = level.ravel().take(node * level.shape[1] + column)
         return self.leaves[node]
 
@@ -86,13 +91,58 @@ class Diagram:
         counts = (self.leaves == leaf).astype(int).astype(object)
         for level in reversed(self.levels):
             counts = counts[level].sum(axis=1)
-        return counts[0] * domain.size // math.prod(level.shape[1] for level in self.levels)
+        return int(counts[0]) * domain.size // math.prod(level.shape[1] for level in self.levels)
 
     def indicator(self, leaf: int) -> "Diagram":
         """The 0/1 diagram of reaching this class."""
         if self.leaves.tolist() == [0, 1] and leaf == 1:
             return self
+        if self.leaves.tolist() == [0, 1] and leaf == 0:
+            flipped = (*self.levels[:-1], 1 - self.levels[-1])
+            return Diagram(self.features, flipped, self.leaves)
         return Diagram.reduced(self.features, self.levels, self.leaves == leaf)
+
+    def given(self, values: Mapping[int, int]) -> "Diagram":
+        """The function with these features fixed at these values."""
+        reached, levels = np.zeros(1, np.intp), []
+        for feature, level in zip(self.features, self.levels, strict=True):
+            columns = [values[feature]] * level.shape[1] if feature in values else slice(None)
+            reached, kept = rank(level[reached][:, columns])
+            levels.append(kept)
+        return Diagram.reduced(self.features, levels, self.leaves[reached])
+
+    def example(self, domain: Domain) -> Array | None:
+        """The codes of an input on which a 0/1 diagram is true, with low value numbers."""
+        hopeful: list[Any] = [self.leaves == 1]
+        for level in self.levels[::-1]:
+            hopeful.append(hopeful[-1][level].any(axis=1))
+        if not hopeful.pop()[0]:
+            return None
+        node, codes = 0, np.zeros(len(domain.features), domain.code_dtype)
+        for feature, level, below in zip(self.features, self.levels, hopeful[::-1], strict=True):
+            codes[feature] = below[level[node]].argmax()
+            node = level[node, codes[feature]]
+        return codes
+
+    def in_order(self, rank_of: Callable[[int], int]) -> "Diagram":
+        """The same function with its features sorted, by swapping neighbouring levels."""
+        features, levels, work = list(self.features), list(self.levels), 0
+        for end in range(1, len(features)):
+            for i in range(end - 1, -1, -1):
+                if rank_of(features[i]) < rank_of(features[i + 1]):
+                    break
+                below = levels[i + 1][levels[i]].swapaxes(1, 2)
+                levels[i + 1], upper = distinct_rows(below.reshape(-1, below.shape[2]))
+                levels[i], features[i : i + 2] = (
+                    upper.reshape(below.shape[:2]),
+                    features[i : i + 2][::-1],
+                )
+                if (work := work + below.size + 2000) > 10 * MAX_NODES:
+                    raise TooLargeError(
+                        "these circuits test their features in orders too far apart to combine. "
+                        "Save both over the same vtree."
+                    )
+        return Diagram(tuple(features), tuple(levels), self.leaves)
 
 
 def combine(
@@ -102,6 +152,14 @@ def combine(
     b: tuple[Diagram, Domain],
 ) -> Diagram:
     """Join the leaves of two diagrams, over a domain that refines both of theirs."""
+    # The smaller takes the larger's order. Where that is the columns', so is the result's.
+    lead = max(a[0], b[0], key=lambda diagram: diagram.nodes).features
+    place = dict(zip(lead, sorted(lead), strict=True))
+
+    def rank_of(feature: int) -> int:
+        return place.get(feature, feature)
+
+    a, b = (a[0].in_order(rank_of), a[1]), (b[0].in_order(rank_of), b[1])
     sides = [
         {
             feature: level if own == domain else level[:, domain.coarsen(feature, own)]
@@ -109,15 +167,16 @@ def combine(
         }
         for diagram, own in (a, b)
     ]
-    features = sorted(sides[0].keys() | sides[1].keys())
+    features = sorted(sides[0].keys() | sides[1].keys(), key=rank_of)
     levels, nodes = [], 0
     left = right = np.zeros(1, np.int64)
-    for feature in features:
+    for i, feature in enumerate(features):
         nodes += len(left) * max(1, domain.sizes[feature] - 1)
         if nodes > MAX_NODES:
+            estimate = nodes + len(left) * (len(features) - i - 1)
             raise TooLargeError(
-                f"combining these circuits takes more than {MAX_NODES:,} nodes, the limit. "
-                "Combine circuits of models with smaller budgets."
+                f"combining these circuits takes about {estimate:.1e} nodes, and the limit is "
+                f"{MAX_NODES:,}. Combine circuits of models with smaller budgets."
             )
         to_left, to_right = (
             side[feature][node] if feature in side else node[:, None]

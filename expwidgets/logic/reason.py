@@ -21,11 +21,15 @@ class Reason:
     proven_smallest: bool
     """Whether it is proven that the input has no reason with fewer features."""
     domain: Domain
+    probability: float = 1.0
+    """Below 1, the reason is only probable: the chance of the prediction where it holds."""
+    distribution: str | None = None
+    """What that chance is over."""
 
     @property
     def features(self) -> tuple[int, ...]:
         """The flat positions in X of the columns with a condition, rising."""
-        return tuple(sorted(column for f in self.kept for column in self.domain.sources[f]))
+        return self.domain.positions(self.kept)
 
     @property
     def conditions(self) -> list[str]:
@@ -41,6 +45,9 @@ class Reason:
     def __repr__(self) -> str:
         caveat = "" if self.proven_smallest else "; not proven smallest"
         because = f"because {self}" if self.kept else "whatever the input"
+        if self.distribution:
+            because = f"where {self}" if self.kept else "where nothing is known"
+            caveat = f", with probability {self.probability:.6g} under {self.distribution}"
         return f"Reason({self.prediction!r} {because}{caveat})"
 
     def rows_covered(self, codes: Array) -> Array:
@@ -53,7 +60,7 @@ class Reason:
         return rows
 
     def covers(self, X: Any) -> Array:
-        """Whether each row of `X` meets every condition, and so gets the same prediction."""
+        """Whether each row of `X` meets every condition."""
         codes = self.domain.encode(X)
         covered = np.zeros(len(codes), bool)
         covered[self.rows_covered(codes)] = True

@@ -21,7 +21,7 @@ from .parameters import check_budget, check_cutoff, resolve
 from .partitions import Partitions, count_rows, is_partitioned
 from .score_card import ScoreCard
 from .solution import Settings, Solution
-from .targets import check_classes, read_labels, read_weights
+from .targets import check_classes, distinct_labels, read_labels, read_weights
 from .training import Training
 
 # The counts of a class with fewer rows would give those rows away.
@@ -46,6 +46,10 @@ class NeuronEstimator(ClassifierMixin, Estimator):
         encoder = Encoder(**{name: parameters[name] for name in names})
         if not isinstance(self.domain, Domain | None):
             raise ValueError("domain must be None or a Domain, such as Encoder().fit(X).domain_.")
+        if encoder.thresholds is None:
+            raise ValueError("a neuron needs thresholds for its numbers. Give a count or a dict.")
+        if self.domain and self.domain.fallback is None and encoder.unknown != "error":
+            raise ValueError("with domain=, give unknown= to the Encoder that fits the domain.")
         return encoder if self.domain is None else encoder.fix(self.domain)
 
     def _read(self, X: Any, y: Any, sample_weight: Any, budget: int) -> tuple[Encoder, Training]:
@@ -152,6 +156,9 @@ class NeuronEstimator(ClassifierMixin, Estimator):
 
     def predict(self, X: Any) -> Array:
         return self.neuron_.predict(self._aligned(X))
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        return super().score(*self._paired(X, y), sample_weight=sample_weight)
 
     def decision_function(self, X: Any) -> Array:
         """The scores minus `threshold_`. With two classes, plus a half, so that it is never 0."""
@@ -276,8 +283,9 @@ class BudgetedNeuron(NeuronEstimator):
         else:
             encoder = self._encoder()
             if self.domain is None:
-                encoder.fit(X)
-            labels = np.unique(np.asarray(y if classes is None else classes))
+                encoder.fit(X, sample_weight=sample_weight)
+            given = y if classes is None else classes
+            labels = distinct_labels(None, given, len(np.asarray(given)))[0]
             empty = np.zeros((len(labels), len(encoder.domain_.variables)))
             known = Counts(labels, empty.sum(axis=1), empty)
         added = count_rows(encoder.domain_, X, y, sample_weight)

@@ -89,7 +89,9 @@ class Encoder(TransformerMixin, Estimator):
 
     def _categorical(self, schema: Schema) -> list[int]:
         columns = [self.categorical] if isinstance(self.categorical, str) else self.categorical
-        return [schema.find(column, "categorical") for column in list(columns)]
+        return [
+            schema.find(column, "categorical") for column in ([] if columns is None else columns)
+        ]
 
     def _groups(self, schema: Schema) -> dict[Hashable, list[int]]:
         if not isinstance(self.groups, Mapping | None):

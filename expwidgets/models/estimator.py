@@ -8,6 +8,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from ..data.columns import Array
 from ..data.table import Schema, Table, read_table
+from .targets import check_target
 
 
 class Estimator(BaseEstimator):
@@ -34,6 +35,11 @@ class Estimator(BaseEstimator):
     def _aligned(self, X: Any) -> Table:
         self._require_fit()
         return read_table(X).aligned(self.schema_, type(self).__name__)
+
+    def _paired(self, X: Any, y: Any) -> tuple[Table, Any]:
+        table = self._aligned(X)
+        check_target(X, y, len(table))
+        return table, y
 
     def _store(self, arguments: dict[str, Any]) -> None:
         """Keep a constructor's arguments under their own names, as scikit-learn requires."""

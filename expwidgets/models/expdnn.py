@@ -52,8 +52,11 @@ class _ExpDNNEstimator(Estimator):
         From 200 rows on, hold an eighth out and keep the epoch that does best on them.
     scale : bool
         Standardise the inputs, and a regressor's targets, inside the model.
+    bins : int, dict or None
+        Cut each number and date into this many ranges, or at a dict's thresholds, and train on
+        those. A classifier can then be compiled and explained. None leaves them whole.
     categorical, groups, unknown, drop
-        How columns become inputs. See `Encoder`. Numbers and dates stay whole.
+        How columns become inputs. See `Encoder`.
     random_state : int, RandomState or None
     progress : bool
         Show a bar once a fit has run for a second.
@@ -94,6 +97,7 @@ class _ExpDNNEstimator(Estimator):
         batch_size: int | None = 256,
         early_stopping: bool = True,
         scale: bool = True,
+        bins: Any = None,
         categorical: Any = (),
         groups: Mapping[Hashable, Any] | None = None,
         unknown: str = "error",
@@ -152,8 +156,19 @@ class _ExpDNNEstimator(Estimator):
             return int(self.epochs)
         return max(5, 1500 // math.ceil(rows / (self.batch_size or rows)))
 
+    def _thresholds(self) -> Any:
+        if self.bins is None or isinstance(self.bins, Mapping):
+            return self.bins
+        if not _is_count(self.bins, 2):
+            raise ValueError(
+                f"bins must be None, 2 or more, or a dict of thresholds, not {self.bins!r}."
+            )
+        return self.bins - 1
+
     def _read(self, X: Any) -> tuple[Encoder, Array]:
-        encoder = Encoder(None, self.categorical, self.groups, self.unknown, self.drop).fit(X)
+        encoder = Encoder(
+            self._thresholds(), self.categorical, self.groups, self.unknown, self.drop
+        ).fit(X)
         if not encoder.outputs_:
             rows = len(read_table(X))
             raise ValueError(f"X has no column to learn from in {rows} sample(s): {encoder.notes_}")
@@ -246,6 +261,9 @@ class ExpDNNClassifier(ClassifierMixin, _ExpDNNEstimator):
         positions = self._frozen().class_scores(self._rows(X)).argmax(axis=1)
         return self.classes_[positions]
 
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        return super().score(*self._paired(X, y), sample_weight=sample_weight)
+
     def predict_proba(self, X: Any) -> Array:
         return softmax(self._frozen().class_scores(self._rows(X)), axis=1)
 
@@ -254,8 +272,7 @@ class ExpDNNClassifier(ClassifierMixin, _ExpDNNEstimator):
         if continuous := self.encoder_.continuous_:
             raise ValueError(
                 "circuits and reasons need 0/1 inputs or categories, but this network has "
-                f"numbers in column {listing(continuous)}. Fit it on thresholded columns, "
-                "such as X >= np.median(X, axis=0)."
+                f"numbers in column {listing(continuous)}. Fit it with bins, such as bins=5."
             )
         return NetworkDecision(network, self.encoder_.domain_, self.classes_)
 
@@ -283,6 +300,9 @@ class ExpDNNRegressor(RegressorMixin, _ExpDNNEstimator):
         outputs = self._frozen().outputs(self._rows(X))
         targets = outputs * self.target_scaling_.spread + self.target_scaling_.center
         return targets.reshape(len(targets), *self._target_shape)
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        return super().score(*self._paired(X, y), sample_weight=sample_weight)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

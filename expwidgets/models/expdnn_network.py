@@ -145,14 +145,26 @@ class FrozenNetwork:
 
     def __init__(self, module: ExpDNN, scaling: Scaling) -> None:
         self._module = copy.deepcopy(module).to("cpu", torch.float64).requires_grad_(False)
-        self._scaling = scaling
+        # An input whose weight is exactly zero adds exactly nothing, so it is cut out.
+        explainable, first = self._module.explainable, self._module.linears[0]
+        self.used = np.flatnonzero(explainable.weight.numpy())
+        explainable.weight.data, first.weight.data = (
+            explainable.weight[self.used],
+            first.weight[:, self.used],
+        )
+        self._scaling = Scaling(scaling.center[self.used], scaling.spread[self.used])
         widest = max(max(layer.weight.shape) for layer in self._module.linears)
         self._block_rows = math.ceil(2**19 / widest)
 
     def _blocks(self, rows: Array, run: Callable[[Tensor], Tensor]) -> Array:
         blocks = np.split(rows, range(self._block_rows, len(rows), self._block_rows))
         with threads_for(len(blocks[0]) * sum(p.numel() for p in self._module.parameters())):
-            outputs = np.concatenate([run(self._scaling.apply(block)).numpy() for block in blocks])
+            outputs = np.concatenate(
+                [
+                    run(self._scaling.apply(block.take(self.used, axis=1))).numpy()
+                    for block in blocks
+                ]
+            )
         if not np.isfinite(outputs).all():
             raise ValueError("the network's output overflowed. X or its weights are too large.")
         return outputs
@@ -185,6 +197,11 @@ class NetworkDecision:
     network: FrozenNetwork
     domain: Domain
     classes: Array
+
+    @property
+    def support(self) -> Array:
+        """The features that reach the network."""
+        return np.unique(self.domain.owners[self.network.used])
 
     def decide(self, codes: Array) -> Array:
         return self.network.class_scores(self.domain.indicators(codes)).argmax(axis=1)

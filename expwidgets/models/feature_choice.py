@@ -13,7 +13,7 @@ from ..data.columns import listing, seconds
 from ..data.features import Binary, Binned, Categorical, Feature, Ignored
 from ..limits import TooLargeError
 from .profiles import Profile
-from .thresholds import round_thresholds
+from .thresholds import round_thresholds, roundest
 
 MAX_THRESHOLDS = 250
 MAX_CATEGORIES = 64
@@ -23,7 +23,8 @@ RARE_SHARE, NEVER_RARE = 0.01, 50
 _NUMBER = re.compile(r"[-+−]?[$€£]? ?[-+]?[.,]?\d[\d.,' ]*(e[-+]?\d+)? ?[%$€£]?", re.IGNORECASE)
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DATE = re.compile(
-    rf"(\d{{4}}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{{4}}|\d\d?[-/]\d\d?[-/]\d\d|\d{{4}}-\d\d"
+    rf"([a-z]{{3,9}}, )?({_MONTH}-\d\d|\d{{4}}[-/.]\d\d?[-/.]\d\d?"
+    rf"|\d\d?[-/.]\d\d?[-/.]\d{{4}}|\d\d?[-/]\d\d?[-/]\d\d|\d{{4}}-\d\d"
     rf"|\d\d?\.?[ -]{_MONTH}[ -]\d{{2,4}}|{_MONTH} (\d\d?,? )?\d{{4}})([ T,].*)?",
     re.IGNORECASE,
 )
@@ -51,7 +52,13 @@ def choose(profile: Profile, thresholds: Any, droppable: bool) -> Choice:
     if profile.kind == "label":
         return _categories(profile, droppable)
     values, gaps, is_date = profile.values, profile.gaps > 0, profile.kind == "date"
-    middle = float(values[profile.counts.cumsum().searchsorted(profile.counts.sum() / 2)])
+    low, median, high = profile.counts.cumsum().searchsorted(
+        profile.counts.sum() * np.array([0.48, 0.5, 0.52])
+    )
+    # A round number near the median, since the median itself is some row's exact value.
+    middle = (
+        float(values[median]) if len(values) <= 20 else roundest(values[low], values[high], is_date)
+    )
     if thresholds is not None and not isinstance(thresholds, Integral):
         cuts = _given_thresholds(profile, thresholds)
     elif not is_date and len(values) <= 2 and set(values.tolist()) <= {0, 1}:
@@ -72,7 +79,10 @@ def choose(profile: Profile, thresholds: Any, droppable: bool) -> Choice:
     common = profile.counts.argmax()
     # Where hardly any number repeats, the most common one is an accident.
     stands_out = cuts and profile.counts[common] > max(0.05 * profile.counts.sum(), 1)
-    return Choice(feature, typical=float(values[common]) if stands_out else middle)
+    note = "has no thresholds, so its numbers are not used" * (
+        thresholds is not None and not cuts and len(values) > 1
+    )
+    return Choice(feature, note, typical=float(values[common]) if stands_out else middle)
 
 
 def _given_thresholds(profile: Profile, thresholds: Any) -> tuple[float, ...]:
@@ -127,7 +137,7 @@ def _refuse_disguises(profile: Profile) -> None:
 def _categories(profile: Profile, droppable: bool) -> Choice:
     labels, counts, name = profile.values, profile.counts, profile.name
     if not profile.declared:
-        if droppable and not profile.repeats and _ID_NAME.search(str(name)) and len(labels) >= 20:
+        if droppable and not profile.repeats and _ID_NAME.search(str(name)) and len(labels) >= 5:
             return _dropped(profile, "looks like an id: no label in it repeats")
         _refuse_disguises(profile)
     if droppable and len(labels) == 1 and not profile.gaps:
@@ -135,11 +145,15 @@ def _categories(profile: Profile, droppable: bool) -> Choice:
     ranked = np.argsort(-counts, kind="stable")[:MAX_CATEGORIES]
     common = np.zeros(len(labels), bool)
     common[ranked] = counts[ranked] >= min(RARE_SHARE * (counts.sum() + profile.gaps), NEVER_RARE)
-    scattered = len(labels) >= 10 and len(labels) > (counts / counts.min()).sum() / 2
+    mostly_differ = len(labels) >= 10 and len(labels) > counts.sum() / 2
+    scattered = not profile.declared and (
+        mostly_differ or (len(labels) >= 5 and not profile.repeats)
+    )
     if droppable and scattered and not profile.gaps:
         return _dropped(profile, f"looks like an id or free text: it has {len(labels):,} labels")
-    if scattered:
-        common &= counts >= 5 * counts.min()
+    if counts.sum() + profile.gaps >= 10:
+        # A label of one row teaches nothing, and would be stored with the model.
+        common &= counts > 1
     kept, pooled = tuple(labels[common]), tuple(labels[~common])
     folded = Counter(label.casefold() for label in kept)
     lookalikes = tuple(label for label in pooled if label.casefold() in folded)

@@ -61,15 +61,14 @@ def _signs(constraints: Any, domain: Domain) -> Array:
             f"monotonic_cst must be a dict by column, or hold one of -1, 0 and 1 for each of the "
             f"{len(domain.columns)} columns."
         )
-    feature_of = {column: f for f, own in enumerate(domain.sources) for column in own}
     for column, direction in directions.items():
-        feature, name = domain.features[feature_of[column]], domain.columns[column]
+        feature, name = domain.features[domain.feature_at(column)], domain.columns[column]
         if direction not in (-1, 0, 1):
             raise ValueError(f"monotonic_cst of {name!r} must be -1, 0 or 1, not {direction!r}.")
         if direction and not isinstance(feature, Binary | Binned | Ignored):
             raise ValueError(f"monotonic_cst names {name!r}, whose categories have no order.")
         if direction:
-            own = np.flatnonzero(domain.owners == feature_of[column])
+            own = np.flatnonzero(domain.owners == domain.feature_at(column))
             steps = own[: len(feature.thresholds)] if isinstance(feature, Binned) else own
             signs[int(direction < 0), steps] = False
     return signs

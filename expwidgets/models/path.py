@@ -21,7 +21,7 @@ from .encoder import DEFAULT_THRESHOLDS
 from .logistic.search import one_thread
 from .parameters import check_budget
 from .solution import Solution
-from .targets import read_labels
+from .targets import check_target, read_labels
 from .training import Training
 
 BUDGETS = (2, 3, 5, 7, 10, 15, 20, 30, 50, 70, 100)
@@ -96,8 +96,7 @@ def budget_path(
     weights = training.weights
     if test is not None:
         codes, labels, weights = training.domain.encode(test[0]), np.asarray(test[1]).ravel(), None
-        if len(labels) != len(codes):
-            raise ValueError(f"test has {len(codes):,} rows, but {len(labels):,} labels.")
+        check_target(*test, len(codes))
     models = tuple(
         BudgetedNeuron(budget, **parameters)._adopt(
             encoder, training.counts, replace(training.settings, budget=budget), solution

@@ -39,6 +39,11 @@ def read_weights(X: Any, sample_weight: Any, rows: int, whole: bool = True) -> A
         raise ValueError("sample_weight must hold one finite number, 0 or more, per row.")
     if whole and not weights.any():
         raise ValueError("every sample weight is zero. Give some rows weight.")
+    if not whole and weights.any() and weights[weights > 0].mean() < 0.05:
+        raise ValueError(
+            "a sample weight counts as that many rows, and these are tiny. For a fit in parts, "
+            "multiply them so that they average 1."
+        )
     return weights / min(1, weights[weights > 0].mean()) if whole else weights
 
 
@@ -102,12 +107,10 @@ def read_labels(X: Any, y: Any, rows: int) -> tuple[Array, Array]:
             spellings.setdefault(folded, []).append(i)
     for twins in (own for own in spellings.values() if len(own) > 1):
         # Letters are classes in their own right, as in "a" and "A". Words are not.
-        if (
-            len({spelling(label) for label in classes[twins]}) < len(twins)
-            or len(classes[twins[0]]) > 2
-        ):
+        labels = classes[twins]
+        if len(set(map(spelling, labels))) < len(labels) or len(labels[0]) > 2:
             raise ValueError(
-                f"y has labels that differ only in spaces, case or spelling: {listing(classes[twins])}. "
+                f"y has labels that differ only in spaces, case or spelling: {listing(labels)}. "
                 "Spell them alike, or rename them if they are different classes."
             )
     return classes, positions

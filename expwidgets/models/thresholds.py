@@ -34,6 +34,11 @@ def _roundest_date(low: float, high: float) -> float:
     return high
 
 
+def roundest(low: float, high: float, is_date: bool) -> float:
+    # Through text, a float32 gives the short number that the user sees.
+    return (_roundest_date if is_date else _roundest_number)(float(str(low)), float(str(high)))
+
+
 def round_thresholds(values: Array, counts: Array, most: int, is_date: bool) -> tuple[float, ...]:
     """Up to `most` thresholds for a column with these distinct, rising values."""
     if len(values) <= most + 1:
@@ -50,7 +55,5 @@ def round_thresholds(values: Array, counts: Array, most: int, is_date: bool) -> 
             if first == last:
                 first = np.abs(below - target).argmin()
             windows.append((first, max(last, first + 1)))
-    roundest = _roundest_date if is_date else _roundest_number
-    # Through text, a float32 gives the short number that the user sees.
-    cuts = [roundest(float(str(values[a])), float(str(values[b]))) for a, b in windows if a < b]
+    cuts = [roundest(values[a], values[b], is_date) for a, b in windows if a < b]
     return tuple(sorted(set(cuts)))

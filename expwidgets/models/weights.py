@@ -13,7 +13,7 @@ class Weights:
     names: tuple[str, ...]
     values: Array
     image_shape: tuple[int, int] | None
-    threshold: int | None = None
+    threshold: float | None = None
     """A neuron's threshold. A network has none, and the sign of its weights says nothing."""
     sides: tuple[str, ...] = ()
     """What a negative and a positive weight of a neuron mean."""
@@ -40,17 +40,17 @@ def weights_of(model: Any) -> tuple[list[Weights], list[Any]]:
     return [_of_score(neuron, *score, c) for c, score in scores], neuron.classes.tolist()
 
 
-def _of_score(neuron: Neuron, values: Array, threshold: int, position: int) -> Weights:
+def _of_score(neuron: Neuron, values: Array, threshold: float, position: int) -> Weights:
     domain, label, used = neuron.domain, str(neuron.classes[position]), (values != 0).sum()
     noun = "pixels" if domain.image_shape else "inputs" if domain.is_binary else "conditions"
     weights = f"the weights of the {noun} that {'are on' if domain.is_binary else 'hold'}"
     uses = f"It uses {used:,} of {len(values):,} {noun}."
     rule: tuple[str, ...]
     if neuron.weights.ndim == 2:
-        start = f"{-threshold:,}".replace("-", "−")
+        start = f"{-threshold:,.10g}".replace("-", "−")
         rule = "The score of ", label, f" is {start} plus {weights}, and the highest wins. {uses}"
     elif used:
-        least = f"{threshold:,}".replace("-", "−")
+        least = f"{threshold:,.10g}".replace("-", "−")
         reach = f" when {weights} add up to {least} or more, and "
         rule = "Predicts ", label, reach, str(neuron.classes[0]), f" otherwise. {uses}"
     else:

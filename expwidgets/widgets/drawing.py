@@ -11,7 +11,7 @@ from matplotlib.colors import LinearSegmentedColormap
 from ..data.columns import Array
 
 # Orange and blue stay apart under every common colour blindness, and read on white and on black.
-PALETTE = {"positive": "#e3750f", "negative": "#2f86d6"}
+PALETTE = {"positive": "#e3750f", "negative": "#2f86d6", "heat": "#1fa88c"}
 MUTED = "#666666"
 PAPER = "#f4f4f4"
 

@@ -1,15 +1,19 @@
 """What ReasonView shows for one input, in words and as a static picture."""
 
+import math
+import textwrap
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import PatchCollection
-from matplotlib.colors import ListedColormap
+from matplotlib.colors import ListedColormap, to_rgba
 from matplotlib.patches import Patch, Rectangle
 
-from ..data.columns import Array, plain
+from ..data.columns import Array
+from ..limits import TooLargeError
+from ..logic.answers import Contrast, count_text
 from ..logic.reason import Reason
 from .drawing import MUTED, PALETTE, PAPER, caption, counted, draw_image, panels, shorten
 from .selection import Selection
@@ -30,20 +34,50 @@ class ReasonData:
     labels: Array | None
     image_shape: tuple[int, int] | None
     prediction: Any
-    reason: Reason
     covered: Array
     """The other rows that the reason covers."""
+    heat: Array | None
+    """For each feature, the share of all the sufficient reasons that hold it."""
+    heat_note: str
 
     @staticmethod
     def of(
-        selection: Selection, labels: Array | None, image_shape: tuple[int, int] | None
+        selection: Selection, labels: Array | None, image_shape: tuple[int, int] | None, heat: bool
     ) -> "ReasonData":
-        decision, reason = selection.model.decision, selection.reason
         # Asked of the model and not of the reason, so that a scramble is a real test.
-        prediction = plain(decision.classes[decision.decide(selection.codes[None])[0]])
-        covered = reason.rows_covered(selection.rows)
+        prediction, reason = selection.model.labels[selection.case.leaf], selection.reason
+        covered = (
+            reason.rows_covered(selection.rows) if isinstance(reason, Reason) else np.arange(0)
+        )
+        shares, note = None, ""
+        if heat:
+            try:
+                total, counts = selection.case.count_sufficient()
+                shares = np.array([count / total for count in counts])
+                note = f"Darker is in more of the {count_text(total)} sufficient reasons."
+            except TooLargeError as error:
+                note = f"No shading: {error}"
         others = covered[covered != selection.row]
-        return ReasonData(selection, labels, image_shape, prediction, reason, others)
+        return ReasonData(selection, labels, image_shape, prediction, others, shares, note)
+
+    @property
+    def marked(self) -> tuple[int, ...]:
+        """The features of the reason."""
+        reason = self.selection.reason
+        return (
+            () if reason is None else reason.kept if isinstance(reason, Reason) else reason.changed
+        )
+
+    @property
+    def conditions(self) -> list[str]:
+        return [] if self.selection.reason is None else self.selection.reason.conditions
+
+    @property
+    def keys(self) -> list[str]:
+        """What the mark on a pixel that is off means, and that on one that is on."""
+        if self.selection.kind == "contrastive":
+            return ["to turn on", "to turn off"]
+        return ["must be off", "must be on"]
 
     @property
     def examples(self) -> Array:
@@ -54,21 +88,37 @@ class ReasonData:
     def headline(self) -> list[str]:
         """The opening sentence. Every second part is stressed."""
         noun = "pixel" if self.image_shape else "feature"
-        kept, rest = len(self.reason), self.selection.rows.shape[1] - len(self.reason)
-        these = f"this {noun} decides" if kept == 1 else f"these {kept:,} {noun}s decide"
+        reason, held = self.selection.reason, self.selection.held is not None
+        kept, rest = len(self.marked), self.selection.rows.shape[1] - len(self.marked)
+        these = f"this {noun}" if kept == 1 else f"these {kept:,} {noun}s"
+        decide = f"{these} {'decides' if kept == 1 else 'decide'} it"
         others = "the other one is" if rest == 1 else f"the other {rest:,} are"
-        if not kept:
-            clause = f"the model always does, so no {noun} is needed."
+        parts = ["Still predicted " if held else "Predicted ", str(self.prediction)]
+        if reason is None:
+            return [*parts, ": the model always does, so no change alters it."]
+        if isinstance(reason, Contrast):
+            parts += [f": a change to {these} would make it ", str(reason.alternative), "."]
+        elif reason.distribution:
+            given = (
+                f"with {these} as {'it is' if kept == 1 else 'they are'}"
+                if kept
+                else "knowing nothing"
+            )
+            chance = f"{math.floor(1000 * reason.probability) / 10}%"
+            return [*parts, f": {given}, it has a chance of {chance} under {reason.distribution}."]
+        elif not kept:
+            parts.append(f": the model always does, so no {noun} is needed.")
         elif not rest:
-            clause = f"it takes every {noun} to decide it."
-        elif self.selection.held is not None:
-            clause = f"{these} it, though {others} now random."
+            parts.append(f": it takes every {noun} to decide it.")
         else:
-            clause = f"{these} it, whatever {others}."
-        if not self.reason.proven_smallest and self.selection.held is None:
-            clause += " None is spare, but a smaller reason may exist."
-        opening = "Predicted " if self.selection.held is None else "Still predicted "
-        return [opening, str(self.prediction), f": {clause}"]
+            parts.append(
+                f": {decide}, though {others} now random."
+                if held
+                else f": {decide}, whatever {others}."
+            )
+        if not (reason.proven_smallest or held or self.selection.alternative):
+            parts[-1] += " None is spare, but a smaller reason may exist."
+        return parts
 
     @property
     def origin(self) -> str:
@@ -84,6 +134,8 @@ class ReasonData:
     @property
     def coverage(self) -> str:
         count, others = len(self.covered), len(self.selection.rows) - 1
+        if self.selection.kind == "contrastive":
+            return ""
         if not count:
             return "The same reason covers no other row."
         text = f"The same reason covers {count:,} of the other {counted(others, 'row')}"
@@ -93,17 +145,16 @@ class ReasonData:
         return f"{text}, {agree:,} of them labelled {self.prediction}."
 
     def text(self) -> str:
-        reason = self.reason
-        rule = " and ".join(reason.conditions[:8])
-        if len(reason) > 8:
-            rule += f" and {len(reason) - 8:,} more"
-        state = digest(self.selection.codes, np.array(reason.features), self.covered)
+        rule = " and ".join(self.conditions[:8])
+        if len(self.marked) > 8:
+            rule += f" and {len(self.marked) - 8:,} more"
+        state = digest(self.selection.codes, np.array(self.marked), self.covered)
         lines = f"ReasonView: {self.origin}", "".join(self.headline), rule, self.coverage
-        return "\n".join([*filter(None, lines), f"digest {state}"])
+        return "\n".join([*filter(None, lines), *filter(None, [self.heat_note]), f"digest {state}"])
 
     @property
     def figure_size(self) -> tuple[float, float]:
-        lines = min(len(self.reason), _PICTURE_LINES + 1)
+        lines = min(len(self.marked), _PICTURE_LINES + 1)
         return 7.6, 3.7 if self.image_shape else 1 + 0.24 * lines
 
     def plot(self, ax: Axes) -> None:
@@ -117,23 +168,31 @@ class ReasonData:
         main, *thumbnails = panels(ax, "".join(self.headline), (0, 0, 0.42, 1), *boxes)
         self._plot_image(main, self.selection.codes, self.image_shape, line=1.3)
         caption(main, self.origin)
+        if self.heat is not None:
+            shade = np.tile(to_rgba(PALETTE["heat"]), (*self.image_shape, 1))
+            shade[..., 3] = 0.85 * self.heat.reshape(self.image_shape)
+            main.imshow(shade, interpolation="nearest")
+        note = textwrap.fill(self.heat_note, 64, max_lines=2)
+        ax.text(0.45, 0.02, note, size=9, color=MUTED, parse_math=False, transform=ax.transAxes)
         for thumbnail, row in zip(thumbnails, self.examples, strict=True):
             self._plot_image(thumbnail, self.selection.rows[row], self.image_shape, line=0.5)
         keys = [
-            Patch(label=f"{self.reason.allowed.count((value,)):,} must be {word}", **_MARKS[value])
-            for value, word in [(1, "on"), (0, "off")]
+            Patch(label=f"{len(self._pixels(value)):,} {self.keys[value]}", **_MARKS[value])
+            for value in (1, 0)
         ]
         corner: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (0.44, 1.02)}
         ax.legend(handles=keys, frameon=False, fontsize=9, handlelength=0.8, ncols=2, **corner)
         coverage = self.coverage.replace("rows, ", "rows,\n")
         ax.text(0.45, 0.75, coverage, size=9, color=MUTED, parse_math=False, transform=ax.transAxes)
 
+    def _pixels(self, value: int) -> Array:
+        marked = np.array(self.marked, int)
+        return marked[self.selection.codes[marked] == value]
+
     def _plot_image(self, ax: Axes, codes: Array, shape: tuple[int, int], line: float) -> None:
         draw_image(ax, codes.reshape(shape), cmap=_INK, vmin=0, vmax=1)
         for value, side in [(1, 1.0), (0, 0.76)]:
-            pixels = np.array(self.reason.kept, int)[
-                [own == (value,) for own in self.reason.allowed]
-            ]
+            pixels = self._pixels(value)
             squares = [
                 Rectangle((column - side / 2, row - side / 2), side, side)
                 for row, column in zip(*np.divmod(pixels, shape[1]), strict=True)
@@ -143,7 +202,7 @@ class ReasonData:
 
     def _plot_conditions(self, ax: Axes) -> None:
         panels(ax, "".join(self.headline))
-        lines = [f"•  {shorten(condition, 80)}" for condition in self.reason.conditions]
+        lines = [f"•  {shorten(condition, 80)}" for condition in self.conditions]
         if len(lines) > _PICTURE_LINES:
             lines[_PICTURE_LINES:] = [f"and {len(lines) - _PICTURE_LINES:,} more"]
         style: dict[str, Any] = {"parse_math": False, "transform": ax.transAxes}

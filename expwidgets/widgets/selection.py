@@ -1,24 +1,36 @@
 """Which input is being looked at: the state that linked views share."""
 
-from collections.abc import Mapping
+import itertools
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from numbers import Integral
+from typing import Any
 
 import numpy as np
 
 from ..data.columns import Array
+from ..logic.answers import Contrast
+from ..logic.case import Case
+from ..logic.chances import Marginals
+from ..logic.prover import Prover
 from ..logic.reason import Reason
-from ..logic.sufficient import ReasonFinder
+
+KINDS = ("sufficient", "contrastive", "probable")
+PROBABILITY = 0.95
+MAX_ALTERNATIVES = 200
 
 
 @dataclass(frozen=True, eq=False)
 class Selection:
-    """A model, one of the rows that it is shown on, and the edits made to that row."""
+    """A model, one of the rows that it is shown on, the edits to that row, and which reason."""
 
-    model: ReasonFinder
+    model: Prover
     rows: Array
     row: int = 0
     edits: Mapping[int, int] = field(default_factory=dict)
+    kind: str = "sufficient"
+    alternative: int = 0
     held: Reason | None = None
     """The reason that a scramble kept. The next edit lets go of it."""
     revision: int = 0
@@ -30,31 +42,65 @@ class Selection:
         codes[list(self.edits)] = list(self.edits.values())
         return codes
 
-    @property
-    def reason(self) -> Reason:
-        return self.model.sufficient(self.codes[None])[0] if self.held is None else self.held
+    @cached_property
+    def case(self) -> Case:
+        return Case(self.model, self.codes)
+
+    @cached_property
+    def reason(self) -> Reason | Contrast | None:
+        """None if there is no such reason: the alternatives have run out, or nothing can change."""
+        if self.held is not None:
+            return self.held
+        if self.kind == "probable":
+            marginals = Marginals.of_codes(self.model.domain, self.rows)
+            return None if self.alternative else self.case.probable(PROBABILITY, marginals)
+        if self.kind == "sufficient" and not self.alternative:
+            return self.case.sufficient()
+        contrastive = self.kind == "contrastive"
+        found: Iterator[Any] = (
+            self.case.contrastive_reasons() if contrastive else self.case.sufficient_reasons()
+        )
+        return next(itertools.islice(found, self.alternative, None), None)
+
+    def _next(self, **changes: Any) -> "Selection":
+        fresh: dict[str, Any] = {"alternative": 0, "held": None, "revision": self.revision + 1}
+        return replace(self, **fresh | changes)
 
     def at(self, row: int) -> "Selection":
         """Another row, or this one, without edits."""
         if not 0 <= row < len(self.rows):
             raise ValueError(f"row must be from 0 to {len(self.rows) - 1:,}, not {row}.")
-        return Selection(self.model, self.rows, row, revision=self.revision + 1)
+        return self._next(row=row, edits={})
+
+    def asking(self, kind: str, alternative: int = 0) -> "Selection":
+        """Another kind of reason, or another of its kind."""
+        if kind not in KINDS or not 0 <= alternative < MAX_ALTERNATIVES:
+            raise ValueError(
+                f"a view shows the first {MAX_ALTERNATIVES} reasons of a kind in {KINDS}."
+            )
+        asked = self._next(kind=kind, alternative=alternative)
+        if alternative and asked.reason is None:
+            raise ValueError(f"this input has no more {kind} reasons.")
+        return asked
 
     def edited(self, changes: Mapping[int, int]) -> "Selection":
         """With these features, by position in the domain, set to these value numbers."""
-        sizes = self.model.decision.domain.sizes
+        sizes = self.model.domain.sizes
         for feature, value in changes.items():
             if not isinstance(feature, Integral) or not 0 <= feature < len(sizes):
                 raise ValueError(f"features run from 0 to {len(sizes) - 1:,}, not {feature!r}.")
             if value not in range(sizes[feature]):
                 raise ValueError(f"feature {feature} has no value {value!r}.")
         original = self.rows[self.row]
-        edits = {f: int(v) for f, v in {**self.edits, **changes}.items() if original[f] != v}
-        return replace(self, edits=edits, held=None, revision=self.revision + 1)
+        return self._next(
+            edits={f: int(v) for f, v in {**self.edits, **changes}.items() if original[f] != v}
+        )
 
     def scrambled(self, rng: np.random.Generator) -> "Selection":
-        """With every feature outside the reason drawn at random."""
+        """With every feature outside the sufficient reason drawn at random."""
         reason = self.reason
+        if self.kind != "sufficient" or not isinstance(reason, Reason):
+            raise ValueError("only a sufficient reason is sure to survive a scramble.")
         noise = rng.integers(reason.domain.sizes)
         noise[list(reason.kept)] = self.codes[list(reason.kept)]
         # The reason still holds with nothing to spare, but the new input may have a smaller one.

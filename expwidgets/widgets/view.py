@@ -16,6 +16,7 @@ from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from ..data.columns import Array, listing
+from ..files import write_whole
 from .drawing import PALETTE
 
 _PICTURE_DPI = 96
@@ -88,7 +89,7 @@ class View(anywidget.AnyWidget):
         kind = target.suffix.lower().removeprefix(".")
         if kind not in ("png", "svg", "pdf"):
             raise ValueError(f"cannot save {target.name!r}. End the name in .png, .svg or .pdf.")
-        target.write_bytes(self._picture(kind, dpi=200))
+        write_whole({target: self._picture(kind, dpi=200)})
 
     def __repr__(self) -> str:
         return self.data.text()

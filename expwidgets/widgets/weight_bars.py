@@ -66,8 +66,10 @@ class WeightBarsData:
             ]
             ranking = "".join(parts[: self.top]).removeprefix(" > ")
             return f"WeightBars: by size, {ranking}{' ...' * (len(parts) > self.top)}"
-        bars = ", ".join(f"{names[i]} {values[i]:+d}" for i in self.shown)
-        return f"WeightBars: {''.join(self.headline)}\n{bars}\ndigest {digest(values)}"
+        whole = values.dtype.kind == "i"
+        bars = ", ".join(f"{names[i]} {values[i]:{'+d' if whole else '+.3g'}}" for i in self.shown)
+        state = digest(values if whole else self.largest_first)
+        return f"WeightBars: {''.join(self.headline)}\n{bars}\ndigest {state}"
 
     @property
     def figure_size(self) -> tuple[float, float]:
@@ -118,7 +120,7 @@ class WeightBars(PerClassView):
         return {
             "names": list(weights.names),
             "values": pack(weights.values, "float64"),
-            "whole": weights.threshold is not None,
+            "whole": weights.values.dtype.kind == "i",
             "imageShape": weights.image_shape,
             "headline": WeightBarsData(weights, "size", 1).headline,
             "legend": weights.sides,

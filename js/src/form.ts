@@ -38,12 +38,13 @@ export function formEditor(
   let conditions: string[] = [];
   return {
     element: box("features", ...rows.map(({ row }) => row)),
-    show(codes, reason, words) {
+    show(codes, reason, words, heat) {
       const kept = new Set(reason);
       conditions = words.conditions;
       rows.forEach(({ row, choice, cell }, feature) => {
         row.classList.toggle("ew-kept", kept.has(feature));
         cell.textContent = words.cells[feature];
+        row.style.setProperty("--ew-share", `${heat?.[feature] ?? 0}%`);
         choice.show(codes[feature]);
       });
     },

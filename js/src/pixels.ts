@@ -40,6 +40,8 @@ export function pixelEditor(
   );
   let codes: Numbers = new Uint8Array();
   let reason: number[] = [];
+  let keys: string[] = [];
+  let heat: Numbers | null = null;
   let brush: number | null = null;
   let at = Math.floor(height / 2) * width + Math.floor(width / 2);
 
@@ -70,11 +72,10 @@ export function pixelEditor(
     if (brush !== null) return paint(stroke(from, at, width), brush);
     const state = codes[at] ? "on" : "off";
     const name = `pixel (${Math.floor(at / width)}, ${at % width})`;
-    note.show(
-      event,
-      name,
-      reason.includes(at) ? `Must be ${state}` : `Is ${state}, and free to change`,
-    );
+    const role = reason.includes(at)
+      ? `In the reason: ${keys[codes[at]]}`
+      : `Is ${state}, and not in the reason`;
+    note.show(event, name, role, ...(heat ? [`In ${heat[at]}% of the sufficient reasons`] : []));
   };
   element.onlostpointercapture = () => {
     brush = null;
@@ -101,15 +102,22 @@ export function pixelEditor(
 
   return {
     element,
-    show(newCodes, newReason) {
-      [codes, reason] = [newCodes, newReason];
-      picture.replaceChildren(...layers(codes, reason, width));
+    show(newCodes, newReason, words, shares) {
+      [codes, reason, keys, heat] = [newCodes, newReason, words.keys, shares];
+      const [drawn, ...marks] = layers(codes, reason, width);
+      const shades = [...(shares ?? [])].flatMap((share, pixel) =>
+        share
+          ? [svg("path", { class: "ew-heat", d: squares([pixel], width), opacity: share / 115 })]
+          : [],
+      );
+      picture.replaceChildren(drawn, ...shades, ...marks);
+      picture.classList.toggle("ew-heated", shares !== null);
     },
     legend(codes, reason) {
       const on = reason.filter((pixel) => codes[pixel]).length;
       return [
-        key("positive", `${number(on)} must be on`),
-        key("off", `${number(reason.length - on)} must be off`),
+        key("positive", `${number(on)} ${keys[1]}`),
+        key("off", `${number(reason.length - on)} ${keys[0]}`),
       ];
     },
     preview: (_, codes, reason) =>

@@ -119,6 +119,42 @@ def test_a_table_row_is_a_form(notebook):
     expect(view.locator(".ew-cell").first).to_have_text("")
 
 
+def test_kinds_alternatives_and_shading(notebook):
+    view = notebook.view(SHOW)
+    first = drawn(view, "must-off")
+    view.get_by_label("Next reason").click()
+    assert_shows_the_kernels_answer(notebook, view)
+    assert drawn(view, "must-off") != first
+    view.get_by_label("Kind of reason").select_option("contrastive")
+    expect(view.locator(".ew-headline")).to_contain_text("would make it 1")
+    marked = sorted(drawn(view, "must-on") + drawn(view, "must-off"))
+    assert notebook.value("list(ew.Explainer(neuron).contrastive(view.x).features)") == str(marked)
+    expect(view.get_by_text("Scramble the rest")).to_be_disabled()
+    view.get_by_label("Kind of reason").select_option("probable")
+    expect(view.locator(".ew-headline")).to_contain_text("background rows")
+    view.get_by_role("switch").check()
+    relevant = int(notebook.value("len(ew.Explainer(neuron).relevant(view.x))"))
+    expect(view.locator(".ew-heat")).to_have_count(relevant)
+
+
+def test_a_circuit_lights_the_path_of_an_edited_input(notebook):
+    view = notebook.view("ew.CircuitView(ew.compile(ew.Neuron([2, 1, 1], 2)))")
+    end = view.locator(".ew-node.ew-taken text")
+    expect(end).to_have_text("false")
+    view.get_by_role("button", name="x0 = 0").click()
+    expect(end).to_have_text("true")
+    expect(view.locator(".ew-edge.ew-taken")).to_have_count(1)
+    expect(view.locator(".ew-widths")).to_be_hidden()
+
+    view = notebook.view("large = ew.CircuitView(neuron, d.X_test); large")
+    expect(view).to_contain_text("levels 1 to 10 of 17")
+    notebook.page.mouse.click(*spot(view.locator(".ew-widths"), 0.99, 0.5))
+    expect(view).to_contain_text("levels 8 to 17 of 17")
+    view.get_by_label("Next row").click()
+    expect(view.locator(".ew-headline")).to_contain_text("false on row 1")
+    assert notebook.value("large.level, large.row") == "7 1"
+
+
 def test_an_error_in_the_kernel_is_shown_and_passes(notebook):
     view = notebook.view(SHOW)
     notebook.run("view._rng = None")

@@ -159,7 +159,7 @@ def largest(values: Array, count: int) -> Array:
     """
     values = values.astype(np.float32)
     if count == 1:
-        return values.argmax(keepdims=True)
+        return np.array([values.argmax()])
     place = max(0, len(values) - count)
     top = np.flatnonzero(values >= np.partition(values, place)[place])
     return top[np.argsort(-values[top], kind="stable")[:count]]

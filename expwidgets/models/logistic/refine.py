@@ -46,7 +46,7 @@ def refine(
         # The classes share their features, so the least useful are dropped a few at a time.
         while most is not None:
             worth = _worth(domain, rows, start)
-            keep = max(most, np.count_nonzero(worth) * 2 // 3)
+            keep = max(most, int(np.count_nonzero(worth)) * 2 // 3)
             inside = np.isin(domain.owners, largest(worth, keep))
             limits, start = replace(limits, signs=limits.signs & inside), start * inside
             if keep == most:

@@ -36,7 +36,7 @@ export default widget<State>("weight-bars", (host, root) => {
     if (index === null) return note.hide();
     list.querySelector(`[data-index="${index}"]`)?.classList.add("ew-lit");
     const value = values[index];
-    const meaning = whole && value ? `, ${payload.legend[+(value > 0)]}` : "";
+    const meaning = payload.legend.length && value ? `, ${payload.legend[+(value > 0)]}` : "";
     const rank = 1 + ranking.findIndex((i) => Math.abs(values[i]) === Math.abs(value));
     const place = value ? `Rank ${number(rank)} of ${number(names.length)} by size` : "Not used";
     note.show(event, names[index], `Weight ${signed(value, whole ? 0 : 4)}${meaning}`, place);
@@ -65,7 +65,9 @@ export default widget<State>("weight-bars", (host, root) => {
       ...classChooser(host, root),
       html("label", {}, "Sort by", sort),
       html("label", {}, "Top", top, `of ${number(names.length)}`),
-      whole ? legend(payload.legend) : box("legend", "Only a weight’s size counts, not its sign."),
+      payload.legend.length
+        ? legend(payload.legend)
+        : box("legend", "Only a weight’s size counts, not its sign."),
     ),
   );
   host.on("sort", draw);

@@ -1,0 +1,130 @@
+"""The questions about one decision, each written once over what a neuron or a diagram can do."""
+
+import itertools
+from collections.abc import Iterator
+from typing import Protocol
+
+import numpy as np
+
+from ..data.columns import Array
+from ..data.domain import Domain
+from ..limits import TooLargeError
+from . import subsets
+
+MAX_COUNTED_BY_LISTING = 200
+
+
+class Instance(Protocol):
+    """An input, on the `features` that matter to its class. Masks and costs follow those."""
+
+    @property
+    def features(self) -> Array: ...
+
+    @property
+    def values(self) -> Array: ...
+
+    def forces(self, kept: Array) -> bool: ...
+
+    def table(self) -> Array | None:
+        """`forces` for every subset, if there are few enough."""
+
+    def reason_within(self, usable: Array) -> Array | None:
+        """Some reason made of usable features, found quickly."""
+
+    def cheapest_reason(self, usable: Array, costs: Array | None) -> tuple[Array, bool]:
+        """The cheapest reason, and whether that is proven. The usable features must force."""
+
+    def widened(self, kept: Array) -> dict[int, tuple[int, ...]]: ...
+
+    def necessary(self) -> Array: ...
+
+    def holds_at(self, values: Array) -> Array:
+        """Whether each of these rows of values still gets the class."""
+
+    def cheapest_change(self, allowed: Array, costs: Array | None) -> tuple[Array, bool] | None:
+        """The nearest values of another class among those `allowed` (features, most values)."""
+
+    def all_sets(self, usable: Array, contrastive: bool) -> Iterator[Array] | None:
+        """Every reason, if there is a closed form for it."""
+
+    def count(self, usable: Array) -> tuple[int, list[int]] | None:
+        """The number of sufficient reasons, and that per feature, if there is a closed form."""
+
+
+def _any_value(instance: Instance, domain: Domain, changeable: Array) -> Array:
+    return domain.exists[instance.features] & changeable[:, None]
+
+
+def nearest_change(
+    instance: Instance, domain: Domain, allowed: Array, costs: Array | None = None
+) -> tuple[Array, bool] | None:
+    """The cheapest change of class. It keeps to real values where that costs nothing more, and
+    moves each feature no further than it must."""
+    if (found := instance.cheapest_change(allowed, costs)) is None:
+        return None
+    real, before = allowed & domain.is_real[instance.features], instance.values
+    prices = np.ones(len(before)) if costs is None else costs
+    if (real != allowed).any() and (plain := instance.cheapest_change(real, costs)):
+        cheaper = prices[found[0] != before].sum() < prices[plain[0] != before].sum()
+        found = found if cheaper else (plain[0], found[1])
+    values = found[0].copy()
+    for i in np.flatnonzero((values != before) & (allowed.sum(axis=1) > 2)):
+        options = np.flatnonzero(allowed[i])
+        rows = np.tile(values, (len(options), 1))
+        rows[:, i] = options
+        working = options[~instance.holds_at(rows)].tolist()
+        values[i] = min(working, key=lambda v: (not real[i, v], abs(v - int(before[i]))))
+    return values, found[1]
+
+
+def contrastive(
+    instance: Instance, domain: Domain, changeable: Array, costs: Array | None = None
+) -> tuple[Array, bool] | None:
+    return nearest_change(instance, domain, _any_value(instance, domain, changeable), costs)
+
+
+def all_sufficient(instance: Instance, usable: Array, first: Array) -> Iterator[Array]:
+    """Every sufficient reason among the usable features, given the `first`: the smallest."""
+    if (closed := instance.all_sets(usable, contrastive=False)) is not None:
+        return closed
+    if (table := instance.table()) is None:
+        return subsets.searched(first, usable, instance.reason_within)
+    others = subsets.listed(subsets.restricted(table, usable))
+    return itertools.chain([first], (kept for kept in others if (kept != first).any()))
+
+
+def all_contrastive(instance: Instance, domain: Domain, changeable: Array) -> Iterator[Array]:
+    """Every contrastive reason among the changeable features, a smallest first."""
+
+    def within(mask: Array) -> Array | None:
+        found = instance.cheapest_change(_any_value(instance, domain, mask), None)
+        return None if found is None else found[0] != instance.values
+
+    if (found := contrastive(instance, domain, changeable)) is None:
+        return iter(())
+    first, others = found[0] != instance.values, instance.all_sets(changeable, contrastive=True)
+    if others is None:
+        if (table := instance.table()) is None:
+            return subsets.searched(first, changeable, within)
+        # Changing a set can alter the class just where keeping the rest does not force it.
+        others = subsets.listed(subsets.restricted(~table[::-1], changeable))
+    return itertools.chain([first], (changed for changed in others if (changed != first).any()))
+
+
+def count_sufficient(instance: Instance, usable: Array) -> tuple[int, list[int]]:
+    """The number of sufficient reasons, and the number that hold each feature."""
+    if (closed := instance.count(usable)) is not None:
+        return closed
+    if (table := instance.table()) is not None:
+        return subsets.tally(subsets.restricted(table, usable))
+    first = instance.reason_within(usable)
+    every = () if first is None else subsets.searched(first, usable, instance.reason_within)
+    found = list(itertools.islice(every, MAX_COUNTED_BY_LISTING + 1))
+    if len(found) > MAX_COUNTED_BY_LISTING:
+        raise TooLargeError(
+            f"this decision has over {MAX_COUNTED_BY_LISTING} sufficient reasons among "
+            f"{len(usable):,} features. Only a two-class neuron with small whole weights can count "
+            "that many. Ask for necessary(x) or sufficient_reasons(x), or round float weights with "
+            "ew.round_weights."
+        )
+    return len(found), np.reshape(found, (len(found), len(usable))).sum(axis=0).tolist()

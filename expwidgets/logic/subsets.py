@@ -1,0 +1,96 @@
+"""Minimal sets of a property that survives adding features. Sets are Boolean masks.
+
+A *table* holds the property for every subset of n features. The first feature is the highest bit.
+"""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from ..data.columns import Array
+from ..limits import TooLargeError
+
+MAX_TABLE_CELLS = 2**24
+MAX_FRUITLESS_STEPS = 5_000
+
+
+def _width(table: Array) -> int:
+    return len(table).bit_length() - 1
+
+
+def _mask(index: int, width: int) -> Array:
+    return (index >> np.arange(width)[::-1]) & 1 == 1
+
+
+def subset_sums(amounts: Array) -> Array:
+    sums = np.zeros(1, amounts.dtype)
+    for amount in amounts[::-1]:
+        sums = np.concatenate([sums, sums + amount])
+    return sums
+
+
+def restricted(table: Array, usable: Array) -> Array:
+    """The table, false wherever a set has a feature that is not usable."""
+    return table if usable.all() else table & (subset_sums((~usable).astype(np.uint8)) == 0)
+
+
+def cheapest(table: Array, costs: Array | None) -> Array:
+    """The cheapest set in the table, or with no costs the smallest. The earliest wins a tie."""
+    if costs is None:
+        totals = subset_sums(np.ones(_width(table), np.uint8)) | ~table * np.uint8(128)
+    else:
+        totals = np.where(minimal(table), subset_sums(costs), np.inf)
+    return _mask(len(table) - 1 - int(totals[::-1].argmin()), _width(table))
+
+
+def minimal(table: Array) -> Array:
+    """The table of the sets that have the property with no feature to spare."""
+    result = table.copy()
+    for feature in range(_width(table)):
+        result.reshape(2**feature, 2, -1)[:, 1] &= ~table.reshape(2**feature, 2, -1)[:, 0]
+    return result
+
+
+def tally(table: Array) -> tuple[int, list[int]]:
+    """How many minimal sets there are, and how many hold each feature."""
+    sets = np.flatnonzero(minimal(table))
+    return len(sets), [int((sets >> bit & 1).sum()) for bit in reversed(range(_width(table)))]
+
+
+def listed(table: Array) -> Iterator[Array]:
+    """The minimal sets, the smallest and then the earliest first."""
+    sets = np.flatnonzero(minimal(table))[::-1]
+    for index in sets[np.argsort(np.bitwise_count(sets), kind="stable")]:
+        yield _mask(int(index), _width(table))
+
+
+def searched(
+    first: Array, usable: Array, within: Callable[[Array], Array | None]
+) -> Iterator[Array]:
+    """Every minimal set, from `first` on, given a way to find one `within` any mask.
+
+    Any other minimal set lacks a feature of the one in hand. Each branch bans one, and takes
+    those before it as settled.
+    """
+    seen, fruitless = {first.tobytes()}, 0
+    yield first
+    stack = [(usable, np.zeros_like(usable), iter(np.flatnonzero(first)[::-1]))]
+    while stack:
+        usable, settled, choices = stack[-1]
+        if (feature := next(choices, None)) is None:
+            stack.pop()
+            continue
+        rest, fruitless = usable.copy(), fruitless + 1
+        rest[feature] = False
+        if fruitless > MAX_FRUITLESS_STEPS:
+            raise TooLargeError(
+                f"no further reason turned up in {MAX_FRUITLESS_STEPS:,} steps, the limit, so "
+                "these may not be all. Rule more features out, or ask a smaller model."
+            )
+        if (found := within(rest)) is not None:
+            if found.tobytes() not in seen:
+                seen.add(found.tobytes())
+                fruitless = 0
+                yield found
+            stack.append((rest, settled.copy(), iter(np.flatnonzero(found & ~settled)[::-1])))
+        settled[feature] = True

@@ -1,0 +1,75 @@
+"""CircuitView: a circuit's diagram, with an input's path lit."""
+
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+import traitlets
+
+from ..logic.prover import Prover
+from ..models.queries import compile
+from .circuit_data import WINDOW, CircuitData, Layout
+from .drawing import counted
+from .row_view import RowView
+from .selection import Selection
+from .view import bundle, pack
+
+
+class CircuitView(RowView):
+    """A circuit, or a model's circuit for `label`, with the path of each row of `X`.
+
+    Without `X` it starts from the input on which every feature has its first value. A large circuit
+    shows its width per level, and the nodes near the path from `level` on. `row`, `level` and
+    `selection` are traits.
+    """
+
+    _esm = bundle("circuit_view.js")
+    level = traitlets.CInt(0, min=0)
+
+    def __init__(self, circuit: Any, X: Any = None, *, row: int = 0, label: Any = None) -> None:
+        self._layout = Layout(compiled := compile(circuit, label))
+        domain, self._has_rows = compiled.domain, X is not None
+        rows = (
+            domain.encode(X)
+            if X is not None
+            else np.zeros((1, len(domain.sizes)), domain.code_dtype)
+        )
+        payload = {"widths": pack(self._layout.widths, "int32"), "window": WINDOW}
+        super().__init__(Selection(Prover(compiled), rows, row), payload)
+
+    @property
+    def data(self) -> CircuitData:
+        return self._data
+
+    @traitlets.observe("level")
+    def _show_level(self, _: Any) -> None:
+        self._refresh()
+
+    def _frame_of(self, selection: Selection) -> dict[str, Any]:
+        circuit, codes = self._layout.circuit, selection.codes
+        if selection.model.domain != circuit.domain:
+            raise ValueError("linked views need the same domain.")
+        origin = f"row {selection.row:,}" if self._has_rows else "this input"
+        if selection.edits and self._has_rows:
+            origin += f" with {counted(len(selection.edits), 'edit')}"
+        self._data = data = CircuitData.of(self._layout, codes, origin, self.level)
+        tested = circuit.diagram.features[data.top : data.top + len(data.tests)]
+        return {
+            "headline": data.headline,
+            "note": data.note,
+            "top": data.top,
+            "whole": data.is_whole,
+            "nodes": list(map(asdict, data.nodes)),
+            "edges": list(map(asdict, data.edges)),
+            # Each test with the change that a click on it makes: its feature's next value.
+            "tests": [
+                [text, [f, (int(codes[f]) + 1) % circuit.domain.sizes[f]]]
+                for text, f in zip(data.tests, tested, strict=True)
+            ],
+        }
+
+    def _apply(self, selection: Selection, action: dict[str, Any]) -> Selection:
+        if action["kind"] != "level":
+            return super()._apply(selection, action)
+        self.level = action["level"]
+        return selection
