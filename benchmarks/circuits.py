@@ -4,10 +4,12 @@ python benchmarks/circuits.py
 """
 
 import threading
+import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import numpy as np
+import pytest
 from pysdd.sdd import SddManager, Vtree
 from timing import table, timed
 
@@ -37,11 +39,51 @@ def neuron_row(d, budget):
         baseline = partial(textbook, neuron.weights_.tolist(), neuron.threshold_)
         their_size, theirs = thread.submit(timed, baseline, 2).result()
     assert size == their_size
-    why = ew.Explainer(neuron)
-    _, one = timed(lambda: why.sufficient(d.X_test[0]), 50)
-    _, many = timed(lambda: why.sufficient_per_row(d.X_train[:10_000]), 2)
-    times = f"{ours:.3f} s", f"{theirs / ours:.1f}×", f"{one * 1e3:.2f} ms", f"{many:.2f} s"
-    return f"{budget:,}", f"{size:,}", *times
+    return f"{budget:,}", f"{size:,}", f"{ours * 1e3:.0f} ms", f"{theirs / ours:.1f}×"
+
+
+def query_rows(d):
+    """Each question on a budget of 100 and of 3,000. An Explainer is made once, as users do."""
+    neurons = [ew.BudgetedNeuron(b).fit(d.X_train, d.y_train) for b in (100, 3000)]
+    x, many = d.X_test[5], d.X_train[:10_000]
+    questions = {
+        "`sufficient`": lambda why: why.sufficient(x),
+        "`sufficient_per_row`, 10,000 rows": lambda why: why.sufficient_per_row(many),
+        "`contrastive`": lambda why: why.contrastive(x),
+        "`robustness`, 10,000 rows": lambda why: why.robustness(many),
+        "`count_sufficient`": lambda why: why.count_sufficient(x),
+        "`probable`": lambda why: why.probable(x, 0.95),
+        "`shapley`": lambda why: why.shapley(x),
+    }
+    for name, ask in questions.items():
+        times = [
+            timed(partial(ask, ew.Explainer(n)), r)[1]
+            for n, r in zip(neurons, (20, 2), strict=True)
+        ]
+        yield (
+            name,
+            *(
+                f"{time * 1e3:,.2f} ms" if time < 0.01 else f"{time * 1e3:,.0f} ms"
+                for time in times
+            ),
+        )
+
+
+def refusal_rows():
+    everything, rng = ew.datasets.mnist(), np.random.default_rng(0)
+    ten = ew.BudgetedNeuron(100, "naive_bayes").fit(everything.X_test, everything.y_test)
+    huge = ew.Neuron(rng.integers(-(10**6), 10**6, 784), 0)
+    a, b = (ew.compile(ew.Neuron(rng.integers(-8, 9, 784), 0)) for _ in range(2))
+    calls = {
+        "One of ten digits": lambda: ew.compile(ten, label=3),
+        "784 weights up to a million": lambda: ew.compile(huge),
+        "Two large circuits combined": lambda: a ^ b,
+    }
+    for name, call in calls.items():
+        tracemalloc.start()
+        _, time = timed(partial(pytest.raises, ew.TooLargeError, call))
+        yield name, f"{time:.2f} s", f"{tracemalloc.get_traced_memory()[1] / 1e6:.0f} MB"
+        tracemalloc.stop()
 
 
 def network_row(d, inputs):
@@ -59,10 +101,12 @@ if __name__ == "__main__":
     threading.stack_size(128 * 2**20)
     digits = ew.datasets.mnist(3, 8)
     table(
-        ["Budget", "SDD size", "Compile", "Faster than textbook", "One reason", "10,000 reasons"],
+        ["Budget", "SDD size", "Compile", "Faster than textbook"],
         (neuron_row(digits, budget) for budget in (100, 1000, 3000)),
     )
     table(
         ["ExpDNN inputs", "SDD size", "Compile", "One reason"],
         (network_row(digits, inputs) for inputs in (12, 20, 24)),
     )
+    table(["Question", "Budget 100", "Budget 3,000"], query_rows(digits))
+    table(["Refused", "Time", "Peak memory"], refusal_rows())

@@ -18,7 +18,7 @@ from .table import Schema, Table, read_row, read_table
 def zeros_and_ones(table: Table) -> Array | None:
     """The table as uint8, if it is a matrix of nothing but zeros and ones."""
     matrix = table.matrix
-    if matrix is None or not np.isin(matrix[:1], (0, 1)).all():
+    if matrix is None or (matrix[:1].astype(bool) != matrix[:1]).any():
         return None
     on = matrix.astype(bool)
     return on.view(np.uint8) if matrix.dtype == bool or (on == matrix).all() else None

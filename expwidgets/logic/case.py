@@ -100,8 +100,8 @@ class Case:
     def _diagram(self, leaf: int) -> Diagram:
         if self.prover.knowledge is not None:
             raise ValueError(
-                "probabilities take the features as independent, which background knowledge denies. "
-                "Ask an Explainer without it, and give background rows."
+                "probabilities take the features as independent, which background knowledge "
+                "denies. Ask an Explainer without it, and give background rows."
             )
         require_whole(self.prover.decision)
         return self.prover.diagram(leaf)

@@ -17,9 +17,9 @@ _FEW = 12
 def largest_gains(gains: Array, need: Array | int) -> Array:
     """For each row, the fewest features that reach the need: the largest, then the earliest."""
     order = np.argsort(-gains, axis=1, kind="stable")
-    falling = np.take_along_axis(gains, order, axis=1)
-    kept = np.empty(gains.shape, bool)
-    np.put_along_axis(kept, order, falling.cumsum(axis=1) - falling < need, axis=1)
+    rows, kept = np.arange(len(gains))[:, None], np.empty(gains.shape, bool)
+    falling = gains[rows, order]
+    kept[rows, order] = falling.cumsum(axis=1) - falling < need
     return kept
 
 

@@ -4,6 +4,7 @@ import math
 import os
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -147,23 +148,29 @@ class Neuron:
         low, high = self.classes.tolist()
         return f"Neuron({high!r} if {score} >= {self.threshold:g}, else {low!r})"
 
+    @cached_property
+    def _steps(self) -> tuple[Array, list[tuple[int, Array, Array]]]:
+        """The scores at every feature's first value; and for each other value, the features whose
+        points it changes, and by how much."""
+        changes = (self.points - self.points[..., :1]).T * self.domain.exists.T[:, :, None]
+        # Floats add whole numbers exactly while the sums are small, and much faster.
+        exact = np.float32 if np.abs(changes).sum(dtype=float) < 2**24 else np.int64
+        moved = [np.flatnonzero(own.any(axis=1)) for own in changes]
+        steps = [(v, f, changes[v, f].astype(exact)) for v, f in enumerate(moved) if len(f)]
+        return self.points[..., 0].sum(axis=1), steps
+
     def scores(self, codes: Array) -> Array:
         """`variables @ weights.T` for each encoded row, in the units of `points`."""
         if not self.is_whole:
             total = self.points[:, np.arange(codes.shape[1]), codes].sum(axis=2).T
             return total if self.weights.ndim == 2 else total[:, 0]
-        steps = (self.points - self.points[..., :1])[:, self.support].T
-        # Floats add whole numbers exactly while the sums are small, and much faster.
-        exact = np.float32 if np.abs(steps).sum(dtype=float) < 2**24 else np.int64
-        sizes = np.take(self.domain.sizes, self.support)
-        total = np.tile(self.points[..., 0].sum(axis=1), (len(codes), 1))
-        block = max(1, _BLOCK_CELLS // max(1, len(self.support)))
-        for value in range(1, len(steps)):
-            moves = np.flatnonzero(steps[value].any(axis=1) & (value < sizes))
-            features, step = self.support[moves], steps[value, moves].astype(exact)
-            for start in range(0, len(codes) * bool(len(moves)), block):
-                has_value = codes[start : start + block, features] == value
-                total[start : start + block] += (has_value.astype(exact) @ step).astype(np.int64)
+        base, steps = self._steps
+        total = np.tile(base, (len(codes), 1))
+        for value, features, step in steps:
+            block = max(1, _BLOCK_CELLS // len(features))
+            for start in range(0, len(codes), block):
+                has_value = (codes[start : start + block, features] == value).astype(step.dtype)
+                total[start : start + block] += (has_value @ step).astype(np.int64)
         return total if self.weights.ndim == 2 else total[:, 0]
 
     def decide(self, codes: Array) -> Array:

@@ -54,7 +54,7 @@ class ReasonData:
             try:
                 total, counts = selection.case.count_sufficient()
                 shares = np.array([count / total for count in counts])
-                note = f"Darker is in more of the {count_text(total)} sufficient reasons."
+                note = f"More green is in more of the {count_text(total)} sufficient reasons."
             except TooLargeError as error:
                 note = f"No shading: {error}"
         others = covered[covered != selection.row]
