@@ -13,9 +13,9 @@ if TYPE_CHECKING:
     from .logic.reason import Reason as Reason
     from .models.budgeted import BudgetedNeuron as BudgetedNeuron
     from .models.encoder import Encoder as Encoder
-    from .models.expdnn import ExpDNNClassifier as ExpDNNClassifier
-    from .models.expdnn import ExpDNNRegressor as ExpDNNRegressor
-    from .models.expdnn_network import ExplainableLayer as ExplainableLayer
+    from .models.expdnn.estimators import ExpDNNClassifier as ExpDNNClassifier
+    from .models.expdnn.estimators import ExpDNNRegressor as ExpDNNRegressor
+    from .models.expdnn.network import ExplainableLayer as ExplainableLayer
     from .models.explainer import Explainer as Explainer
     from .models.path import BudgetedNeuronCV as BudgetedNeuronCV
     from .models.path import budget_path as budget_path
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from .saving import save as save
     from .widgets.budget_heatmap import BudgetHeatmap as BudgetHeatmap
     from .widgets.circuit_view import CircuitView as CircuitView
+    from .widgets.live import watch as watch
     from .widgets.reason_view import ReasonView as ReasonView
     from .widgets.weight_bars import WeightBars as WeightBars
 
@@ -40,9 +41,9 @@ _HOMES = {
     "Reason": "logic.reason",
     "BudgetedNeuron": "models.budgeted",
     "Encoder": "models.encoder",
-    "ExpDNNClassifier": "models.expdnn",
-    "ExpDNNRegressor": "models.expdnn",
-    "ExplainableLayer": "models.expdnn_network",
+    "ExpDNNClassifier": "models.expdnn.estimators",
+    "ExpDNNRegressor": "models.expdnn.estimators",
+    "ExplainableLayer": "models.expdnn.network",
     "BudgetedNeuronCV": "models.path",
     "budget_path": "models.path",
     "save": "saving",
@@ -56,6 +57,7 @@ _HOMES = {
     "BudgetHeatmap": "widgets.budget_heatmap",
     "CircuitView": "widgets.circuit_view",
     "ReasonView": "widgets.reason_view",
+    "watch": "widgets.live",
     "WeightBars": "widgets.weight_bars",
 }
 __all__ = list(_HOMES)

@@ -44,13 +44,22 @@ def _in_kernel() -> bool:
 
 
 @contextmanager
-def progress(steps: Iterable[T], label: str, unit: str, show: bool = True) -> Iterator[Iterable[T]]:
+def progress(
+    steps: Iterable[T], label: str, unit: str, show: bool = True, total: int | None = None
+) -> Iterator[Iterable[T]]:
     """Yield `steps`, wrapped so that iterating over them moves the bar."""
     from tqdm import tqdm
 
     with _CellLine() as line:
         target = {"file": line, "ncols": 80, "position": 0} if _in_kernel() else {}
         with tqdm(
-            steps, label, unit=unit, delay=DELAY_SECONDS, leave=False, disable=not show, **target
+            steps,
+            label,
+            total,
+            unit=unit,
+            delay=DELAY_SECONDS,
+            leave=False,
+            disable=not show,
+            **target,
         ) as bar:
             yield bar

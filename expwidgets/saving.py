@@ -22,14 +22,16 @@ _MODELS = {
     "BudgetedNeuronCV": "models.path",
     "Circuit": "logic.circuit",
     "Encoder": "models.encoder",
-    "ExpDNNClassifier": "models.expdnn",
-    "ExpDNNRegressor": "models.expdnn",
+    "ExpDNNClassifier": "models.expdnn.estimators",
+    "ExpDNNRegressor": "models.expdnn.estimators",
     "Neuron": "logic.neuron",
 }
 _KINDS = {
     **_MODELS,
     **dict.fromkeys(["Binary", "Binned", "Categorical", "Group", "Ignored"], "data.features"),
-    **dict.fromkeys(["ExpDNN", "Scaling"], "models.expdnn_network"),
+    "Evidence": "models.expdnn.fitting",
+    "ExpDNN": "models.expdnn.network",
+    "Scaling": "models.expdnn.frozen",
     "Counts": "models.counts",
     "Diagram": "logic.diagram",
     "Domain": "data.domain",
@@ -71,6 +73,8 @@ def _encode(value: Any) -> Any:
         return {"datetime" if isinstance(value, datetime.datetime) else "date": value.isoformat()}
     if (kind := _kind(value)) and hasattr(value, "get_params"):
         parameters = value.get_params(deep=False)
+        if "device" in parameters:
+            parameters["device"] = str(parameters["device"])
         for name in parameters.keys() & _FIT_ONLY:
             parameters[name] = (
                 parameters[name] if isinstance(parameters[name], int | np.integer) else None

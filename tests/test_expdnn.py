@@ -1,4 +1,5 @@
 import copy
+import itertools
 import pickle
 
 import numpy as np
@@ -8,9 +9,11 @@ from brute_force import bits, sdd_holds, smallest_reasons
 from scipy.special import expit, softmax
 from sklearn.base import clone
 from sklearn.datasets import load_diabetes, load_wine
+from sklearn.feature_selection import RFE, SelectFromModel
 from sklearn.model_selection import train_test_split
 
 import expwidgets as ew
+from expwidgets.models.expdnn.training import Stack
 
 
 def published(case, **overrides):
@@ -89,7 +92,9 @@ def test_circuit_network_and_reasons_agree_on_every_input(seed):
     rng, X = np.random.default_rng(seed), bits(4 + seed % 3)
     y = rng.choice(["a", "b", "c"][: 2 + seed % 2], len(X))
     activation = ["tanh", "relu", "sigmoid"][seed // 3]
-    net = ew.ExpDNNClassifier((8, 8), activation, epochs=150, alpha=0, random_state=seed).fit(X, y)
+    net = ew.ExpDNNClassifier(
+        (8, 8), activation, epochs=400, alpha=0, sparsity=0, random_state=seed
+    ).fit(X, y)
     predictions = net.predict(X)
     assert len(set(predictions)) > 1
     for label in net.classes_:
@@ -125,6 +130,94 @@ def test_a_seed_fixes_the_fit_and_torchs_own_state_is_left_alone():
     assert threads == torch.get_num_threads()
 
 
+def noise(inputs, seed=0, rows=1000):
+    return np.random.default_rng(seed).random((rows, inputs))
+
+
+def test_xor_is_found_among_hundreds_and_the_rest_get_exactly_zero():
+    X = noise(256)
+    y = (X[:, 7] < 0.5) ^ (X[:, 200] < 0.5)
+    net = ew.ExpDNNClassifier(random_state=0, progress=False).fit(X, y)
+    assert (
+        np.flatnonzero(net.support_).tolist() == np.flatnonzero(net.weights_).tolist() == [7, 200]
+    )
+    assert net.feature_importances_[[7, 200]] == pytest.approx([0.5, 0.5], abs=0.1)
+    assert net.learned_
+    assert ew.WeightBars(net).selected == ["x7", "x200"]
+
+
+def test_units_constants_and_copies_do_not_mislead():
+    X = noise(4, rows=300)
+    y = 3 * X[:, 0] + X[:, 1] ** 2
+    X = np.column_stack([X, np.full(300, 0.7), 0.8 - 5 * X[:, 0]])
+    net, rescaled = (
+        ew.ExpDNNRegressor(random_state=0, progress=False).fit(X * unit, y)
+        for unit in (1, [1, 1000, 1, 1000, 1, 1])
+    )
+    importances = net.feature_importances_
+    assert net.score(X, y) > 0.99
+    assert importances[0] == importances[5] > importances[1] > importances[2:4].max()
+    assert importances[4] == 0
+    assert rescaled.feature_importances_ == pytest.approx(importances, abs=0.03)
+
+
+@pytest.mark.parametrize("estimator", [ew.ExpDNNClassifier, ew.ExpDNNRegressor])
+def test_a_network_that_learned_nothing_says_so(estimator):
+    X = noise(21, rows=400)
+    with pytest.warns(UserWarning, match="learned nothing.*80 held-out rows"):
+        net = estimator(random_state=0, progress=False).fit(X[:, 1:], X[:, 0].round())
+    assert not net.learned_
+    assert not net.feature_importances_.any()
+    for measure in ("importance", "weight"):
+        assert "no ranking to trust" in repr(ew.WeightBars(net, measure=measure))
+
+
+def test_selection_by_cap_by_scikit_learn_and_by_curve():
+    X = noise(8, rows=400)
+    y = X[:, :3] @ [4, 2, 1]
+    net = ew.ExpDNNRegressor(epochs=150, random_state=0, progress=False)
+    capped = clone(net).set_params(max_features=2).fit(X, y)
+    for selector in (capped, RFE(net, n_features_to_select=2, step=3).fit(X, y)):
+        assert np.flatnonzero(selector.support_).tolist() == [0, 1]
+    assert SelectFromModel(net, threshold=0.05).fit(X, y).get_support(True).tolist() == [0, 1, 2]
+    curve = net.fit(X, y).score_curve(X[:300], y[:300], test=(X[300:], y[300:]), counts=[1, 2, 3])
+    assert curve.scores == pytest.approx([16 / 21, 20 / 21, 1], abs=0.08)
+
+
+def test_a_cap_lets_a_network_on_images_compile(digits):
+    net = ew.ExpDNNClassifier(max_features=12, epochs=20, random_state=0, progress=False)
+    net.fit(digits.X_test, digits.y_test)
+    assert net.support_.sum() <= 12
+    assert net.score(digits.X_train, digits.y_train) > 0.9
+    assert np.array_equal(ew.compile(net).predict(digits.X_train), net.predict(digits.X_train) == 8)
+
+
+@pytest.mark.parametrize("after", [0, 200, 640])
+def test_an_interrupt_leaves_a_usable_model(after, monkeypatch):
+    step, calls = Stack.step, itertools.count()
+
+    def interrupted(*arguments):
+        if next(calls) == after:
+            raise KeyboardInterrupt
+        return step(*arguments)
+
+    monkeypatch.setattr(Stack, "step", interrupted)
+    X, y = ew.datasets.expdnn_case("3")
+    with pytest.warns(UserWarning, match="interrupted"):
+        net = ew.ExpDNNClassifier(max_features=3, random_state=0, progress=False).fit(X, y)
+    assert net.stopped_early_
+    assert net.support_.sum() <= 3
+    assert net.score(X, y) > 0.6 * bool(after) - 1e-9
+    assert "interrupted" in repr(ew.WeightBars(net))
+
+
+def test_the_layer_works_in_a_users_own_network():
+    model = torch.nn.Sequential(ew.ExplainableLayer(["a", "b"]), torch.nn.Linear(2, 1))
+    model(torch.tensor([[1.0, 0.0]])).sum().backward()
+    model[0].weight.data += 100 * model[0].weight.grad.abs() + torch.tensor([1, 0])
+    assert repr(ew.WeightBars(model)) == "WeightBars: by size, a > b"
+
+
 def test_several_outputs():
     X, y = ew.datasets.expdnn_case("1(1)")
     Y = np.column_stack([y, -1000 * y])
@@ -140,11 +233,12 @@ def untrained(X, y, **settings):
     [
         (lambda: ew.compile(untrained(np.eye(3), [0, 1, 2])), "3 classes.*label="),
         (lambda: ew.compile(untrained(np.eye(2) / 2, [0, 1])), "'x0'.*bins=5"),
-        (lambda: ew.Explainer(untrained(np.eye(2, 784), [0, 1])), "784 features"),
+        (lambda: ew.Explainer(untrained(noise(784, rows=40) < 0.5, [0, 1] * 20)), "784 features"),
         (lambda: ew.compile(published("1(1)", epochs=0)[0]), "ExpDNNRegressor has no exact"),
         (lambda: untrained(np.eye(2), [0, 1], hidden_layer_sizes=4), "hidden_layer_sizes"),
         (lambda: untrained(np.eye(2), [0, 1], hidden_layer_sizes=(10**6,) * 2), "limit"),
         (lambda: untrained(np.eye(2), [0, 1], activations="elu"), "activations"),
+        (lambda: untrained(np.eye(2), [0, 1], device="abacus"), "device='abacus'"),
         (lambda: untrained(np.eye(3), [0.1, 0.2, 0.3]), "continuous"),
         (lambda: untrained([[0], [np.inf]], [0, 1]), "'x0' holds infinity in row 1"),
         (lambda: ew.ExpDNNRegressor().fit(np.eye(2), ["a", "b"]), "'y' holds text"),

@@ -223,15 +223,3 @@ def test_iris_compiles_exactly_with_bins():
     every = circuit.domain.decode(np.indices(circuit.domain.sizes).reshape(4, -1).T)
     assert net.score(X, y) > 0.9
     assert np.array_equal(circuit.predict(every), net.predict(every) == "virginica")
-
-
-def test_inputs_with_no_weight_are_skipped(digits):
-    net = ew.ExpDNNClassifier(epochs=3, random_state=0, progress=False).fit(
-        digits.X_test, digits.y_test
-    )
-    weight = net.module_.explainable.weight.data
-    weight[weight.abs().argsort()[:-12]] = 0
-    weight *= 20
-    circuit = ew.compile(net)
-    assert 0 < len(circuit.diagram.features) <= 12
-    assert np.array_equal(circuit.predict(digits.X_train), net.predict(digits.X_train) == 8)

@@ -281,3 +281,9 @@ def test_a_network_answers_like_its_truth_table():
 def test_mistakes_are_named(call, message):
     with pytest.raises((ValueError, TypeError), match=message):
         call(ew.Explainer(ew.Neuron([1, 1], 2, ew.Domain([Binary("a"), Binary("b")]))))
+
+
+def test_positions_are_not_mistaken_for_integer_names():
+    why = ew.Explainer(ew.Neuron([5, 1], 5, ew.Domain([Binary(1), Binary(0)])))
+    assert why.check([1, 1], why.sufficient([1, 1]).features)
+    assert not why.check([1, 1], [0])

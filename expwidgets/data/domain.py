@@ -24,6 +24,10 @@ def zeros_and_ones(table: Table) -> Array | None:
     return on.view(np.uint8) if matrix.dtype == bool or (on == matrix).all() else None
 
 
+class Positions(tuple[int, ...]):
+    """Positions of columns. Handed back, they are never mistaken for integer column names."""
+
+
 def _example_cells(feature: Feature) -> Array:
     return np.array(feature.examples, object).reshape(-1, len(feature.columns))
 
@@ -129,9 +133,10 @@ class Domain:
         else:
             cause = f"has a gap (NaN) in row {row}, but had none in training"
         if self.fallback is None:
+            foreign = " Another library's model needs ew.Encoder before it in a pipeline."
             raise ValueError(
                 f"column {own.name!r} {cause}. Fit with unknown='most_common' to read such cells "
-                "as the column's most common value."
+                f"as the column's most common value.{foreign * isinstance(own, Binary)}"
             )
         note = f"column {own.name!r} {cause}. Read {unknown.sum():,} such as its most common value."
         warnings.warn(note, stacklevel=4)
@@ -201,7 +206,7 @@ class Domain:
 
     def positions(self, features: Iterable[int]) -> tuple[int, ...]:
         """The flat positions in X of these features' columns, rising."""
-        return tuple(sorted(column for f in features for column in self.sources[f]))
+        return Positions(sorted(column for f in features for column in self.sources[f]))
 
     def row(self, codes: Array) -> Any:
         """One input with these codes: a dict if the columns have names, else an array."""
@@ -251,11 +256,14 @@ class Domain:
         if self == other:
             return self
         shapes = {self.image_shape, other.image_shape} - {None}
+        if self.sources != other.sources and len(self.columns) == len(other.columns):
+            groups = [f.name for own in (self, other) for f in own.features if len(f.columns) > 1]
+            raise ValueError(f"the models group their columns differently ({listing(groups)}).")
         if self.sources != other.sources or len(shapes) > 1:
             raise ValueError(
                 f"one model takes inputs of shape {self.image_shape or (len(self.columns),)} and "
                 f"the other {other.image_shape or (len(other.columns),)}. Fit both on the same "
-                "columns, with the same groups."
+                "columns."
             )
         if self.by_name and other.by_name and self.columns != other.columns:
             apart = [a for a, b in zip(self.columns, other.columns, strict=True) if a != b]
@@ -268,7 +276,15 @@ class Domain:
         # The side that knows more about its columns lends its names.
         lead, rest = sorted((self, other), key=lambda d: (not d.by_name, not d.image_shape))
         features = tuple(map(refine, lead.features, rest.features))
-        return replace(lead, features=features, white=max(self.white, other.white), fallback=None)
+        return replace(lead.split_into(features), white=max(self.white, other.white))
+
+    def split_into(self, features: tuple[Feature, ...]) -> "Domain":
+        """This domain with finer features. Fallback values carry over where they still exist."""
+        finer = replace(self, features=features, fallback=None)
+        if self.fallback is None:
+            return finer
+        matches = (finer.coarsen(f, self) == value for f, value in enumerate(self.fallback))
+        return replace(finer, fallback=tuple(int(own.argmax()) for own in matches))
 
     def coarsen(self, feature: int, coarse: "Domain") -> Array:
         """For each value of a feature here, its value in a domain that this one refines."""

@@ -287,5 +287,5 @@ def refine(a: Feature, b: Feature) -> Feature:
             return replace(a, patterns=tuple(p for p in a.patterns if p in b.patterns))
     raise ValueError(
         f"feature {a.name!r} takes {listing(a.labels)} in one model and {listing(b.labels)} in "
-        "the other, so they have no inputs in common."
+        "the other. Fit both so that they read it as the same kind of feature."
     )

@@ -11,7 +11,8 @@ from ..data.domain import Domain
 from ..limits import TooLargeError
 from . import subsets
 
-MAX_COUNTED_BY_LISTING = 200
+# Counting by listing takes at most this many steps, times the features.
+MAX_LISTING_WORK = 50_000
 
 
 class Instance(Protocol):
@@ -118,13 +119,17 @@ def count_sufficient(instance: Instance, usable: Array) -> tuple[int, list[int]]
     if (table := instance.table()) is not None:
         return subsets.tally(subsets.restricted(table, usable))
     first = instance.reason_within(usable)
-    every = () if first is None else subsets.searched(first, usable, instance.reason_within)
-    found = list(itertools.islice(every, MAX_COUNTED_BY_LISTING + 1))
-    if len(found) > MAX_COUNTED_BY_LISTING:
-        raise TooLargeError(
-            f"this decision has over {MAX_COUNTED_BY_LISTING} sufficient reasons among "
-            f"{len(usable):,} features. Only a two-class neuron with small whole weights can count "
-            "that many. Ask for necessary(x) or sufficient_reasons(x), or round float weights with "
-            "ew.round_weights."
+    steps = 1 + MAX_LISTING_WORK // max(25, len(usable))
+    try:
+        found = (
+            []
+            if first is None
+            else [*subsets.searched(first, usable, instance.reason_within, steps)]
         )
+    except TooLargeError as error:
+        raise TooLargeError(
+            f"this decision has too many sufficient reasons among its {len(usable):,} features to "
+            "list, and only a two-class neuron with small whole weights has a formula. Ask for "
+            "necessary(x) or sufficient_reasons(x). Float weights can go through ew.round_weights."
+        ) from error
     return len(found), np.reshape(found, (len(found), len(usable))).sum(axis=0).tolist()

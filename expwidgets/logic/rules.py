@@ -43,7 +43,11 @@ def _bounds(feature: Binned, condition: Any) -> list[tuple[str, float]]:
 
 def _allowed(feature: Feature, condition: Any) -> tuple[Feature, Array]:
     """The feature, with any new thresholds, and the values that meet any of the conditions."""
-    options = list(condition) if isinstance(condition, list | tuple | set) else [condition]
+    options = (
+        list(condition)
+        if np.iterable(condition) and not isinstance(condition, str)
+        else [condition]
+    )
     if isinstance(feature, Ignored):
         raise ValueError(f"the model dropped {feature.name!r}, so no rule can speak of its values.")
     if not isinstance(feature, Binned):
@@ -83,5 +87,5 @@ def rule_of(domain: Domain, conditions: Mapping[Any, Any]) -> tuple[Diagram, Dom
         reached, level = np.unique(levels[index][reached], return_inverse=True)
         kept.append(level.reshape(-1, levels[index].shape[1]))
     if features != list(domain.features):
-        domain = replace(domain, features=tuple(features), fallback=None)
+        domain = domain.split_into(tuple(features))
     return Diagram.reduced(order, kept, reached == 0), domain

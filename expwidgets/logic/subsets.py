@@ -65,7 +65,7 @@ def listed(table: Array) -> Iterator[Array]:
 
 
 def searched(
-    first: Array, usable: Array, within: Callable[[Array], Array | None]
+    first: Array, usable: Array, within: Callable[[Array], Array | None], in_all: int | None = None
 ) -> Iterator[Array]:
     """Every minimal set, from `first` on, given a way to find one `within` any mask.
 
@@ -82,6 +82,9 @@ def searched(
             continue
         rest, fruitless = usable.copy(), fruitless + 1
         rest[feature] = False
+        in_all = None if in_all is None else in_all - 1
+        if in_all == 0:
+            raise TooLargeError("the search for all reasons is past its limit.")
         if fruitless > MAX_FRUITLESS_STEPS:
             raise TooLargeError(
                 f"no further reason turned up in {MAX_FRUITLESS_STEPS:,} steps, the limit, so "

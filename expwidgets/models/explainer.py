@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from ..data.columns import Array
+from ..data.columns import Array, is_missing, plain
+from ..data.domain import Positions
 from ..data.edits import edited
 from ..data.features import Binary, Binned, Ignored
 from ..logic.answers import Contrast, Shapley, Verdict
@@ -20,9 +21,17 @@ from ..logic.prover import Prover
 from ..logic.reason import Reason
 from ..progress import progress
 from .queries import as_decision
-from .targets import distinct_labels
+from .targets import check_target
 
 _PROXIES = "That does not rule out proxies: other features may carry the same information."
+
+
+def _groups(X: Any, groups: Any, rows: int) -> tuple[list[Any], Array]:
+    """The groups in order, with None for a gap, and each row's place among them."""
+    check_target(X, groups, rows, "groups")
+    cells = [None if is_missing(cell) else plain(cell) for cell in np.asarray(groups).ravel()]
+    place = {kind: i for i, kind in enumerate(sorted(set(cells), key=str))}
+    return list(place), np.array([place[cell] for cell in cells])
 
 
 class Explainer:
@@ -45,6 +54,8 @@ class Explainer:
         return Case(self._prover, self.domain.encode_row(x))
 
     def _features(self, names: Any) -> list[int]:
+        if isinstance(names, Positions):
+            return sorted(set(map(self.domain.feature_at, names)))
         several = np.iterable(names) and not isinstance(names, str)
         names = list(names) if several else [names]
         if any(isinstance(name, bool | np.bool_) for name in names):
@@ -200,13 +211,13 @@ class Explainer:
         if groups is not None:
             if rows is None:
                 raise ValueError("groups needs the rows too: pass X.")
-            kinds, kind = distinct_labels(X, groups, len(rows))
+            kinds, kind = _groups(X, groups, len(rows))
             counts = np.zeros((len(kinds), len(self._prover.labels)))
             np.add.at(counts, (kind, self._prover.leaves(rows)), 1)
             shares = (counts / counts.sum(axis=1, keepdims=True)).tolist()
             rates = {
                 g: dict(zip(self._prover.labels, own, strict=True))
-                for g, own in zip(kinds.tolist(), shares, strict=True)
+                for g, own in zip(kinds, shares, strict=True)
             }
         if x is not None:
             case, free = self._case(x), np.isin(np.arange(len(self.domain.features)), indices)
@@ -222,7 +233,9 @@ class Explainer:
             if (pair := turning_pair(self._prover, feature, steps, None, rows)) is not None:
                 text, witness = self._turn(feature, pair)
                 return Verdict(True, f"Yes: {text}", witness, rates)
-        return Verdict(False, f"No value of {names} changes any decision. {_PROXIES}", (), rates)
+        scope = " on 0/1 inputs" * self.domain.is_binary
+        text = f"No value of {names} changes any decision{scope}. {_PROXIES}"
+        return Verdict(False, text, (), rates)
 
     def monotone(self, feature: Any, increasing: bool = True, *, label: Any = None) -> Verdict:
         """Whether raising a feature (or lowering it) never takes an input out of the class `label`.
@@ -237,9 +250,8 @@ class Explainer:
         values = range(self.domain.is_real[index].sum())[:: 1 if increasing else -1]
         pair = turning_pair(self._prover, index, list(itertools.pairwise(values)), leaf, None)
         if pair is None:
+            scope = " on 0/1 inputs" * self.domain.is_binary
             change, name = "raising" if increasing else "lowering", self._prover.labels[leaf]
-            return Verdict(
-                True, f"Yes: {change} {own.name} never turns {name!r} into another class."
-            )
+            return Verdict(True, f"Yes: {change} {own.name} never loses {name!r}{scope}.")
         text, witness = self._turn(index, pair)
         return Verdict(False, f"No: {text}", witness)

@@ -19,6 +19,12 @@ class Weights:
     """What a negative and a positive weight of a neuron mean."""
     rule: tuple[str, ...] = ()
     """How a neuron uses the weights, as a sentence of which every second part is stressed."""
+    columns: tuple[Any, ...] = ()
+    """For a network, the user's column behind each value."""
+    spread: Array | None = None
+    """For importances, their standard deviation over the restarts."""
+    losses: Array | None = None
+    warning: str = ""
 
 
 def sides_of(classes: Array, position: int) -> tuple[str, str]:
@@ -27,17 +33,24 @@ def sides_of(classes: Array, position: int) -> tuple[str, str]:
     return f"against {classes[position]}", f"for {classes[position]}"
 
 
-def weights_of(model: Any) -> tuple[list[Weights], list[Any]]:
-    """One set of weights; or one per class, with the classes, for a neuron of more than two."""
-    if hasattr(model, "_weights") and not isinstance(model, type):
-        return [model._weights()], []
+def weights_of(model: Any) -> tuple[list[Weights], list[Any], list[str]]:
+    """A model's sets of weights. With several, they are one per class of a neuron, or one per
+    measure of a network: the classes and the measures follow."""
+    if isinstance(model, Weights):
+        return [model], [], []
+    # A torch module is shown by the explainable layer inside it.
+    is_module = hasattr(model, "named_modules")
+    for part in () if isinstance(model, type) else model.modules() if is_module else [model]:
+        if hasattr(part, "_weights"):
+            measures = part._weights()
+            return list(measures.values()), [], list(measures)
     neuron = as_decision(model)
     if not isinstance(neuron, Neuron):
         raise TypeError("a circuit has no weights. Pass the model that it was compiled from.")
     if neuron.weights.ndim == 1:
-        return [_of_score(neuron, neuron.weights, neuron.threshold, 1)], []
+        return [_of_score(neuron, neuron.weights, neuron.threshold, 1)], [], []
     scores = enumerate(zip(neuron.weights, neuron.threshold.tolist(), strict=True))
-    return [_of_score(neuron, *score, c) for c, score in scores], neuron.classes.tolist()
+    return [_of_score(neuron, *score, c) for c, score in scores], neuron.classes.tolist(), []
 
 
 def _of_score(neuron: Neuron, values: Array, threshold: float, position: int) -> Weights:

@@ -63,13 +63,18 @@ def draw_weight_map(ax: Axes, weights: Array, shape: tuple[int, int]) -> None:
     draw_image(ax, weights.reshape(shape), cmap=_SIGNED, vmin=-most, vmax=most)
 
 
-def draw_bars(ax: Axes, names: Sequence[str], weights: Array) -> None:
+def draw_bars(ax: Axes, names: Sequence[str], weights: Array, spread: Array | None = None) -> None:
     colours = [PALETTE["positive" if weight > 0 else "negative"] for weight in weights]
-    bars = ax.barh(np.arange(len(names)), weights, height=0.7, color=colours)
+    bars = ax.barh(
+        np.arange(len(names)), weights, height=0.7, color=colours, xerr=spread, ecolor=MUTED
+    )
     ax.bar_label(bars, [signed(weight) for weight in weights], padding=3, size=8.5)
     ax.axvline(0, color=MUTED, linewidth=0.6)
     ax.set_yticks(np.arange(len(names)), map(shorten, names), parse_math=False)
-    low, high = weights.min(initial=0), weights.max(initial=0)
+    low, high = (
+        weights.min(initial=0),
+        (weights if spread is None else weights + spread).max(initial=0),
+    )
     room = 0.22 * (high - low or 1)
     ax.set(xticks=[], xlim=(low - room * (low < 0), high + room), ylim=(len(names) - 0.4, -0.6))
     bare(ax)

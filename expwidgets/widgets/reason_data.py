@@ -14,6 +14,7 @@ from matplotlib.patches import Patch, Rectangle
 from ..data.columns import Array
 from ..limits import TooLargeError
 from ..logic.answers import Contrast, count_text
+from ..logic.circuit import Circuit
 from ..logic.reason import Reason
 from .drawing import MUTED, PALETTE, PAPER, caption, counted, draw_image, panels, shorten
 from .selection import Selection
@@ -139,7 +140,8 @@ class ReasonData:
         if not count:
             return "The same reason covers no other row."
         text = f"The same reason covers {count:,} of the other {counted(others, 'row')}"
-        if self.labels is None:
+        # A circuit's true and false are not the user's labels.
+        if self.labels is None or isinstance(self.selection.model.decision, Circuit):
             return f"{text}."
         agree = np.count_nonzero(self.labels[self.covered] == self.prediction)
         return f"{text}, {agree:,} of them labelled {self.prediction}."

@@ -1,136 +1,98 @@
 """WeightBars: a model's weights as named, signed bars."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import traitlets
-from matplotlib.axes import Axes
 
-from ..data.columns import Array
 from ..models.weights import Weights, weights_of
-from .drawing import caption, draw_bars, draw_weight_map, panels
-from .view import PerClassView, bundle, digest, pack
+from .bars_data import WeightBarsData
+from .view import PerClassView, bundle, pack
 
 MAX_BARS = 1000
-_PICTURE_BARS = 60
-# A network's weights this close in size are reported as level: their order is noise.
-_LEVEL = 0.02
-
-
-@dataclass(frozen=True, eq=False)
-class WeightBarsData:
-    weights: Weights
-    sort: str
-    top: int
-
-    @property
-    def largest_first(self) -> Array:
-        return np.argsort(-np.abs(self.weights.values), kind="stable")
-
-    @property
-    def shown(self) -> Array:
-        """The positions of the `top` largest weights, in the order of their bars."""
-        top = self.largest_first[: self.top]
-        if self.sort == "value":
-            return top[np.argsort(-self.weights.values[top], kind="stable")]
-        return np.sort(top) if self.sort == "input" else top
-
-    @property
-    def headline(self) -> list[str]:
-        """The opening sentence. Every second part is stressed."""
-        weights = self.weights
-        if weights.threshold is None:
-            largest = [weights.names[i] for i in self._tiers()[0]]
-            if len(largest) > 3:
-                return [f"{len(largest):,} inputs are level for the largest weight."]
-            verb = " has the largest weight" if len(largest) == 1 else " have the largest weights"
-            return ["", " and ".join(largest), f"{verb} in the explainable layer."]
-        return list(weights.rule)
-
-    def _tiers(self) -> list[list[int]]:
-        sizes, tiers = np.abs(self.weights.values), list[list[int]]()
-        for i in self.largest_first.tolist():
-            if not tiers or sizes[i] < (1 - _LEVEL) * sizes[tiers[-1][0]]:
-                tiers.append([])
-            tiers[-1].append(i)
-        return [sorted(tier) for tier in tiers]
-
-    def text(self) -> str:
-        names, values = self.weights.names, self.weights.values
-        if self.weights.threshold is None:
-            parts = [
-                (" ≈ " if rank else " > ") + names[i]
-                for tier in self._tiers()
-                for rank, i in enumerate(tier)
-            ]
-            ranking = "".join(parts[: self.top]).removeprefix(" > ")
-            return f"WeightBars: by size, {ranking}{' ...' * (len(parts) > self.top)}"
-        whole = values.dtype.kind == "i"
-        bars = ", ".join(f"{names[i]} {values[i]:{'+d' if whole else '+.3g'}}" for i in self.shown)
-        state = digest(values if whole else self.largest_first)
-        return f"WeightBars: {''.join(self.headline)}\n{bars}\ndigest {state}"
-
-    @property
-    def figure_size(self) -> tuple[float, float]:
-        bars = 1.1 + 0.21 * min(len(self.shown), _PICTURE_BARS)
-        return 7.6, max(bars, 3.4 if self.weights.image_shape else 0)
-
-    def plot(self, ax: Axes) -> None:
-        weights, shown = self.weights, self.shown[:_PICTURE_BARS]
-        headline = "".join(self.headline)
-        if weights.image_shape:
-            height = min(1, (len(shown) + 0.2) / 11)
-            boxes = (0.13, 1 - height, 0.47, height), (0.64, 0, 0.36, 1)
-            bars, image = panels(ax, headline, *boxes)
-            draw_weight_map(image, weights.values, weights.image_shape)
-        else:
-            (bars,) = panels(ax, headline, (0.15, 0, 0.75, 1))
-        draw_bars(bars, [weights.names[i] for i in shown], weights.values[shown])
-        notes = ["− {}, + {}".format(*weights.sides) if weights.sides else "only the size counts"]
-        if len(shown) < len(weights.names):
-            notes.append(f"{len(shown)} of {len(weights.names):,} shown")
-        caption(bars, " · ".join(notes))
+_CURVE_POINTS = 200
 
 
 class WeightBars(PerClassView):
-    """The weights of a neuron or an ExpDNN, with the weight map if it takes images.
+    """The weights of a neuron, an ExpDNN or an ExplainableLayer, with the weight map for images.
 
     `top` is how many of the largest weights get a bar, and `sort` orders those bars by "size",
-    by signed "value" or as in the "input". Both are traits. `label` picks the class of a
-    neuron with more than two.
+    by signed "value" or as in the "input". `label` picks the class of a neuron with more than two.
+
+    A network's `measure` is "importance" or "weight". `selected` lists the columns whose measure
+    reaches `cutoff`. All but `label` are traits.
     """
 
     _esm = bundle("weight_bars.js")
     sort = traitlets.Enum(("size", "value", "input"), "size").tag(sync=True)
     top = traitlets.CInt(12, min=1).tag(sync=True)
+    measure = traitlets.Unicode("weight").tag(sync=True)
+    cutoff = traitlets.CFloat(0, min=0).tag(sync=True)
+    selected: Any = traitlets.List(read_only=True)
 
     def __init__(
-        self, model: Any, *, sort: str = "size", top: int | None = None, label: Any = None
+        self,
+        model: Any,
+        *,
+        sort: str = "size",
+        top: int | None = None,
+        label: Any = None,
+        measure: str | None = None,
+        cutoff: float = 0,
     ) -> None:
-        self._weights, labels = weights_of(model)
+        self._weights, labels, self._measures = weights_of(model)
         if top is None:
             count = len(self._weights[0].names)
             used = max(np.count_nonzero(weights.values) for weights in self._weights)
-            top = max(1, count if count <= 20 else min(int(used), 12))
-        super().__init__(labels, label, sort=sort, top=top)
+            top = max(1, count if count <= 20 else min(int(used) or 12, 12))
+        self.measure = measure or (self._measures or ["weight"])[0]
+        super().__init__(labels, label, sort=sort, top=top, cutoff=cutoff)
+        self._select(None)
+        self.observe(self._select, ["measure", "cutoff"])
+
+    def _shown(self, position: int) -> Weights:
+        return self._weights[self._measures.index(self.measure) if self._measures else position]
 
     def _payload_of(self, position: int) -> dict[str, Any]:
-        weights = self._weights[position]
+        weights = self._shown(position)
+        data, losses = WeightBarsData(weights, "size", 1), weights.losses
         return {
             "names": list(weights.names),
             "values": pack(weights.values, "float64"),
+            "spread": None if weights.spread is None else pack(weights.spread, "float64"),
+            "losses": []
+            if losses is None
+            else losses[:: 1 + len(losses) // _CURVE_POINTS].tolist(),
             "whole": weights.values.dtype.kind == "i",
             "imageShape": weights.image_shape,
-            "headline": WeightBarsData(weights, "size", 1).headline,
+            "headline": data.headline,
+            "ranked": data.is_ranked or bool(weights.sides),
             "legend": weights.sides,
+            "measures": self._measures,
             "mostBars": min(len(weights.names), MAX_BARS),
         }
 
+    def show_training(self, weights: Weights) -> None:
+        """Show a network that is still training."""
+        self._weights = [weights]
+        self._payload = self._payload_of(0) | {"headline": ["Training…"]}
+
+    def _select(self, change: Any) -> None:
+        if change and change.name == "measure":
+            self.cutoff, self._payload = 0, self._payload_of(0)
+        kept = zip(self.data.weights.columns, self.data.kept, strict=False)
+        self.set_trait("selected", list(dict.fromkeys(column for column, on in kept if on)))
+
+    @traitlets.validate("measure")
+    def _one_that_there_is(self, proposal: Any) -> str:
+        if proposal.value not in (choices := self._measures or ["weight"]):
+            raise ValueError(f"measure must be one of {choices}, not {proposal.value!r}.")
+        return proposal.value
+
     @traitlets.validate("top")
     def _no_more_than_there_are(self, proposal: Any) -> int:
-        return max(1, min(proposal.value, len(self._weights[0].names), MAX_BARS))
+        return max(1, min(proposal.value, max(len(own.names) for own in self._weights), MAX_BARS))
 
     @property
     def data(self) -> WeightBarsData:
-        return WeightBarsData(self._weights[self.class_index], self.sort, self.top)
+        return WeightBarsData(self._shown(self.class_index), self.sort, self.top, self.cutoff)

@@ -3,7 +3,7 @@
 import { range } from "./arrays";
 import { box, fractionOf, html, key, svg } from "./dom";
 import { fitted, pixelAt, type Shape, squares } from "./grid";
-import { signed } from "./words";
+import { number, signed } from "./words";
 
 /** Called with the weight under the pointer, or with null when it leaves. */
 export type Hover = (index: number | null, event: MouseEvent) => void;
@@ -20,21 +20,27 @@ export function bars(
   shown: number[],
   decimals: number,
   hover: Hover,
+  spread: ArrayLike<number> | null = null,
 ): HTMLElement {
   const low = Math.min(0, ...shown.map((i) => values[i]));
-  const span = Math.max(0, ...shown.map((i) => values[i])) - low || 1;
+  const span = Math.max(0, ...shown.map((i) => values[i] + (spread?.[i] ?? 0))) - low || 1;
   const percent = (length: number) => `${(100 * length) / span}%`;
   const rows = shown.map((index) => {
     const value = values[index];
     const bar = box(`fill-${side(value)}`);
     bar.style.left = percent(Math.min(value, 0) - low);
     bar.style.width = percent(Math.abs(value));
+    const whisker = box("whisker");
+    whisker.hidden = !spread?.[index];
+    const from = Math.max(0, value - (spread?.[index] ?? 0));
+    whisker.style.left = percent(from - low);
+    whisker.style.width = percent(value + (spread?.[index] ?? 0) - from);
     const row = html(
       "div",
       { class: "ew-bar", role: "listitem", "data-index": index },
       box("name", names[index]),
-      box("track", bar),
-      box("value", signed(value, decimals)),
+      box("track", bar, ...(spread ? [whisker] : [])),
+      box("value", spread ? `${number(100 * value, 1)}%` : signed(value, decimals)),
     );
     row.onpointermove = (event) => hover(index, event);
     row.onpointerleave = (event) => hover(null, event);

@@ -94,7 +94,7 @@ def test_a_network_trains_with_a_bar_and_is_explained(notebook):
     output = notebook.start(
         "import expwidgets.progress; expwidgets.progress.DELAY_SECONDS = 0.01\n"
         "X, y = ew.datasets.expdnn_case('2(1)', as_frame=True)\n"
-        "net = ew.ExpDNNClassifier(epochs=6000, random_state=0).fit(X, y)"
+        "net = ew.ExpDNNClassifier(epochs=4000, early_stopping=False, random_state=0).fit(X, y)"
     )
     expect(output).to_contain_text("Training:")
     view = notebook.view("ew.ReasonView(net, X, y)")

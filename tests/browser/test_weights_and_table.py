@@ -118,6 +118,26 @@ def test_each_of_several_classes_can_be_chosen(notebook):
     expect(view.locator(".ew-headline")).to_contain_text("Predicted versicolor")
 
 
+def test_a_network_trains_live_and_its_cutoff_selects(notebook):
+    output = notebook.start(
+        "X, y = ew.datasets.expdnn_case('3', as_frame=True)\n"
+        "net = ew.ExpDNNClassifier.as_published(random_state=0, epochs=10**6)\n"
+        "bars = ew.watch(net, X, y); bars"
+    )
+    expect(output.locator(".ew-headline")).to_have_text("Training…")
+    expect(output.locator(".ew-loss")).to_contain_text("down to 0.0")
+    notebook.command("notebook:interrupt-kernel")
+    expect(output.locator(".ew-headline")).to_contain_text("Training was interrupted")
+    view = output.locator(".ew")
+    expect(view.get_by_label("Measure")).to_have_value("weight")
+    view.get_by_label("Measure").select_option("importance")
+    expect(view.locator(".ew-value").first).to_contain_text("%")
+    view.get_by_label("Cut-off").fill("2")
+    expect(view.locator(".ew-dropped")).to_have_count(2)
+    kept = view.locator(".ew-bar:not(.ew-dropped) .ew-name").all_inner_texts()
+    assert notebook.value("sorted(bars.selected), net.stopped_early_") == f"{sorted(kept)} True"
+
+
 def test_names_stay_text_in_every_view(notebook):
     name = "<img src=x onerror=alert(1)>"
     notebook.run(

@@ -3,15 +3,20 @@ import { classChooser, type PerClass } from "../classes";
 import { box, html, numberBox, sentence, tooltip } from "../dom";
 import type { Shape } from "../grid";
 import { widget } from "../host";
+import { lossCurve, type NetworkState, networkControls } from "../network";
 import { bars, type Hover, legend, weightMap } from "../weights";
 import { number, signed } from "../words";
 
 const SORTS = { size: "size", value: "signed value", input: "input order" };
 
-interface State extends PerClass {
+interface State extends PerClass, NetworkState {
   _payload: {
     names: string[];
     values: Packed;
+    spread: Packed | null;
+    losses: number[];
+    measures: string[];
+    ranked: boolean;
     whole: boolean;
     imageShape: Shape | null;
     headline: string[];
@@ -26,6 +31,7 @@ export default widget<State>("weight-bars", (host, root) => {
   const payload = host.get("_payload");
   const { names, whole, imageShape, mostBars } = payload;
   const values = unpack(payload.values);
+  const spread = payload.spread && unpack(payload.spread);
   const ranking = largestFirst(values);
   const note = tooltip(root);
   const list = box("grow");
@@ -39,7 +45,10 @@ export default widget<State>("weight-bars", (host, root) => {
     const meaning = payload.legend.length && value ? `, ${payload.legend[+(value > 0)]}` : "";
     const rank = 1 + ranking.findIndex((i) => Math.abs(values[i]) === Math.abs(value));
     const place = value ? `Rank ${number(rank)} of ${number(names.length)} by size` : "Not used";
-    note.show(event, names[index], `Weight ${signed(value, whole ? 0 : 4)}${meaning}`, place);
+    const amount = spread
+      ? `Importance ${number(100 * value, 1)}% ± ${number(100 * spread[index], 1)} over the restarts`
+      : `Weight ${signed(value, whole ? 0 : 4)}${meaning}`;
+    note.show(event, names[index], amount, place);
   };
   const map = imageShape && weightMap(values, imageShape, 252, hover);
 
@@ -52,14 +61,26 @@ export default widget<State>("weight-bars", (host, root) => {
     const shown = ranking.slice(0, host.get("top"));
     if (host.get("sort") === "value") shown.sort((a, b) => values[b] - values[a]);
     if (host.get("sort") === "input") shown.sort((a, b) => a - b);
-    list.replaceChildren(bars(names, values, shown, whole ? 0 : 3, hover));
+    list.replaceChildren(bars(names, values, shown, whole ? 0 : 3, hover, spread));
+    list.querySelectorAll(".ew-bar").forEach((bar, i) => {
+      const dropped = !payload.ranked || Math.abs(values[shown[i]]) < host.get("cutoff");
+      bar.classList.toggle("ew-dropped", dropped);
+    });
     sort.value = host.get("sort");
     top.value = `${host.get("top")}`;
   }
 
   root.append(
     box("headline", ...sentence(payload.headline)),
-    box("panes", list, ...(map ? [map.element] : [])),
+    box(
+      "panes",
+      list,
+      box(
+        "aside",
+        ...(map ? [map.element] : []),
+        ...(payload.losses.length > 1 ? [lossCurve(payload.losses)] : []),
+      ),
+    ),
     box(
       "controls",
       ...classChooser(host, root),
@@ -67,9 +88,17 @@ export default widget<State>("weight-bars", (host, root) => {
       html("label", {}, "Top", top, `of ${number(names.length)}`),
       payload.legend.length
         ? legend(payload.legend)
-        : box("legend", "Only a weight’s size counts, not its sign."),
+        : box(
+            "legend",
+            spread
+              ? "Lines show the spread over the restarts."
+              : "Only a weight’s size counts, not its sign.",
+          ),
     ),
   );
+  if (payload.measures.length) {
+    root.append(networkControls(host, payload.measures, [...values].map(Math.abs), draw));
+  }
   host.on("sort", draw);
   host.on("top", draw);
   draw();

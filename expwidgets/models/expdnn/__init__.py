@@ -1,0 +1,1 @@
+"""Chen's explainable deep neural network. Only these modules import torch."""
