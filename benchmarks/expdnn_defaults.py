@@ -92,9 +92,8 @@ def main(folder):
     net = ew.ExpDNNClassifier(max_features=20, random_state=0, progress=False)
     _, fitting = timed(partial(net.fit, d.X_train, d.y_train))
     size, compiling = timed(lambda: ew.compile(net).sdd.size())
-    print(
-        f"\n3 against 8 on {net.support_.sum()} pixels: {net.score(d.X_test, d.y_test):.1%} in {fitting:.1f} s"
-    )
+    accuracy = net.score(d.X_test, d.y_test)
+    print(f"\n3 against 8 on {net.support_.sum()} pixels: {accuracy:.1%} in {fitting:.1f} s")
     print(f"Its SDD has size {size:,}, in {compiling:.1f} s")
 
     X, y = ew.datasets.expdnn_case("3")

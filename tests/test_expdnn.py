@@ -52,7 +52,7 @@ def test_outputs_follow_equations_1_to_4(case):
     [
         ("1(3)", lambda out, y: ((out[:, 0] - y) ** 2).mean()),
         ("2(2)", lambda out, y: torch.nn.BCELoss()(out[:, 0].sigmoid(), y.float())),
-        ("3", lambda out, y: -out.softmax(1)[range(len(y)), y].log().mean()),
+        ("3", torch.nn.CrossEntropyLoss()),
     ],
 )
 def test_training_follows_a_plain_nadam_loop(case, loss):
@@ -233,7 +233,10 @@ def untrained(X, y, **settings):
     [
         (lambda: ew.compile(untrained(np.eye(3), [0, 1, 2])), "3 classes.*label="),
         (lambda: ew.compile(untrained(np.eye(2) / 2, [0, 1])), "'x0'.*bins=5"),
-        (lambda: ew.Explainer(untrained(noise(784, rows=40) < 0.5, [0, 1] * 20)), "784 features"),
+        (
+            lambda: ew.Explainer(untrained(noise(784, rows=40) < 0.5, [0, 1] * 20)),
+            r"limit is 2\*\*24",
+        ),
         (lambda: ew.compile(published("1(1)", epochs=0)[0]), "ExpDNNRegressor has no exact"),
         (lambda: untrained(np.eye(2), [0, 1], hidden_layer_sizes=4), "hidden_layer_sizes"),
         (lambda: untrained(np.eye(2), [0, 1], hidden_layer_sizes=(10**6,) * 2), "limit"),

@@ -235,7 +235,7 @@ def test_expdnn_takes_the_same_tables():
     assert net.score(X.assign(same=0), y) > 0.7
     assert len(net.feature_importances_) == 7
     assert net.feature_importances_[-1] == 0
-    assert "debt is missing" in ew.WeightBars(net).data.weights.names
+    assert "debt is missing" in ew.WeightBars(net, measure="weight").data.weights.names
     finite = X[["port", "owner"]]
     net.fit(finite, y)
     assert np.array_equal(ew.compile(net).predict(finite), net.predict(finite) == "good")

@@ -79,7 +79,8 @@ class WeightBarsData:
             ]
             ranking = "".join(parts[: self.top]).removeprefix(" > ")
             measure = "size" if self.weights.spread is None else "importance"
-            return f"WeightBars: {self.weights.warning}by {measure}, {ranking}{' ...' * (len(parts) > self.top)}"
+            more = " ..." * (len(parts) > self.top)
+            return f"WeightBars: {self.weights.warning}by {measure}, {ranking}{more}"
         whole = values.dtype.kind == "i"
         bars = ", ".join(f"{names[i]} {values[i]:{'+d' if whole else '+.3g'}}" for i in self.shown)
         state = digest(values if whole else self.largest_first)

@@ -153,7 +153,7 @@ class Fitting:
         return per_column / per_column.sum(axis=1, keepdims=True).clip(1e-300)
 
     def module(self, restart: int) -> ExpDNN:
-        """A restart as a network on all the inputs, with exactly zero weight on the dropped ones."""
+        """A restart as a network on all the inputs, the dropped ones at exactly zero."""
         gate, first, *rest = (own[restart].cpu() for own in self.run.stack.parameters)
         inputs, kept = self.run.inputs.cpu().numpy(), np.zeros(len(self.searched), bool)
         kept[inputs] = gate[0].numpy() != 0
