@@ -24,6 +24,7 @@ bare.on_msg(lambda *_: setattr(bare, "n", bare.n + 1))
 d, everything = ew.datasets.mnist(3, 8), ew.datasets.mnist()
 small = ew.BudgetedNeuron(100, "naive_bayes").fit(d.X_train, d.y_train)
 large = ew.BudgetedNeuron(5000, "naive_bayes", 10).fit(d.X_train, d.y_train)
+path = ew.budget_path(d.X_train, d.y_train)
 ew.WeightBars(small)
 '''
 # The time from each press to the end of the frame in which `selector` has changed.
@@ -38,6 +39,7 @@ WATCH = """(view, selector) => {
         if (from) requestAnimationFrame(() => setTimeout(record))
     }).observe(view.querySelector(selector), {childList: true})
 }"""
+DASHBOARD = "ew.explain(path, everything.X_train, everything.y_train)"
 CASES = [
     ("Bare anywidget click", "bare", ".bare", ".bare"),
     (
@@ -46,18 +48,24 @@ CASES = [
         ".ew-canvas",
         ".ew-headline",
     ),
+    ("Dashboard pixel click, 60,000 rows", DASHBOARD, ".ew-canvas", ".ew-origin"),
+    ("Dashboard slider step, 60,000 rows", DASHBOARD, ".ew-slider input", ".ew-figures"),
     ("Column click, 785 × 5,001", "ew.BudgetHeatmap(large)", ".ew-area", ".ew-marks"),
 ]
 
 
 def measure(notebook, source, target, changing):
+    sent = notebook.received
     view, first = timed(lambda: notebook.view(source))
+    sent = notebook.received - sent
     notebook.page.wait_for_timeout(500)
     view.evaluate(WATCH, changing)
     for click in range(40):
-        notebook.page.mouse.click(*spot(view.locator(target), 0.1 + 0.02 * click, 0.5))
+        notebook.page.mouse.click(
+            *spot(view.locator(target), 0.1 + 0.2 * (click % 5) + 0.001 * click, 0.5)
+        )
         notebook.page.wait_for_function(f"times.length > {click}")
-    return first, median(notebook.page.evaluate("times"))
+    return first, sent, median(notebook.page.evaluate("times"))
 
 
 if __name__ == "__main__":
@@ -66,11 +74,11 @@ if __name__ == "__main__":
         notebook.run(SETUP)
         results = {name: measure(notebook, *case) for name, *case in CASES}
         notebook.close()
-    bare = results[CASES[0][0]][1]
+    bare = results[CASES[0][0]][2]
     table(
-        ["Action", "Median to repaint", "Ratio to bare", "From the call to the view"],
+        ["Action", "Median to repaint", "Ratio to bare", "From the call to the view", "Sent"],
         (
-            [name, f"{ms:.0f} ms", f"{ms / bare:.1f}", f"{s:.2f} s"]
-            for name, (s, ms) in results.items()
+            [name, f"{ms:.0f} ms", f"{ms / bare:.1f}", f"{s:.2f} s", f"{sent / 1000:.0f} KB"]
+            for name, (s, sent, ms) in results.items()
         ),
     )

@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from . import testing as testing
     from .data import datasets as datasets
     from .data.domain import Domain as Domain
     from .limits import TooLargeError as TooLargeError
@@ -27,8 +28,11 @@ if TYPE_CHECKING:
     from .saving import save as save
     from .widgets.budget_heatmap import BudgetHeatmap as BudgetHeatmap
     from .widgets.circuit_view import CircuitView as CircuitView
+    from .widgets.dashboard import Dashboard as Dashboard
+    from .widgets.dashboard import explain as explain
     from .widgets.live import watch as watch
     from .widgets.reason_view import ReasonView as ReasonView
+    from .widgets.view import set_static as set_static
     from .widgets.weight_bars import WeightBars as WeightBars
 
 # Names load on first use, so that a neuron never waits for torch.
@@ -57,6 +61,10 @@ _HOMES = {
     "BudgetHeatmap": "widgets.budget_heatmap",
     "CircuitView": "widgets.circuit_view",
     "ReasonView": "widgets.reason_view",
+    "Dashboard": "widgets.dashboard",
+    "explain": "widgets.dashboard",
+    "set_static": "widgets.view",
+    "testing": "testing",
     "watch": "widgets.live",
     "WeightBars": "widgets.weight_bars",
 }
@@ -68,9 +76,17 @@ def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'expwidgets' has no attribute {name!r}")
     home = import_module(f".{_HOMES[name]}", __name__)
-    globals()[name] = home if name == "datasets" else getattr(home, name)
+    globals()[name] = home if name in ("datasets", "testing") else getattr(home, name)
     return globals()[name]
 
 
 def __dir__() -> list[str]:
     return __all__
+
+
+def load_ipython_extension(shell: Any) -> None:
+    import_module(".extension", __name__).load(shell)
+
+
+def unload_ipython_extension(shell: Any) -> None:
+    import_module(".extension", __name__).unload(shell)

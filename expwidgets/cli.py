@@ -14,7 +14,7 @@ def copy_notebooks(folder: Path) -> None:
     packaged = _PACKAGE / "notebooks"
     source = packaged if packaged.is_dir() else _PACKAGE.parent / "notebooks"
     folder.mkdir(parents=True, exist_ok=True)
-    for notebook in sorted(source.glob("*.ipynb")):
+    for notebook in sorted([*source.glob("*.ipynb"), source / "nbval.cfg"]):
         target, content = folder / notebook.name, notebook.read_bytes()
         try:
             with target.open("xb") as file:

@@ -1,29 +1,62 @@
 """Photograph the views in a real JupyterLab, in both themes. Run by `make screenshots`."""
 
+import io
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from jupyterlab_driver import Notebook, chromium, jupyterlab
+from jupyterlab_driver import Notebook, chromium, jupyterlab, spot
+from PIL import Image
 
 SETUP = """
 import expwidgets as ew
 d = ew.datasets.mnist(3, 5)
 def fit(budget, grade):
     return ew.BudgetedNeuron(budget, "naive_bayes", grade).fit(d.X_train, d.y_train)
+iris = ew.datasets.expdnn_case("3", as_frame=True)
 small = ew.BudgetedNeuron(12).fit(d.X_train, d.y_train)
 poster = ew.BudgetedNeuron.as_published(budget=5).fit(*ew.datasets.poster_example(as_frame=True))
 """
 SHOTS = {
     "Light": {
         "reason": "ew.ReasonView(small, d.X_test, d.y_test, row=3)",
+        "circuit": "ew.CircuitView(small, d.X_test)",
+        "table-row": "ew.ReasonView(ew.BudgetedNeuron(6).fit(*iris), *iris, row=70, heat=True)",
         "poster-table": "ew.BudgetHeatmap(poster)",
     },
     "Dark": {
+        "importances": "ew.WeightBars(ew.ExpDNNClassifier(random_state=0).fit(*iris), cutoff=0.15)",
         "weights": "ew.WeightBars(fit(1000, grade=5))",
         "large-table": "ew.BudgetHeatmap(fit(5000, grade=10), budget=3000)",
     },
 }
+
+
+def animate(notebook: Notebook, path: Path) -> None:
+    """Drag the budget, draw on the digit, and scramble it."""
+    view = notebook.view("ew.explain(small, d.X_test, d.y_test, train=(d.X_train, d.y_train))")
+    view.evaluate("element => element.scrollIntoView()")
+    mouse, frames = notebook.page.mouse, []
+
+    def capture():
+        notebook.page.wait_for_timeout(350)
+        clip = view.bounding_box() | {"width": 800, "height": 640}
+        picture = Image.open(io.BytesIO(notebook.page.screenshot(clip=clip, scale="css")))
+        frames.append(picture.convert("RGB"))
+
+    for position in (5, 7, 9, 11, 8, 5):
+        view.get_by_label("Model budget").fill(str(position))
+        capture()
+    for column in (17, 16, 15, 14):
+        mouse.move(*spot(view.locator(".ew-canvas"), (column + 0.5) / 28, 8.5 / 28))
+        mouse.down()
+        mouse.move(*spot(view.locator(".ew-canvas"), (column + 0.5) / 28, 12.5 / 28))
+        mouse.up()
+        capture()
+    for action in ("Reset", "Scramble the rest", "Scramble the rest"):
+        view.get_by_role("button", name=action).first.click()
+        capture()
+    frames[0].save(path, save_all=True, append_images=frames[1:], duration=900, loop=0)
 
 
 def main(folder: Path) -> None:
@@ -31,6 +64,7 @@ def main(folder: Path) -> None:
     with TemporaryDirectory() as home, jupyterlab(Path(home)) as server, chromium() as browser:
         notebook = Notebook(browser, server, scale=1.5)
         notebook.run(SETUP)
+        animate(notebook, folder / "dashboard.gif")
         for theme, shots in SHOTS.items():
             notebook.theme(theme)
             for name, source in shots.items():

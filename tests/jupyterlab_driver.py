@@ -19,7 +19,7 @@ SETTINGS = {
 }
 FLAGS = ["--disable-quic", "--disable-component-update", "--disable-sync"]
 
-expect.set_options(timeout=30_000)
+expect.set_options(timeout=int(os.environ.get("BROWSER_TIMEOUT_MS", 30_000)))
 
 
 class NoBrowserError(RuntimeError):
@@ -87,7 +87,7 @@ def jupyterlab(home, command=None):
 class Notebook:
     """One notebook, open in a page, with a kernel of its own."""
 
-    def __init__(self, browser, server, name=None, scale=1):
+    def __init__(self, browser, server, name=None, scale=1, route="doc/tree"):
         if name is None:
             name = f"{secrets.token_hex(4)}.ipynb"
             kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
@@ -95,15 +95,27 @@ class Notebook:
             nbformat.write(empty, Path(server["root_dir"], name))
         size = {"width": 1180, "height": 1000}
         self.page = browser.new_page(viewport=size, device_scale_factor=scale)
-        self.errors = []
+        self.errors, self.received = [], 0
+        self.page.on("websocket", lambda socket: socket.on("framereceived", self._count))
         self.page.on("pageerror", lambda error: self.errors.append(str(error)))
-        self.page.goto(f"{server['url']}doc/tree/{name}?token={server['token']}&reset")
+        self.page.goto(f"{server['url']}{route}/{name}?token={server['token']}&reset")
         self.page.wait_for_function(
             "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status"
             " === 'idle'",
             timeout=90_000,
         )
+        self.page.on("console", self._note)
         self.page.evaluate("jupyterapp.shell.collapseLeft()")
+
+    def _count(self, frame):
+        self.received += len(frame)
+
+    def _note(self, message):
+        """Keep the console errors that come from a view's own module."""
+        if message.type == "error" and (
+            "blob:" in message.location["url"] or "anywidget" in message.text
+        ):
+            self.errors.append(message.text)
 
     def command(self, name, **arguments):
         script = "async ([name, args]) => { await jupyterapp.commands.execute(name, args) }"
@@ -142,7 +154,7 @@ class Notebook:
         return self.page.evaluate(f"{cells}.at(-1).model.outputs.toJSON()")
 
     def view(self, source):
-        view = self.run(source).locator(".ew")
+        view = self.run(source).locator(".ew").first
         view.scroll_into_view_if_needed()
         return view
 

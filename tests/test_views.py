@@ -21,6 +21,7 @@ VIEWS = {
     "reason": ew.ReasonView,
     "contrastive": lambda *given: ew.ReasonView(*given, kind="contrastive", heat=True),
     "probable": lambda *given: ew.ReasonView(*given, kind="probable"),
+    "dashboard": ew.explain,
     "circuit": lambda model, X, y: ew.CircuitView(model, X),
 }
 each_view = pytest.mark.parametrize("make", VIEWS.values(), ids=VIEWS)
@@ -51,8 +52,7 @@ def test_names_stay_text_in_pictures(make, tmp_path):
     X = pd.DataFrame({"$a_$ <b>": [0, 1] * 5})
     y = ["$\\no$", "$\\yes$"] * 5
     make(ew.BudgetedNeuron(3).fit(X, y), X, y).save(tmp_path / "view.svg")
-    ElementTree.parse(tmp_path / "view.svg")
-    assert "$a_$ &lt;b&gt;" in (tmp_path / "view.svg").read_text()
+    assert "$a_$ <b>" in "".join(ElementTree.parse(tmp_path / "view.svg").getroot().itertext())
 
 
 @each_view

@@ -7,6 +7,8 @@ import numpy as np
 
 from ..data.columns import Array
 from ..data.domain import Domain
+from .circuit import Circuit
+from .rules import conjunction
 
 
 @dataclass(frozen=True, repr=False)
@@ -36,6 +38,13 @@ class Reason:
         """Each condition in the user's terms."""
         return [self.domain.describe([pair]) for pair in zip(self.kept, self.allowed, strict=True)]
 
+    @property
+    def circuit(self) -> Circuit:
+        """The circuit that is true where the conditions hold."""
+        pairs = zip(self.kept, self.allowed, strict=True)
+        allowed = {f: np.isin(np.arange(self.domain.sizes[f]), values) for f, values in pairs}
+        return Circuit(conjunction(allowed), self.domain)
+
     def __len__(self) -> int:
         return len(self.kept)
 
@@ -54,9 +63,8 @@ class Reason:
         """The positions of the encoded rows that meet every condition."""
         rows = np.arange(len(codes))
         for feature, values in zip(self.kept, self.allowed, strict=True):
-            meets = np.zeros(self.domain.sizes[feature], bool)
-            meets[list(values)] = True
-            rows = rows[meets[codes[rows, feature]]]
+            column = codes[:, feature][rows]
+            rows = rows[column == values[0] if len(values) == 1 else np.isin(column, values)]
         return rows
 
     def covers(self, X: Any) -> Array:

@@ -79,13 +79,18 @@ def rule_of(domain: Domain, conditions: Mapping[Any, Any]) -> tuple[Diagram, Dom
         index = domain.find(name)
         if index in levels:
             raise ValueError(f"the rule has two conditions on {features[index].name!r}.")
-        features[index], allowed = _allowed(features[index], condition)
-        # Node 0 has met every condition so far, and node 1 has failed one.
-        levels[index] = np.array([~allowed, np.ones_like(allowed)], np.int32)
-    order, kept, reached = sorted(levels), [], np.zeros(1, np.intp)
-    for index in order:
-        reached, level = np.unique(levels[index][reached], return_inverse=True)
-        kept.append(level.reshape(-1, levels[index].shape[1]))
+        features[index], levels[index] = _allowed(features[index], condition)
     if features != list(domain.features):
         domain = domain.split_into(tuple(features))
-    return Diagram.reduced(order, kept, reached == 0), domain
+    return conjunction(levels), domain
+
+
+def conjunction(allowed: Mapping[int, Array]) -> Diagram:
+    """The diagram of each of these features having a value that its mask allows."""
+    order, levels, reached = sorted(allowed), [], np.zeros(1, np.intp)
+    for feature in order:
+        # Node 0 has met every condition so far, and node 1 has failed one.
+        level = np.array([~allowed[feature], np.ones_like(allowed[feature])], np.int32)
+        reached, kept = np.unique(level[reached], return_inverse=True)
+        levels.append(kept.reshape(-1, level.shape[1]))
+    return Diagram.reduced(order, levels, reached == 0)

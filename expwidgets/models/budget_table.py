@@ -97,12 +97,22 @@ class BudgetTable:
         values.flags.writeable = False
         return values
 
+    @cached_property
+    def _takers(self) -> list[int]:
+        """The parameters that get a unit in any column of the last row, last first."""
+        left, takers = self.budget, []
+        for parameter in reversed(range(len(self.names))):
+            if units := int(self.steps[parameter].searchsorted(left)):
+                left -= units
+                takers.append(parameter)
+        return takers
+
     def trace(self, column: int) -> Array:
         """The back-trace from this cell of the last row: the units that each parameter gets."""
         if not isinstance(column, Integral) or not 0 <= column <= self.budget:
             raise ValueError(f"the table has the columns 0 to {self.budget}, not {column!r}.")
         units, left = np.zeros(len(self.names), np.int64), int(column)
-        for parameter in reversed(range(len(units))):
+        for parameter in self._takers:
             units[parameter] = self.steps[parameter].searchsorted(left)
             left -= units[parameter]
         return units

@@ -133,6 +133,11 @@ class NeuronEstimator(ClassifierMixin, Estimator):
         return self.table_of()
 
     @property
+    def fitted_budget_(self) -> int:
+        self._require_fit()
+        return self._settings.budget
+
+    @property
     def is_refined_(self) -> bool:
         """Whether a search went on from the table, so that its weights are not the table's."""
         self._require_fit()

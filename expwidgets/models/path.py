@@ -1,5 +1,6 @@
 """One neuron per budget, for much less than a fit each, and a cross-validated choice among them."""
 
+import copy
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -19,6 +20,7 @@ from ..progress import progress
 from .budgeted import BudgetedNeuron, NeuronEstimator
 from .encoder import DEFAULT_THRESHOLDS
 from .logistic.search import one_thread
+from .naive_bayes import NaiveFit
 from .parameters import check_budget
 from .solution import Solution
 from .targets import check_target, read_labels
@@ -108,6 +110,33 @@ def budget_path(
     right = [model.classes_[model.neuron_.decide(codes)] == labels for model in models]
     accuracy = np.average(right, axis=1, weights=weights)
     return BudgetPath(np.array(rising), models, accuracy, "training" if test is None else "test")
+
+
+def path_through(model: NeuronEstimator, train: Any) -> tuple[list[Any], int] | None:
+    """Models like a fitted one at other budgets, with a copy of it among them, and its position.
+
+    None if that takes training rows and there are none.
+    """
+    own, settings = model.fitted_budget_, model._settings
+    budgets = sorted({*BUDGETS, own})
+    shared = {k: v for k, v in model.get_params().items() if k in BudgetedNeuron().get_params()}
+    shared = {k: v for k, v in shared.items() if k != "budget"} | {"domain": model.domain_}
+    if train is not None:
+        models: list[Any] = list(budget_path(train[0], train[1], budgets, **shared).models)
+        if models[0].classes_.tolist() != model.classes_.tolist():
+            raise ValueError("train has other classes than the model.")
+    elif model.is_refined_ or model._counts is None:
+        return None
+    else:
+        fit, counts = NaiveFit(model.domain_, model._counts, settings), model._counts
+        models = [
+            BudgetedNeuron(b, **shared)._adopt(
+                model, counts, replace(settings, budget=b), fit.solve(b)
+            )
+            for b in budgets
+        ]
+    models[budgets.index(own)] = copy.deepcopy(model)
+    return models, budgets.index(own)
 
 
 def _fold_scores(

@@ -25,6 +25,8 @@ class Weights:
     """For importances, their standard deviation over the restarts."""
     losses: Array | None = None
     warning: str = ""
+    features: Array | None = None
+    """The position in the domain of each value's feature."""
 
 
 def sides_of(classes: Array, position: int) -> tuple[str, str]:
@@ -70,4 +72,6 @@ def _of_score(neuron: Neuron, values: Array, threshold: float, position: int) ->
         always = str(neuron.classes[int(threshold <= 0)])
         rule = "Every weight is zero, so the prediction is always ", always, "."
     sides = sides_of(neuron.classes, position)
-    return Weights(domain.variables, values, domain.image_shape, threshold, sides, rule)
+    return Weights(
+        domain.variables, values, domain.image_shape, threshold, sides, rule, features=domain.owners
+    )

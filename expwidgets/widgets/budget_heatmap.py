@@ -24,6 +24,7 @@ class BudgetHeatmap(PerClassView):
 
     _esm = bundle("budget_heatmap.js")
     budget = traitlets.CInt().tag(sync=True)
+    _refinement: Any = traitlets.Dict(None, allow_none=True).tag(sync=True)
     hide_unused = traitlets.Bool(False).tag(sync=True)
 
     def __init__(
@@ -42,14 +43,17 @@ class BudgetHeatmap(PerClassView):
         # A copy, so that the view stays as it is when the neuron is fitted again.
         self._neuron = copy.deepcopy(neuron)
         self._most = self._neuron.table_of(classes[0]).budget
+        self._weights, self._start = self._neuron.weights_, self._most
         labels, budget = classes * (len(classes) > 2), self._most if budget is None else budget
         super().__init__(labels, label, budget=budget, hide_unused=hide_unused)
+        self._show_refinement(None)
+        self.observe(self._show_refinement, "class_index")
 
     def _class_data(self, position: int, budget: int, hide_unused: bool) -> BudgetHeatmapData:
         neuron = self._neuron
         table, refinement = neuron.table_of(neuron.classes_[position]), None
         if neuron.is_refined_:
-            start, final = table.parameters(table.budget)[1:], np.atleast_2d(neuron.weights_)
+            start, final = table.parameters(self._start)[1:], np.atleast_2d(self._weights)
             refinement = Refinement(table.names[1:], start, final[position])
         subject = f" of {neuron.classes_[position]} against the rest" if self._labels else ""
         shape = neuron.domain_.image_shape
@@ -57,7 +61,7 @@ class BudgetHeatmap(PerClassView):
 
     def _payload_of(self, position: int) -> dict[str, Any]:
         data = self._class_data(position, 0, False)
-        table, refinement = data.table, data.refinement
+        table = data.table
         # The dense table can be 30 MB. Each row's changes to the row above are a hundredth of it.
         return {
             "names": list(table.names),
@@ -72,13 +76,22 @@ class BudgetHeatmap(PerClassView):
             "imageShape": data.image_shape,
             "legend": sides_of(self._neuron.classes_, position),
             "fit": data.fit,
-            "refinement": refinement
-            and {
-                "summary": refinement.summary,
-                "moves": refinement.moves,
-                "start": pack(refinement.start, "int32"),
-                "final": pack(refinement.final, "int32"),
-            },
+            "features": pack(self._neuron.domain_.owners, "int32"),
+        }
+
+    def follow(self, neuron: Any) -> None:
+        """Show a like neuron at a smaller budget: its column, and what its search moved."""
+        self._weights, self._start = neuron.weights_, neuron.fitted_budget_
+        self.budget = min(self._start, self._most)
+        self._show_refinement(None)
+
+    def _show_refinement(self, _: Any) -> None:
+        refinement = self.data.refinement
+        self._refinement = refinement and {
+            "summary": refinement.summary,
+            "moves": refinement.moves,
+            "start": pack(refinement.start, "int32"),
+            "final": pack(refinement.final, "int32"),
         }
 
     @traitlets.validate("budget")

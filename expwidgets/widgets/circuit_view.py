@@ -6,12 +6,14 @@ from typing import Any
 import numpy as np
 import traitlets
 
+from ..logic.circuit import Circuit
 from ..logic.prover import Prover
 from ..models.queries import compile
 from .circuit_data import WINDOW, CircuitData, Layout
 from .drawing import counted
 from .row_view import RowView
 from .selection import Selection
+from .stops import Stop
 from .view import bundle, pack
 
 
@@ -34,8 +36,15 @@ class CircuitView(RowView):
             if X is not None
             else np.zeros((1, len(domain.sizes)), domain.code_dtype)
         )
-        payload = {"widths": pack(self._layout.widths, "int32"), "window": WINDOW}
+        self._stops: dict[Prover, Stop] = {}
+        self._layouts: dict[Stop, Layout] = {}
+        payload = {"window": WINDOW}
         super().__init__(Selection(Prover(compiled), rows, row), payload)
+
+    def share(self, selection: Selection, stops: list[Stop]) -> None:
+        """Take another view's selection, and draw the circuit of whichever stop it is on."""
+        self._stops, self._has_rows = {stop.prover: stop for stop in stops}, True
+        self._payload, self.selection = self._payload | {"rows": len(selection.rows)}, selection
 
     @property
     def data(self) -> CircuitData:
@@ -46,16 +55,19 @@ class CircuitView(RowView):
         self._refresh()
 
     def _frame_of(self, selection: Selection) -> dict[str, Any]:
+        if (stop := self._stops.get(selection.model)) and isinstance(stop.circuit, Circuit):
+            self._layout = self._layouts[stop] = self._layouts.get(stop) or Layout(stop.circuit)
         circuit, codes = self._layout.circuit, selection.codes
         if selection.model.domain != circuit.domain:
             raise ValueError("linked views need the same domain.")
-        origin = f"row {selection.row:,}" if self._has_rows else "this input"
+        origin = f"row {selection.number:,}" if self._has_rows else "this input"
         if selection.edits and self._has_rows:
             origin += f" with {counted(len(selection.edits), 'edit')}"
         self._data = data = CircuitData.of(self._layout, codes, origin, self.level)
         tested = circuit.diagram.features[data.top : data.top + len(data.tests)]
         return {
             "headline": data.headline,
+            "widths": pack(self._layout.widths, "int32"),
             "note": data.note,
             "top": data.top,
             "whole": data.is_whole,

@@ -127,7 +127,7 @@ class BudgetHeatmapData:
                 text = f"{value:.2f}".replace("-", "−")
                 ax.text(column, row, text, ha="center", va="center", size=size, color=ink)
         labelled = range(0, len(rows), 1 + len(rows) // 21)
-        names = [shorten(table.names[rows[i]], 16) for i in labelled]
+        names = [shorten(table.names[rows[i]]) for i in labelled]
         ax.set_yticks(labelled, names, parse_math=False)
         ax.xaxis.set_major_locator(MaxNLocator(8, steps=[1, 2, 5], integer=True, min_n_ticks=1))
         ax.xaxis.tick_top()

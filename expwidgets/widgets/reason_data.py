@@ -125,7 +125,7 @@ class ReasonData:
     def origin(self) -> str:
         """Which row this is."""
         selection = self.selection
-        text = f"Row {selection.row:,}"
+        text = f"Row {selection.number:,}"
         if self.labels is not None:
             text += f", labelled {self.labels[selection.row]}"
         if selection.held is not None:

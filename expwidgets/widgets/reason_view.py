@@ -13,22 +13,28 @@ from ..logic.prover import Prover
 from ..logic.reason import Reason
 from ..models.queries import as_decision
 from ..models.targets import check_target
+from .browsing import order_of, orders
 from .reason_data import ReasonData
 from .row_view import RowView
-from .selection import Selection
+from .selection import KINDS, Selection
 from .view import bundle, pack
 
 
 class ReasonView(RowView):
     """The rows of `X` one at a time, each with a reason for its prediction.
 
-    `y` adds the true labels. `kind` is "sufficient", "contrastive" or "probable", and `heat` shades
-    each feature by how many of the sufficient reasons hold it. `row`, `heat` and `selection` are
-    traits, and `random_state` seeds the scrambles. Edits change neither `X` nor the model.
+    `y` adds the true labels. `kind` is "sufficient", "contrastive" or "probable", `heat` shades
+    each feature by how many of the sufficient reasons hold it, and `browse` is the order to step
+    through the rows in. These, `row`, `alternative` and `selection` are traits. `random_state`
+    seeds the scrambles. Edits change neither `X` nor the model.
     """
 
+    _order: tuple[Any, str, Array]
     _esm = bundle("reason_view.js")
     heat = traitlets.Bool(False)
+    kind = traitlets.Enum(KINDS, "sufficient")
+    alternative = traitlets.CInt(0, min=0)
+    browse = traitlets.Unicode("all")
 
     def __init__(
         self,
@@ -41,8 +47,8 @@ class ReasonView(RowView):
         heat: bool = False,
         random_state: int | None = 0,
     ) -> None:
-        decision, table = as_decision(model), read_table(X)
-        domain = decision.domain
+        prover = model if isinstance(model, Prover) else Prover(as_decision(model))
+        domain, table = prover.domain, read_table(X)
         rows = domain.encode(table)
         if y is not None:
             check_target(X, y, len(rows))
@@ -53,11 +59,14 @@ class ReasonView(RowView):
             (domain.image_shape or table.schema.image_shape) if domain.is_binary else None
         )
         self._table, self._rng = table.aligned(domain.schema), np.random.default_rng(random_state)
-        payload: dict[str, Any] = {"imageShape": self._image_shape}
+        payload: dict[str, Any] = {
+            "imageShape": self._image_shape,
+            "orders": orders(prover, y is not None),
+        }
         if not self._image_shape:
             payload["features"] = [[str(f.name), list(f.labels)] for f in domain.features]
-        super().__init__(Selection(Prover(decision), rows, row).asking(kind), payload)
-        self.heat = heat
+        super().__init__(Selection(prover, rows, row).asking(kind), payload)
+        self.heat, self._order = heat, (None, "", np.arange(0))
 
     @property
     def data(self) -> ReasonData:
@@ -87,18 +96,58 @@ class ReasonView(RowView):
         with self._lock:
             self.selection = self.selection.asking(kind, alternative)
 
+    @traitlets.observe("kind", "alternative")
+    def _ask(self, change: Any) -> None:
+        if change.new != getattr(self.selection, change.name):
+            self.ask(self.kind, self.alternative * (change.name == "alternative"))
+
+    @traitlets.observe("_frame")
+    def _mirror(self, _: Any) -> None:
+        self.kind, self.alternative = self.selection.kind, self.selection.alternative
+
+    def _rows_in_order(self, selection: Selection, name: str) -> Array:
+        if name not in self._payload["orders"]:
+            raise ValueError(f"browse must be one of {self._payload['orders']}, not {name!r}.")
+        if self._order[:2] != (selection.model, name):
+            self._order = (
+                selection.model,
+                name,
+                order_of(name, selection.model, selection.rows, self._labels),
+            )
+        if not len(self._order[2]):
+            raise ValueError(f"there are no rows under {name!r}.")
+        return self._order[2]
+
+    @traitlets.validate("browse")
+    def _has_rows(self, proposal: Any) -> str:
+        self._rows_in_order(self.selection, proposal.value)
+        return proposal.value
+
+    @traitlets.observe("browse")
+    def _start_browsing(self, _: Any) -> None:
+        with self._lock:
+            self.selection = self.selection.at(int(self._order[2][0]))
+
+    def _stepped(self, selection: Selection, by: int) -> Selection:
+        order = self._rows_in_order(selection, self.browse)
+        places = np.flatnonzero(order == selection.row)
+        return selection.at(int(order[(places[0] + by) % len(order) if len(places) else 0]))
+
     @traitlets.observe("heat")
     def _show_heat(self, _: Any) -> None:
         self._refresh()
 
     def _frame_of(self, selection: Selection) -> dict[str, Any]:
-        self._data = data = ReasonData.of(selection, self._labels, self._image_shape, self.heat)
+        every = self._labels is None or selection.numbers is None
+        labels = self._labels if every else np.asarray(self._labels)[selection.numbers]
+        self._data = data = ReasonData.of(selection, labels, self._image_shape, self.heat)
         dtype, is_image = selection.rows.dtype.name, bool(self._image_shape)
         return {
             "codes": pack(selection.codes, dtype),
             "reason": pack(data.marked, "int32"),
             "kind": selection.kind,
             "alternative": selection.alternative,
+            "browse": self.browse,
             "keys": data.keys,
             "conditions": [] if is_image else data.conditions,
             "cells": [] if is_image else self._cells(selection),
@@ -114,7 +163,7 @@ class ReasonView(RowView):
 
     def _cells(self, selection: Selection) -> list[str]:
         """The row's own numbers and dates, of which a form's choices show only the range."""
-        domain, row = selection.model.domain, self._table.take([selection.row])
+        domain, row = selection.model.domain, self._table.take([selection.number])
         return [
             row.column(own[0]).text(0)
             if isinstance(feature, Binned) and i not in selection.edits
@@ -128,6 +177,9 @@ class ReasonView(RowView):
                 return selection.scrambled(self._rng)
             case {"kind": "ask", "reason": str(kind), "alternative": int(alternative)}:
                 return selection.asking(kind, alternative)
+            case {"kind": "browse", "order": str(name)}:
+                self.browse = name
+                return self.selection
             case {"kind": "heat", "on": bool(on)}:
                 self.heat = on
                 return selection

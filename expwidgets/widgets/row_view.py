@@ -5,8 +5,10 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import traitlets
 
+from .export import MAX_ROWS
 from .selection import Selection
 from .view import View
 
@@ -34,6 +36,44 @@ class RowView(View):
         with self._lock:
             self.selection = self.selection.edited(changes)
 
+    def undo(self) -> None:
+        """Take back the last stroke or scramble."""
+        with self._lock:
+            self.selection = self.selection.undone()
+
+    def _stepped(self, selection: Selection, by: int) -> Selection:
+        return selection.at(min(max(selection.row + by, 0), len(selection.rows) - 1))
+
+    def _offline(self, rows: Any) -> tuple[dict[str, Any], dict[str, list[Any]], int]:
+        chosen = np.arange(len(self.selection.rows))[[self.row] if rows is None else rows].ravel()
+        if not 0 < len(chosen) <= MAX_ROWS:
+            raise ValueError(
+                f"an HTML file holds from 1 to {MAX_ROWS:,} rows, not {len(chosen):,}."
+            )
+        # Frames are made from the chosen rows alone, so that no other can show up in them.
+        current = self.selection
+        alone = Selection(current.model, current.rows[chosen], kind=current.kind, numbers=chosen)
+        selections = [
+            replace(alone, row=i, edits=current.edits if row == self.row else {})
+            for i, row in enumerate(chosen)
+        ]
+        with self._lock:
+            try:
+                frames = [self._whole_frame(selection) for selection in selections]
+            finally:
+                self._frame_of(current)
+        payload = self._payload | {"rows": len(chosen)}
+        return (
+            self._state_to_share() | {"_payload": payload, "_frame": frames[0]},
+            {"_frame": frames},
+            len(chosen),
+        )
+
+    def _whole_frame(self, selection: Selection) -> dict[str, Any]:
+        state = {"revision": selection.revision, "row": selection.row, "error": None}
+        flags = {"edited": bool(selection.edits), "undoable": bool(selection.history)}
+        return self._frame_of(selection) | state | flags
+
     def reset(self) -> None:
         """Drop the edits."""
         with self._lock:
@@ -53,13 +93,12 @@ class RowView(View):
     def _show(self, change: Any) -> None:
         selection = change.new
         try:
-            frame = self._frame_of(selection)
+            frame = self._whole_frame(selection)
         except Exception:
             if isinstance(change.old, Selection):
                 self.selection = replace(change.old, revision=selection.revision)
             raise
-        state = {"revision": selection.revision, "row": selection.row, "error": None}
-        self._frame = frame | state | {"edited": bool(selection.edits)}
+        self._frame = frame
         self.row = selection.row
 
     def _refresh(self) -> None:
@@ -86,5 +125,9 @@ class RowView(View):
             case {"kind": "row", "row": int(row)}:
                 return selection.at(row)
             case {"kind": "draw", "changes": list(changes)}:
-                return selection.edited(dict(changes))
+                return selection.edited(dict(changes), action.get("sameStroke", False))
+            case {"kind": "step", "by": int(by)}:
+                return self._stepped(selection, by)
+            case {"kind": "undo"}:
+                return selection.undone()
         raise ValueError(f"unknown action {action!r}.")

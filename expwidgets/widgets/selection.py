@@ -19,6 +19,7 @@ from ..logic.reason import Reason
 KINDS = ("sufficient", "contrastive", "probable")
 PROBABILITY = 0.95
 MAX_ALTERNATIVES = 200
+_MOST_UNDONE = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +35,10 @@ class Selection:
     held: Reason | None = None
     """The reason that a scramble kept. The next edit lets go of it."""
     revision: int = 0
+    numbers: Array | None = None
+    """If `rows` are only some of the user's, the position of each among them all."""
+    history: tuple[Mapping[int, int], ...] = ()
+    """The edits as they were before each stroke."""
 
     @property
     def codes(self) -> Array:
@@ -41,6 +46,10 @@ class Selection:
         codes = self.rows[self.row].copy()
         codes[list(self.edits)] = list(self.edits.values())
         return codes
+
+    @property
+    def number(self) -> int:
+        return self.row if self.numbers is None else int(self.numbers[self.row])
 
     @cached_property
     def case(self) -> Case:
@@ -70,7 +79,7 @@ class Selection:
         """Another row, or this one, without edits."""
         if not 0 <= row < len(self.rows):
             raise ValueError(f"row must be from 0 to {len(self.rows) - 1:,}, not {row}.")
-        return self._next(row=row, edits={})
+        return self._next(row=row, edits={}, history=())
 
     def asking(self, kind: str, alternative: int = 0) -> "Selection":
         """Another kind of reason, or another of its kind."""
@@ -83,7 +92,12 @@ class Selection:
             raise ValueError(f"this input has no more {kind} reasons.")
         return asked
 
-    def edited(self, changes: Mapping[int, int]) -> "Selection":
+    def undone(self) -> "Selection":
+        return (
+            self._next(edits=self.history[-1], history=self.history[:-1]) if self.history else self
+        )
+
+    def edited(self, changes: Mapping[int, int], same_stroke: bool = False) -> "Selection":
         """With these features, by position in the domain, set to these value numbers."""
         sizes = self.model.domain.sizes
         for feature, value in changes.items():
@@ -93,7 +107,8 @@ class Selection:
                 raise ValueError(f"feature {feature} has no value {value!r}.")
         original = self.rows[self.row]
         return self._next(
-            edits={f: int(v) for f, v in {**self.edits, **changes}.items() if original[f] != v}
+            edits={f: int(v) for f, v in {**self.edits, **changes}.items() if original[f] != v},
+            history=self.history if same_stroke else (*self.history[-_MOST_UNDONE:], self.edits),
         )
 
     def scrambled(self, rng: np.random.Generator) -> "Selection":

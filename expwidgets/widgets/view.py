@@ -4,6 +4,11 @@ import base64
 import hashlib
 import io
 import os
+import threading
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from importlib.resources import files
 from pathlib import Path
 from typing import Any, Protocol
@@ -17,9 +22,30 @@ from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from ..data.columns import Array, listing
 from ..files import write_whole
+from . import export
 from .drawing import PALETTE
 
 _PICTURE_DPI = 96
+
+
+_PICTURES = ("png", "svg", "pdf")
+_WIDE_FONTS = ("Noto Sans CJK JP", "Hiragino Sans", "Microsoft YaHei", "Arial Unicode MS")
+_embedded, _static = ContextVar("embedded", default=False), threading.Event()
+
+
+def set_static(on: bool = True) -> None:
+    """Show views as their picture and text alone, for notebooks that are meant to be read."""
+    (_static.set if on else _static.clear)()
+
+
+@contextmanager
+def embedded() -> Iterator[None]:
+    """Views made in here are parts of another, and connect to the browser only if shown alone."""
+    token = _embedded.set(True)
+    try:
+        yield
+    finally:
+        _embedded.reset(token)
 
 
 class ViewData(Protocol):
@@ -63,6 +89,31 @@ class View(anywidget.AnyWidget):
         """What the view shows now."""
         raise NotImplementedError
 
+    def open(self) -> None:
+        if not _embedded.get():
+            super().open()
+
+    @property
+    def model_id(self) -> Any:
+        if self.comm is None and self._repr_mimebundle_ is not None:
+            super().open()
+        return super().model_id
+
+    @property
+    def shared_keys(self) -> list[str]:
+        """The traits that this view's TypeScript reads."""
+        inherited = anywidget.AnyWidget.class_trait_names()
+        return [
+            key for key in self.keys if key not in (*inherited, "_esm", "_css", "_anywidget_id")
+        ]
+
+    def _state_to_share(self) -> dict[str, Any]:
+        return {key: getattr(self, key) for key in (*self.shared_keys, "_esm", "_css")}
+
+    def _offline(self, rows: Any) -> tuple[dict[str, Any], dict[str, list[Any]], int]:
+        """What an HTML file holds: the state, each frame trait per row, and how many rows."""
+        return self._state_to_share(), {}, 0
+
     def plot(self, ax: Axes | None = None) -> Axes:
         """Draw the view as it stands on a matplotlib axis, or on a new pyplot figure."""
         if ax is None:
@@ -73,9 +124,14 @@ class View(anywidget.AnyWidget):
         return ax
 
     def _picture(self, kind: str, dpi: int) -> bytes:
-        from matplotlib import style
+        from matplotlib import font_manager, style
 
-        with style.context("default"), io.BytesIO() as buffer:
+        installed = font_manager.fontManager.get_font_names()
+        fonts = ["DejaVu Sans", *(name for name in _WIDE_FONTS if name in installed)]
+        settings: Any = ["default", {"font.family": fonts, "svg.fonttype": "none"}]
+        with style.context(settings), io.BytesIO() as buffer, warnings.catch_warnings():
+            # Which glyphs are missing depends on the machine, and nbval would compare the warning.
+            warnings.filterwarnings("ignore", "Glyph")
             figure = Figure(
                 self.data.figure_size, layout=ConstrainedLayoutEngine(h_pad=0.12, w_pad=0.12)
             )
@@ -83,25 +139,38 @@ class View(anywidget.AnyWidget):
             figure.savefig(buffer, format=kind, dpi=dpi)
             return buffer.getvalue()
 
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Save the view as it stands to a .png, .svg or .pdf file."""
+    def save(self, path: str | os.PathLike[str], rows: Any = None) -> None:
+        """Save the view as it stands to a .png, .svg, .pdf or .html file.
+
+        HTML works offline. It holds the row on screen and no other, unless `rows` lists positions.
+        """
         target = Path(path)
         kind = target.suffix.lower().removeprefix(".")
-        if kind not in ("png", "svg", "pdf"):
-            raise ValueError(f"cannot save {target.name!r}. End the name in .png, .svg or .pdf.")
-        write_whole({target: self._picture(kind, dpi=200)})
+        if kind != "html" and (kind not in _PICTURES or rows is not None):
+            raise ValueError(
+                f"cannot save {target.name!r}. End the name in .png, .svg, .pdf or .html. Only "
+                "HTML takes rows."
+            )
+        if kind == "html":
+            write_whole({target: export.page(type(self).__name__, *self._offline(rows))})
+        else:
+            write_whole({target: self._picture(kind, dpi=200)})
 
     def __repr__(self) -> str:
         return self.data.text()
 
     def _repr_mimebundle_(self, **kwargs: Any) -> Any:
-        shown: Any = super()._repr_mimebundle_(**kwargs)
+        shown: Any = (
+            ({"text/plain": repr(self)}, {})
+            if _static.is_set()
+            else super()._repr_mimebundle_(**kwargs)
+        )
         data, metadata = shown
         data["image/png"] = base64.b64encode(self._picture("png", _PICTURE_DPI)).decode()
         return data, metadata
 
     def close(self) -> None:
-        if self.comm is not None:
+        if "layout" in self._trait_values:
             self.layout.close()
         super().close()
 

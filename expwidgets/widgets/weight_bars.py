@@ -60,6 +60,7 @@ class WeightBars(PerClassView):
             "names": list(weights.names),
             "values": pack(weights.values, "float64"),
             "spread": None if weights.spread is None else pack(weights.spread, "float64"),
+            "features": None if weights.features is None else pack(weights.features, "int32"),
             "losses": []
             if losses is None
             else losses[:: 1 + len(losses) // _CURVE_POINTS].tolist(),
@@ -71,6 +72,11 @@ class WeightBars(PerClassView):
             "measures": self._measures,
             "mostBars": min(len(weights.names), MAX_BARS),
         }
+
+    def follow(self, model: Any) -> None:
+        """Show another model on the same inputs and classes."""
+        self._weights = weights_of(model)[0]
+        self._payload = self._payload_of(self.class_index)
 
     def show_training(self, weights: Weights) -> None:
         """Show a network that is still training."""

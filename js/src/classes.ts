@@ -1,4 +1,4 @@
-import { box, html } from "./dom";
+import { html, waiting } from "./dom";
 import type { Host } from "./host";
 
 export interface PerClass {
@@ -15,6 +15,5 @@ export function classChooser(host: Host<PerClass>, root: HTMLElement): HTMLEleme
     root.setAttribute("aria-busy", "true");
     host.set("class_index", select.selectedIndex);
   };
-  const waiting = box("waiting", "Waiting for the kernel…");
-  return options.length ? [html("label", {}, "Class", select), waiting] : [];
+  return options.length ? [html("label", {}, "Class", select), waiting()] : [];
 }

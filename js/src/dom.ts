@@ -93,3 +93,8 @@ export function tooltip(root: HTMLElement): Tooltip {
     },
   };
 }
+
+/** What a view says while an answer is overdue. */
+export function waiting(): HTMLElement {
+  return box("waiting", "Waiting: the kernel is busy or has stopped");
+}

@@ -31,7 +31,12 @@ export function formEditor(
   const rows = features.map(([name, labels], feature) => {
     const choice = chooser(name, labels, (value) => edit([[feature, value]]));
     const cell = box("cell");
-    const attributes = { class: "ew-feature", role: "group", "aria-label": name };
+    const attributes = {
+      class: "ew-feature",
+      role: "group",
+      "aria-label": name,
+      "data-feature": feature,
+    };
     const title = html("div", { class: "ew-name", title: name }, name);
     return { choice, cell, row: html("div", attributes, title, choice.element, cell) };
   });

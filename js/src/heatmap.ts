@@ -12,9 +12,10 @@ const MOST_ROWS = 10;
 const BELOW_BASELINE = 0x33808080;
 
 export class Heatmap {
-  readonly canvas = html("canvas");
+  readonly canvas = html("canvas", { role: "img", "aria-label": "The budget table" });
   private readonly marks = svg("svg", { class: "ew-marks", "aria-hidden": "true" });
   private readonly cursor = svg("g");
+  private readonly bands = svg("g", { class: "ew-bands" });
   private readonly columnLabels = box("columns");
   private readonly rowLabels = box("rows");
   readonly area = box("area", this.canvas, this.marks);
@@ -102,6 +103,7 @@ export class Heatmap {
         ? this.numbers()
         : [svg("path", { d: `M${x} 0V${this.height}`, class: "ew-rule" })]),
       ...this.trace(path, printed),
+      this.bands,
       this.cursor,
     );
   }
@@ -116,6 +118,17 @@ export class Heatmap {
     for (const [r, c, name] of marks) {
       this.cursor.append(this.outline(r, c, "ew-casing"), this.outline(r, c, name));
     }
+  }
+
+  /** Outline the rows that another view points at. */
+  band(pointed: (row: number) => boolean): void {
+    const bands = this.rows.flatMap((row, i) => {
+      const [y, height] = [this.top(i), Math.max(2, this.top(i + 1) - this.top(i))];
+      return pointed(row)
+        ? [svg("rect", { x: 1, y, width: this.width - 2, height, class: "ew-here" })]
+        : [];
+    });
+    this.bands.replaceChildren(...bands);
   }
 
   private paintCells(): void {

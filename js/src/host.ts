@@ -10,7 +10,7 @@ export interface Host<State> {
   signal: AbortSignal;
 }
 
-interface AnywidgetModel {
+export interface AnywidgetModel {
   get(key: string): unknown;
   set(key: string, value: unknown): void;
   save_changes(): void;
@@ -19,7 +19,7 @@ interface AnywidgetModel {
   send(message: object): void;
 }
 
-function hostOf<State>(model: AnywidgetModel, signal: AbortSignal): Host<State> {
+export function hostOf<State>(model: AnywidgetModel, signal: AbortSignal): Host<State> {
   return {
     get: (key) => model.get(key) as State[typeof key],
     set(key, value) {
@@ -36,7 +36,10 @@ function hostOf<State>(model: AnywidgetModel, signal: AbortSignal): Host<State> 
 }
 
 /** An anywidget module that draws through a Host, and draws afresh when its payload changes. */
-export function widget<State>(name: string, draw: (host: Host<State>, root: HTMLElement) => void) {
+export function widget<State>(
+  name: string,
+  draw: (host: Host<State>, root: HTMLElement, model: AnywidgetModel) => void,
+) {
   return {
     render({ model, el }: { model: AnywidgetModel; el: HTMLElement }) {
       // The attribute keeps JupyterLab from taking key presses as notebook commands.
@@ -52,7 +55,7 @@ export function widget<State>(name: string, draw: (host: Host<State>, root: HTML
         drawing = new AbortController();
         root.replaceChildren();
         root.removeAttribute("aria-busy");
-        draw(hostOf(model, drawing.signal), root);
+        draw(hostOf(model, drawing.signal), root, model);
         if (choosing) root.querySelector<HTMLElement>(".ew-class")?.focus();
       }
       model.on("change:_payload", redraw);

@@ -26,7 +26,7 @@ function layers(codes: Numbers, reason: number[], width: number): SVGElement[] {
 export function pixelEditor(
   shape: Shape,
   note: Tooltip,
-  edit: (changes: Change[]) => void,
+  edit: (changes: Change[], sameStroke: boolean) => void,
 ): Editor {
   const [height, width] = shape;
   const [picture, cursor] = [svg("g"), svg("path", { class: "ew-cursor" })];
@@ -50,12 +50,15 @@ export function pixelEditor(
     cursor.setAttribute("d", squares([at], width));
   }
 
-  function paint(pixels: number[], value: number) {
+  function paint(pixels: number[], value: number, sameStroke = false) {
     const changed = pixels.filter((pixel) => codes[pixel] !== value);
     if (!changed.length) return;
     for (const pixel of changed) codes[pixel] = value;
     picture.firstElementChild?.setAttribute("d", ink(codes, width));
-    edit(changed.map((pixel) => [pixel, value]));
+    edit(
+      changed.map((pixel) => [pixel, value]),
+      sameStroke,
+    );
   }
 
   element.onpointerdown = (event) => {
@@ -69,7 +72,7 @@ export function pixelEditor(
   element.onpointermove = (event) => {
     const from = at;
     moveTo(pixelAt(shape, fractionOf(element, event)));
-    if (brush !== null) return paint(stroke(from, at, width), brush);
+    if (brush !== null) return paint(stroke(from, at, width), brush, true);
     const state = codes[at] ? "on" : "off";
     const name = `pixel (${Math.floor(at / width)}, ${at % width})`;
     const role = reason.includes(at)

@@ -1,7 +1,7 @@
 /** What the views of one input share: requests to the kernel, and stepping through rows. */
 
 import { clamp } from "./arrays";
-import { box, button, html, numberBox, sentence } from "./dom";
+import { box, button, html, numberBox, sentence, waiting } from "./dom";
 import type { Host } from "./host";
 import { Requests } from "./requests";
 
@@ -9,6 +9,7 @@ export interface RowFrame {
   revision: number;
   row: number;
   edited: boolean;
+  undoable: boolean;
   headline: string[];
   error: string | null;
 }
@@ -35,13 +36,18 @@ export function rowControls<Frame extends RowFrame>(host: Host<State<Frame>>, ro
 
   const headline = html("div", { class: "ew-headline", "aria-live": "polite" });
   const error = html("div", { class: "ew-error", role: "alert" });
-  const previous = button("‹", () => goTo(row - 1), "Previous row");
-  const next = button("›", () => goTo(row + 1), "Next row");
+  const previous = button("‹", () => act({ kind: "step", by: -1 }), "Previous row");
+  const next = button("›", () => act({ kind: "step", by: 1 }), "Next row");
   // The box reports its number again when it loses focus, which must not drop the edits.
   const position = numberBox("Row", 0, rows - 1, (target) => target === row || goTo(target));
   const reset = button("Reset", () => goTo(row));
+  const undo = button("Undo", () => act({ kind: "undo" }));
   const stepper = box("group", previous, position, next);
   stepper.hidden = rows === 1;
+
+  const visit = (event: Event) =>
+    act({ kind: "row", row: (event as CustomEvent).detail, ofAll: true });
+  root.addEventListener("ew-row", visit, { signal: host.signal });
 
   /** Call `draw` now, and with each later frame that is current. */
   function follow(draw: (frame: Frame) => void) {
@@ -54,15 +60,14 @@ export function rowControls<Frame extends RowFrame>(host: Host<State<Frame>>, ro
       headline.replaceChildren(...sentence(frame.headline));
       row = frame.row;
       position.value = `${row}`;
-      previous.disabled = row === 0;
-      next.disabled = row === rows - 1;
+      undo.disabled = !frame.undoable;
       reset.disabled = !frame.edited;
       draw(frame);
     }
-    root.append(box("waiting", "Waiting for the kernel…"), error);
+    root.append(waiting(), error);
     host.on("_frame", show);
     show();
   }
 
-  return { act, goTo, follow, headline, stepper, reset };
+  return { act, goTo, follow, headline, stepper, undo, reset };
 }

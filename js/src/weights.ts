@@ -46,7 +46,11 @@ export function bars(
     row.onpointerleave = (event) => hover(null, event);
     return row;
   });
-  const list = html("div", { class: "ew-bars", role: "list", "aria-label": "Weights" }, ...rows);
+  const list = html(
+    "div",
+    { class: "ew-bars", role: "list", "aria-label": "Weights", tabindex: 0 },
+    ...rows,
+  );
   list.style.setProperty("--ew-zero", percent(-low));
   return list;
 }

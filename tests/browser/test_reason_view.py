@@ -176,10 +176,10 @@ def test_a_newcomer_types_one_command_and_clicks_a_pixel(browser, tmp_path):
         )
         notebook = Notebook(browser, server, "tour.ipynb")
         page = notebook.page
-        expect(page.locator(".jp-OutputArea img")).to_have_count(4)
+        expect(page.locator(".jp-OutputArea img")).to_have_count(5)
         expect(page.get_by_text("model not found")).to_have_count(0)
         notebook.command("notebook:run-all-cells")
-        expect(page.locator(".ew")).to_have_count(4)
+        expect(page.locator(".ew:not(.ew .ew)")).to_have_count(5)
         view = page.locator(".ew").first
         page.mouse.click(*pixel(view, 14, 14))
         expect(view.locator(".ew-origin")).to_contain_text("1 edit")

@@ -289,8 +289,25 @@ class _ExpDNNEstimator(Estimator):
             self.loss_curve_,
             warning,
         )
+        domain = self.encoder_.domain_
+        places = [c for c, _ in self.encoder_.outputs_], range(len(schema.names))
+        raw, ranked = (
+            replace(own, features=np.array([domain.feature_at(c) for c in at]))
+            for own, at in zip((raw, ranked), places, strict=True)
+        )
         measures = [("importance", ranked), ("weight", raw)]
         return dict(measures if self.sparsity else measures[::-1])
+
+    def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
+        lines = [repr(self)]
+        if hasattr(self, "schema_"):
+            kept = [name for name, on in zip(self.schema_.names, self.support_, strict=True) if on]
+            warning = self._weights()["weight"].warning
+            lines.append(
+                warning
+                or f"Keeps {len(kept):,} of {self.n_features_in_:,} columns: {listing(kept, 8)}"
+            )
+        return {"text/plain": "\n".join(lines)}
 
     def _frozen(self) -> FrozenNetwork:
         self._require_fit()

@@ -18,17 +18,18 @@ interface State extends PerClass {
     imageShape: Shape | null;
     legend: string[];
     fit: string;
-    refinement: Refinement | null;
-  } & Record<"signs" | "ends" | "steps" | "gains" | "ramp", Packed>;
+  } & Record<"signs" | "ends" | "steps" | "gains" | "ramp" | "features", Packed>;
   budget: number;
   hide_unused: boolean;
+  _refinement: Refinement | null;
 }
 
 const DRAG_PIXELS = 4;
 
 export default widget<State>("budget-heatmap", (host, root) => {
   const payload = host.get("_payload");
-  const { names, bestColumn, imageShape, refinement } = payload;
+  const { names, bestColumn, imageShape } = payload;
+  const features = [-1, ...unpack(payload.features)];
   const [signs, ends, steps, gains, ramp] = (
     ["signs", "ends", "steps", "gains", "ramp"] as const
   ).map((name) => unpack(payload[name]));
@@ -83,7 +84,7 @@ export default widget<State>("budget-heatmap", (host, root) => {
           hover,
         );
     const all = imageShape || top.length === names.length;
-    const title = refinement ? "Start" : all ? "Weights" : "Largest weights";
+    const title = host.get("_refinement") ? "Start" : all ? "Weights" : "Largest weights";
     const bias = imageShape && parameters[0] ? `, bias ${signed(parameters[0])}` : "";
     const caption = box("caption", `${title} at budget ${number(budget)}${bias}`);
     side.replaceChildren(caption, weights, legend(payload.legend));
@@ -105,6 +106,7 @@ export default widget<State>("budget-heatmap", (host, root) => {
     const row = heatmap.rows[shownRow];
     const units = table.units(row, column);
     const source = column - units;
+    area.dataset.feature = `${features[row]}`;
     heatmap.point({ row: shownRow, column, source });
     const origin = () =>
       `From ${names[row - 1]} at ${counted(source, "unit")}: ${number(table.value(row - 1, source), 2)}`;
@@ -208,7 +210,19 @@ export default widget<State>("budget-heatmap", (host, root) => {
       zooming,
     ),
   );
-  if (refinement) root.append(refinementPanel(refinement, names.slice(1), imageShape, note));
+  const moved = box("moved");
+  function showRefinement() {
+    const refinement = host.get("_refinement");
+    moved.replaceChildren(
+      ...(refinement ? [refinementPanel(refinement, names.slice(1), imageShape, note)] : []),
+    );
+  }
+  root.append(moved);
+  host.on("_refinement", showRefinement);
+  showRefinement();
+  area.addEventListener("ew-point", (event) =>
+    heatmap.band((row) => features[row] === (event as CustomEvent).detail),
+  );
   const resizing = new ResizeObserver(repaint);
   resizing.observe(area);
   host.signal.addEventListener("abort", () => resizing.disconnect());

@@ -6,6 +6,7 @@ import { type RowFrame, rowControls } from "../rows";
 import { counted, number } from "../words";
 
 interface Frame extends RowFrame {
+  widths: Packed;
   note: string;
   top: number;
   whole: boolean;
@@ -15,7 +16,7 @@ interface Frame extends RowFrame {
 }
 
 interface State {
-  _payload: { rows: number; widths: Packed; window: number };
+  _payload: { rows: number; window: number };
   _frame: Frame;
 }
 
@@ -23,23 +24,20 @@ const STEP = 38;
 
 export default widget<State>("circuit-view", (host, root) => {
   const payload = host.get("_payload");
-  const widths = [...unpack(payload.widths)];
-  const widest = widths.reduce((most, width) => Math.max(most, width), 1);
+  let widths: number[] = [];
   const { act, follow, headline, stepper, reset } = rowControls<Frame>(host, root);
   const note = tooltip(root);
   const [tests, caption] = [box("tests"), box("hint")];
   const graph = svg("svg", { class: "ew-graph", role: "img", "aria-label": "The diagram" });
 
-  const lastTop = Math.max(0, widths.length - payload.window);
+  let lastTop = 0;
   const showFrom = (level: number) => act({ kind: "level", level: clamp(level, 0, lastTop) });
-  const outline = widths.map((width) => `V${widest - width}h1`).join("");
-  const shown = svg("rect", { class: "ew-window", height: widest });
-  const chart = svg(
-    "svg",
-    { class: "ew-widths", viewBox: `0 0 ${widths.length} ${widest}`, preserveAspectRatio: "none" },
-    svg("path", { class: "ew-ink", d: `M0 ${widest}${outline}V${widest}z` }),
-    shown,
-  );
+  const [outline, shown] = [
+    svg("path", { class: "ew-ink" }),
+    svg("rect", { class: "ew-window", height: 1 }),
+  ];
+  const chart = svg("svg", { class: "ew-widths", preserveAspectRatio: "none" }, outline, shown);
+  const title = box("caption");
   const levelAt = (event: MouseEvent) =>
     clamp(Math.floor(fractionOf(chart, event)[0] * widths.length), 0, widths.length - 1);
   chart.onclick = (event) => showFrom(levelAt(event) - Math.floor(payload.window / 2));
@@ -50,11 +48,10 @@ export default widget<State>("circuit-view", (host, root) => {
       counted(widths[levelAt(event)], "node"),
     );
   chart.onpointerleave = note.hide;
-  const overview = box("levels", box("caption", `Width per level, up to ${number(widest)}`), chart);
-  const slider = html("input", { type: "range", min: 0, max: lastTop });
+  const overview = box("levels", title, chart);
+  const slider = html("input", { type: "range", min: 0 });
   slider.oninput = () => showFrom(slider.valueAsNumber);
   const scroller = html("label", {}, "Levels", slider);
-  scroller.hidden = !lastTop;
 
   function explained<E extends SVGElement>(element: E, text: string): E {
     element.onpointermove = (event) => note.show(event, text);
@@ -75,6 +72,14 @@ export default widget<State>("circuit-view", (host, root) => {
     box("controls", stepper, reset, scroller, box("hint", "Click a test to change that value")),
   );
   follow((frame) => {
+    widths = [...unpack(frame.widths)];
+    lastTop = Math.max(0, widths.length - payload.window);
+    const widest = widths.reduce((most, width) => Math.max(most, width), 1);
+    outline.setAttribute("d", `M0 1${widths.map((w) => `V${1 - w / widest}h1`).join("")}V1z`);
+    chart.setAttribute("viewBox", `0 0 ${widths.length} 1`);
+    title.textContent = `Width per level, up to ${number(widest)}`;
+    slider.max = `${lastTop}`;
+    scroller.hidden = !lastTop;
     const at = (x: number, depth: number) => [`${100 * x}%`, (depth + 0.5) * STEP] as const;
     const edges = frame.edges.map(({ source, target, label, dashed, lit }) => {
       const from = frame.nodes[source];
@@ -103,6 +108,9 @@ export default widget<State>("circuit-view", (host, root) => {
         button(text, () => act({ kind: "draw", changes: [change] }), text),
       ),
     );
+    tests.querySelectorAll("button").forEach((test, i) => {
+      test.dataset.feature = `${frame.tests[i][1][0]}`;
+    });
     tests.querySelectorAll("button")[focused]?.focus();
     overview.hidden = frame.whole;
     shown.setAttribute("x", `${frame.top}`);

@@ -12,6 +12,7 @@ interface Frame extends RowFrame, Words {
   codes: Packed;
   reason: Packed;
   kind: string;
+  browse: string;
   alternative: number;
   heated: boolean;
   heat: Packed | null;
@@ -23,14 +24,20 @@ interface Frame extends RowFrame, Words {
 }
 
 interface State {
-  _payload: { rows: number; imageShape: Shape | null; features?: [string, string[]][] };
+  _payload: {
+    rows: number;
+    imageShape: Shape | null;
+    orders: string[];
+    features?: [string, string[]][];
+  };
   _frame: Frame;
 }
 
 export default widget<State>("reason-view", (host, root) => {
-  const { imageShape, features = [] } = host.get("_payload");
-  const { act, goTo, follow, headline, stepper, reset } = rowControls<Frame>(host, root);
-  const edit = (changes: Change[]) => act({ kind: "draw", changes });
+  const { imageShape, orders, features = [] } = host.get("_payload");
+  const { act, goTo, follow, headline, stepper, undo, reset } = rowControls<Frame>(host, root);
+  const edit = (changes: Change[], sameStroke = false) =>
+    act({ kind: "draw", changes, sameStroke });
   const editor = imageShape
     ? pixelEditor(imageShape, tooltip(root), edit)
     : formEditor(features, edit);
@@ -54,6 +61,12 @@ export default widget<State>("reason-view", (host, root) => {
   kind.onchange = () => ask(0);
   const earlier = button("‹", () => ask(host.get("_frame").alternative - 1), "Previous reason");
   const later = button("›", () => ask(host.get("_frame").alternative + 1), "Next reason");
+  const browse = html(
+    "select",
+    { "aria-label": "Rows to browse" },
+    ...orders.map((name) => html("option", {}, name)),
+  );
+  browse.onchange = () => act({ kind: "browse", order: orders[browse.selectedIndex] });
   const heat = html("input", { type: "checkbox", role: "switch" });
   heat.onchange = () => act({ kind: "heat", on: heat.checked });
 
@@ -62,14 +75,9 @@ export default widget<State>("reason-view", (host, root) => {
     box("panes", editor.element, box("grow", origin, keys, coverage, examples, shading)),
     box(
       "controls",
-      stepper,
-      box("group", scramble, ...clear, reset),
-      box(
-        "hint",
-        imageShape
-          ? "Click or drag on the image to draw"
-          : "Change a value, and the reason follows",
-      ),
+      box("group", browse, stepper),
+      box("group", scramble, ...clear, undo, reset),
+      box("hint", imageShape ? "Click or drag to draw" : "Change a value, and the reason follows"),
     ),
     box(
       "controls",
@@ -94,6 +102,7 @@ export default widget<State>("reason-view", (host, root) => {
       }),
     );
     kind.value = frame.kind;
+    browse.selectedIndex = orders.indexOf(frame.browse);
     heat.checked = frame.heated;
     place.textContent = `no. ${frame.alternative + 1}`;
     earlier.disabled = frame.alternative === 0;

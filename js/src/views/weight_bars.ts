@@ -14,6 +14,7 @@ interface State extends PerClass, NetworkState {
     names: string[];
     values: Packed;
     spread: Packed | null;
+    features: Packed | null;
     losses: number[];
     measures: string[];
     ranked: boolean;
@@ -32,6 +33,7 @@ export default widget<State>("weight-bars", (host, root) => {
   const { names, whole, imageShape, mostBars } = payload;
   const values = unpack(payload.values);
   const spread = payload.spread && unpack(payload.spread);
+  const features = payload.features && unpack(payload.features);
   const ranking = largestFirst(values);
   const note = tooltip(root);
   const list = box("grow");
@@ -64,6 +66,7 @@ export default widget<State>("weight-bars", (host, root) => {
     list.replaceChildren(bars(names, values, shown, whole ? 0 : 3, hover, spread));
     list.querySelectorAll(".ew-bar").forEach((bar, i) => {
       const dropped = !payload.ranked || Math.abs(values[shown[i]]) < host.get("cutoff");
+      if (features) bar.setAttribute("data-feature", `${features[shown[i]]}`);
       bar.classList.toggle("ew-dropped", dropped);
     });
     sort.value = host.get("sort");

@@ -1,0 +1,39 @@
+"""The IPython extension: `%explain`, and pictures of pysdd nodes."""
+
+import ast
+from typing import Any
+
+from .limits import TooLargeError
+
+_NODE = "pysdd.sdd.SddNode"
+
+
+def _show_node(node: Any) -> dict[str, Any]:
+    from .widgets.circuit_view import CircuitView
+
+    try:
+        shown: dict[str, Any] = CircuitView(node)._repr_mimebundle_()[0]
+    except TooLargeError as error:
+        shown = {"text/plain": f"An SDD of size {node.size():,}, not drawn: {error}"}
+    return shown
+
+
+def load(shell: Any) -> None:
+    def explain(line: str) -> Any:
+        """%explain model X [y]: the dashboard. With commas, it takes all that ew.explain does."""
+        from .widgets.dashboard import explain
+
+        try:
+            ast.parse(f"f({line})")
+        except SyntaxError:
+            line = ", ".join(line.split())
+        return eval(f"_explain({line})", shell.user_ns, {"_explain": explain})
+
+    explain.__dict__["_ipython_magic_no_var_expand"] = True
+    shell.register_magic_function(explain)
+    shell.display_formatter.mimebundle_formatter.for_type(_NODE, _show_node)
+
+
+def unload(shell: Any) -> None:
+    shell.magics_manager.magics["line"].pop("explain", None)
+    shell.display_formatter.mimebundle_formatter.pop(_NODE, None)

@@ -1,0 +1,131 @@
+"""Assertions that guard a model's behaviour, in notebooks and in pytest alike.
+
+Each is a proof over every input unless it says otherwise, and a failure shows a counterexample.
+"""
+
+import os
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from .data.columns import Array
+from .data.domain import Domain
+from .logic.answers import Verdict
+from .logic.reason import Reason
+from .models.explainer import Explainer
+from .models.queries import as_decision, compare, compile, rule
+from .models.weights import weights_of
+from .saving import load
+
+
+def _in_words(domain: Domain, codes: Array) -> str:
+    if domain.image_shape:
+        rows = codes.reshape(domain.image_shape)
+        return "\n" + "\n".join("".join(".#"[value] for value in row) for row in rows)
+    used = [f for f, size in enumerate(domain.sizes) if size > 1]
+    return domain.summary(codes, used, most=60)
+
+
+def _fail_with_witness(verdict: Verdict, domain: Domain, claim: str) -> None:
+    witness = _in_words(domain, domain.encode_row(verdict.witness[0]))
+    raise AssertionError(f"{claim}: {verdict.text.partition(': ')[2]} That input is: {witness}")
+
+
+def assert_same_decisions(
+    model: Any,
+    reference: Any,
+    *,
+    X: Any = None,
+    max_row_share: float | None = None,
+    max_domain_share: float | None = None,
+) -> None:
+    """The model decides as `reference`, a model or a saved file, does.
+
+    With no tolerance that is proved on every input, and both must accept the same values.
+    `max_row_share` bounds the differences among the rows of `X`, and `max_domain_share` among all
+    the inputs that both accept.
+    """
+    __tracebackhide__ = True
+    if max_row_share is not None and X is None:
+        raise ValueError("max_row_share bounds a share of rows, so it needs X.")
+    if not all(share is None or 0 <= share <= 1 for share in (max_row_share, max_domain_share)):
+        raise ValueError("a tolerance is a share from 0 to 1.")
+    reference = load(reference) if isinstance(reference, str | os.PathLike) else reference
+    found, exact = compare(model, reference, X), max_row_share is None and max_domain_share is None
+    failed = exact and bool(found.disagreements or found.only_first or found.only_second)
+    if max_row_share is not None:
+        failed |= (found.row_share or 0) > max_row_share
+    if max_domain_share is not None:
+        # In integers, since a share of a huge domain can round to 0.
+        above, below = float(max_domain_share).as_integer_ratio()
+        failed |= found.disagreements * below > above * found.total
+    if not failed:
+        return
+    message = repr(found)
+    if found.example is not None:
+        sides = as_decision(model), as_decision(reference)
+        now, before = (
+            s.classes.tolist()[s.decide(s.domain.encode_row(found.example)[None])[0]] for s in sides
+        )
+        domain = sides[0].domain.refine(sides[1].domain)
+        where = _in_words(domain, domain.encode_row(found.example))
+        message += f"\nThe model predicts {now!r}, and the reference {before!r}, for: {where}"
+    raise AssertionError(message)
+
+
+def assert_ignores(model: Any, features: Any) -> None:
+    """No value of these features changes any decision. Proxies are not ruled out."""
+    __tracebackhide__ = True
+    why = Explainer(model)
+    if verdict := why.depends_on(features):
+        _fail_with_witness(verdict, why.domain, f"The model uses {features!r}")
+
+
+def assert_monotone(
+    model: Any, feature: Any, increasing: bool = True, *, label: Any = None
+) -> None:
+    """Raising the feature (or lowering it) never loses the class `label`, by default the second."""
+    __tracebackhide__ = True
+    why = Explainer(model)
+    if not (verdict := why.monotone(feature, increasing, label=label)):
+        _fail_with_witness(verdict, why.domain, f"The model is not monotone in {feature!r}")
+
+
+def assert_reason_holds(
+    model: Any, reason: Reason | Mapping[Any, Any], prediction: Any = None
+) -> None:
+    """Every input that meets the reason gets its prediction.
+
+    `reason` is a Reason, perhaps of an earlier model, or conditions as `ew.rule` takes them.
+    """
+    __tracebackhide__ = True
+    if isinstance(reason, Reason):
+        premise, prediction = reason.circuit, reason.prediction
+    elif prediction is None:
+        raise ValueError("conditions need the prediction that they should force.")
+    else:
+        premise = rule(model, reason)
+    conclusion = compile(model, label=prediction)
+    if not (verdict := premise.implies(conclusion)):
+        domain = premise.domain.refine(conclusion.domain)
+        where = _in_words(domain, domain.encode_row(verdict.counterexample))
+        raise AssertionError(f"{reason} does not force {prediction!r}. It fails for: {where}")
+
+
+def assert_ranking(model: Any, expected: Sequence[Any], *, ordered: bool = True) -> None:
+    """These inputs lead the model's WeightBars, strictly ahead of the rest and, if `ordered`, with
+    none of them behind a later one."""
+    __tracebackhide__ = True
+    (weights, *_), classes, _measures = weights_of(model)
+    if classes:
+        raise ValueError("a neuron with more than two classes has a ranking per class.")
+    names, sizes = list(weights.names), np.abs(weights.values)
+    if strangers := [name for name in map(str, expected) if name not in names]:
+        raise AssertionError(f"The model has no input named {strangers}.")
+    places = [names.index(str(name)) for name in expected]
+    leads = sizes[places].min() > np.delete(sizes, places).max(initial=0)
+    if not leads or (ordered and (np.diff(sizes[places]) > 0).any()):
+        top = np.argsort(-sizes, kind="stable")[: len(places) + 2]
+        found = ", ".join(f"{names[i]} ({sizes[i]:.3g})" for i in top)
+        raise AssertionError(f"Expected {list(expected)} on top, but the ranking is: {found}.")

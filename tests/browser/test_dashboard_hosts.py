@@ -1,0 +1,186 @@
+import os
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+from jupyterlab_driver import Notebook, jupyterlab, spot
+from playwright.sync_api import expect
+
+import expwidgets as ew
+
+ROOT = Path(__file__).parents[2]
+AXE = ROOT / "js" / "node_modules" / "axe-core" / "axe.min.js"
+SHOW = "dashboard = ew.explain(neuron, d.X_test, d.y_test); dashboard"
+SMALL = "import expwidgets as ew\nX, y = ew.datasets.poster_example()\n"
+SMALL += "ew.explain(ew.BudgetedNeuron(5, 'naive_bayes').fit(X, y), X, y)"
+
+
+def test_a_fast_drag_ends_on_the_right_answer(notebook):
+    view, mouse = notebook.view(SHOW), notebook.page.mouse
+    slider = view.get_by_label("Model budget")
+    mouse.move(*spot(slider, 0.6, 0.5))
+    mouse.down()
+    for across in (0.99, 0.01, 0.99, 0.2):
+        mouse.move(*spot(slider, across, 0.5), steps=12)
+    mouse.up()
+    expect(view.locator(".ew-budget-heatmap .ew-headline")).to_contain_text("budget of 5,")
+    expect(view).to_have_attribute("aria-busy", "false")
+    assert notebook.value("dashboard.budget, neuron.budget") == "5 20"
+    expect(view.locator(".ew-weight-bars")).to_contain_text("uses 5 of 784")
+    expect(view.locator(".ew-figures")).to_contain_text(
+        notebook.value("f'{dashboard.model.score(d.X_test, d.y_test):.1%}'")
+    )
+    expect(view.locator(".ew-reason-view")).to_contain_text("these 3 pixels")
+
+
+def test_pointing_drawing_undoing_and_browsing(notebook):
+    view, mouse = notebook.view(SHOW), notebook.page.mouse
+    reasons = view.locator(".ew-reason-view")
+    view.locator(".ew-weight-bars .ew-bar").first.hover()
+    expect(reasons.locator(".ew-cursor")).to_have_attribute("d", "M14 13h1v1h-1z")
+    expect(view.locator(".ew-tests .ew-pointed")).to_contain_text("pixel (13, 14)")
+    expect(view.locator(".ew-bands rect")).to_have_count(1)
+
+    for column in (0.1, 0.9):
+        mouse.move(*spot(reasons.locator(".ew-canvas"), column, 0.02))
+        mouse.down()
+        mouse.move(*spot(reasons.locator(".ew-canvas"), column, 0.16), steps=4)
+        mouse.up()
+    expect(view.locator(".ew-circuit-view")).to_contain_text("10 edits")
+    reasons.get_by_text("Undo").click()
+    expect(reasons).to_contain_text("5 edits")
+    reasons.get_by_label("Rows to browse").select_option("mistakes")
+    expect(reasons).not_to_contain_text("edits")
+    row = "dashboard.reasons.row"
+    assert notebook.value(f"neuron.predict(d.X_test)[{row}] != d.y_test[{row}]") == "True"
+    view.locator(".ew-rules button").first.click()
+    first = notebook.value("dashboard._summary['rules']['listed'][0][0]")
+    expect(reasons.locator(".ew-origin")).to_contain_text(f"Row {first},")
+
+
+@pytest.mark.parametrize("theme", ["Light", "Dark"])
+def test_axe_finds_nothing_serious_in_a_narrow_pane(notebook, theme):
+    if not AXE.exists():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("axe-core is missing: run make js")
+    notebook.theme(theme)
+    notebook.page.evaluate(f"(define => {{ {AXE.read_text(encoding='utf-8')} \n}})()")
+    for source in (SHOW, SMALL):
+        view = notebook.view(source)
+        view.evaluate("element => { element.style.width = '380px' }")
+        notebook.page.wait_for_timeout(300)
+        found = view.evaluate("async element => (await axe.run(element)).violations")
+        serious = [v for v in found if v["impact"] in ("serious", "critical")]
+        assert [(v["id"], v["nodes"][0]["html"][:200]) for v in serious] == []
+        assert view.evaluate("element => element.scrollWidth <= element.clientWidth")
+
+
+def test_a_saved_page_works_with_no_network(browser, tmp_path):
+    name = "<img src=x onerror=alert(1)></script>$a_b$"
+    X, y = ew.datasets.poster_example(as_frame=True)
+    X = X.rename(columns={"x2": name})
+    ew.explain(ew.BudgetedNeuron(5, "naive_bayes").fit(X, y), X, y).save(
+        tmp_path / "a.html", [0, 3]
+    )
+    page, errors = browser.new_page(offline=True), []
+    page.on("pageerror", lambda error: errors.append(error))
+    page.on(
+        "request", lambda request: errors.extend([request.url] * request.url.startswith("http"))
+    )
+    page.goto((tmp_path / "a.html").as_uri())
+    expect(page.locator("footer")).to_contain_text("holds 2 rows")
+    page.get_by_label("Next row").first.click()
+    expect(page.locator(".ew-origin")).to_contain_text("Row 3,")
+    page.locator(".ew-weight-bars .ew-bar").first.hover()
+    expect(page.locator(".ew-weight-bars").get_by_role("tooltip")).to_contain_text(name)
+    for control in (
+        page.get_by_text("Scramble the rest").click,
+        lambda: page.get_by_label("Model budget").fill("0"),
+    ):
+        page.get_by_label("Next row").first.click()
+        expect(page.locator(".ew-offline")).to_have_text("")
+        control()
+        expect(page.locator(".ew-offline")).to_contain_text("needs a running kernel")
+    expect(page.locator("img")).to_have_count(0)
+    assert not errors
+
+
+def test_a_notebook_saved_after_reruns_passes_nbval_and_a_dead_kernel_shows(browser, server):
+    notebook = Notebook(browser, server)
+    notebook.run("%load_ext expwidgets\nimport warnings; warnings.warn('careful')")
+    view = notebook.view(SMALL)
+    for source in (
+        "ew.BudgetedNeuron().fit(X, y)",
+        "ew.watch(ew.ExpDNNClassifier(random_state=0), X, y)",
+    ):
+        notebook.run(source)
+        notebook.command("notebook:run-cell")
+    view.get_by_label("Next row").first.click()
+    expect(view.locator(".ew-origin")).to_contain_text("Row 1,")
+    notebook.command("docmanager:save")
+    path = notebook.page.evaluate("jupyterapp.shell.currentWidget.context.path")
+    command = [sys.executable, "-m", "pytest", "--nbval", "--nbval-current-env", path]
+    command += ["--nbval-sanitize-with", ROOT / "notebooks" / "nbval.cfg"]
+    result = subprocess.run(command, cwd=server["root_dir"], capture_output=True, text=True)
+    assert "5 passed" in result.stdout, result.stdout
+
+    notebook.page.evaluate("jupyterapp.shell.currentWidget.sessionContext.shutdown()")
+    view.get_by_label("Next row").first.click()
+    reasons = view.locator(".ew-reason-view")
+    expect(reasons.get_by_text("the kernel is busy or has stopped")).to_be_visible()
+    expect(reasons.locator(".ew-headline")).to_have_css("opacity", "0.3")
+    notebook.page.close()
+
+
+def assert_is_live(view):
+    view.get_by_label("Model budget").fill("0")
+    expect(view.locator(".ew-budget-heatmap .ew-headline")).to_contain_text("budget of 2,")
+    view.get_by_label("Next row").first.click()
+    expect(view.locator(".ew-origin")).to_contain_text("Row 1,")
+
+
+def test_notebook_7(browser, tmp_path):
+    with jupyterlab(tmp_path, [sys.executable, "-m", "notebook"]) as server:
+        notebook = Notebook(browser, server, route="notebooks")
+        assert_is_live(notebook.view(SMALL))
+        notebook.close()
+
+
+def test_marimo(browser, tmp_path):
+    body = SMALL.replace("\n", "\n    ")
+    (tmp_path / "app.py").write_text(
+        f"import marimo\napp = marimo.App()\n@app.cell\ndef _():\n    {body}\n    return\n"
+    )
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    command = [
+        sys.executable,
+        "-m",
+        "marimo",
+        "run",
+        "app.py",
+        "--headless",
+        "--host=127.0.0.1",
+        f"--port={port}",
+    ]
+    environment = os.environ | {"MARIMO_SKIP_UPDATE_CHECK": "1", "HOME": str(tmp_path)}
+    with subprocess.Popen(command, cwd=tmp_path, env=environment) as server:
+        try:
+            for _ in range(300):
+                with socket.socket() as probe:
+                    if probe.connect_ex(("127.0.0.1", port)) == 0:
+                        break
+                time.sleep(0.1)
+            page = browser.new_page()
+            page.route(
+                lambda url: url.startswith("http") and "//127.0.0.1:" not in url,
+                lambda route: route.abort(),
+            )
+            page.goto(f"http://127.0.0.1:{port}")
+            assert_is_live(page.locator(".ew-dashboard"))
+            page.close()
+        finally:
+            server.terminate()

@@ -1,0 +1,96 @@
+
+import numpy as np
+import pytest
+from loans import loans
+
+import expwidgets as ew
+
+X, y = loans(400)
+
+
+@pytest.mark.parametrize(("method", "train"), [("logistic", (X, y)), ("naive_bayes", None)])
+def test_the_slider_moves_every_view_and_leaves_the_model_alone(method, train):
+    model = ew.BudgetedNeuron(6, method).fit(X, y)
+    before, dashboard = str(model), ew.explain(model, X, y, train=train)
+    assert np.array_equal(dashboard.model.weights_, model.weights_)
+    dashboard.reasons.row = 5
+    for wanted, budget in [(2, 2), (19, 20), (6, 6)]:
+        dashboard.budget = wanted
+        shown = dashboard.model
+        assert dashboard.budget == dashboard.table.budget == shown.budget == budget
+        assert np.array_equal(dashboard.bars.data.weights.values, shown.weights_)
+        assert dashboard.reasons.reason == ew.Explainer(shown).sufficient(X.iloc[5])
+        assert repr(dashboard.circuit) == repr(ew.CircuitView(shown, X, row=5))
+        assert f"{shown.score(X, y):.1%} accurate on the 400 rows shown" in repr(dashboard)
+        assert f"{ew.compile(shown).size} circuit size" in repr(dashboard)
+    assert str(model) == before
+
+
+@pytest.mark.filterwarnings("ignore:the network has learned nothing")
+@pytest.mark.parametrize(
+    ("make", "note"),
+    [
+        (lambda: ew.BudgetedNeuron().fit(X, y), "pass train="),
+        (lambda: ew.BudgetedNeuron(4).fit(X, X.port), "label="),
+        (lambda: ew.ExpDNNRegressor(epochs=2).fit(X, X.age), "fit a classifier"),
+        (lambda: ew.ExpDNNClassifier(epochs=2).fit(X, y), "bins=5"),
+        (lambda: ew.compile(ew.BudgetedNeuron().fit(X, y)), "circuit size"),
+    ],
+)
+def test_what_a_model_cannot_give_is_named(make, note):
+    assert note in ew.explain(make(), X, y)._repr_mimebundle_()[0]["text/plain"]
+
+
+def test_the_listed_reasons_cover_what_they_say():
+    model = ew.BudgetedNeuron(6).fit(X, y)
+    listed = ew.explain(model, X, y)._summary["rules"]["listed"]
+    assert len(listed) > 1
+    for row, prediction, text, coverage, accuracy in listed:
+        reason = ew.Explainer(model).sufficient(X.iloc[row])
+        covered = reason.covers(X)
+        assert (prediction, text) == (reason.prediction, str(reason))
+        assert (coverage, accuracy) == (
+            f"{covered.mean():.1%}",
+            f"{(y[covered] == prediction).mean():.1%}",
+        )
+
+
+def test_rows_are_browsed_in_each_order_and_edits_undone():
+    model = ew.BudgetedNeuron(10).fit(X, y)
+    view, why, predictions = ew.ReasonView(model, X, y), ew.Explainer(model), model.predict(X)
+    lengths = [len(reason) for reason in why.sufficient_per_row(X)]
+    for view.browse, expected in [
+        ("mistakes", np.flatnonzero(predictions != y)),
+        ("predicted bad", np.flatnonzero(predictions == "bad")),
+        ("shortest reason", np.argsort(lengths, kind="stable")),
+        ("most fragile", np.argsort(why.robustness(X), kind="stable")),
+    ]:
+        assert view.row == expected[0]
+        view._receive(view, {"revision": 0, "actions": [{"kind": "step", "by": 1}] * 2}, [])
+        assert view.row == expected[2]
+    view.draw({0: 9})
+    drawn = view.selection.edits
+    view.scramble()
+    view.undo()
+    assert view.selection.edits == drawn
+    view.kind = "contrastive"
+    assert view.reason == why.contrastive(view.x)
+
+
+def test_a_saved_page_holds_only_the_rows_chosen(tmp_path):
+    dashboard = ew.explain(ew.BudgetedNeuron(6).fit(X, y), X, y)
+    before = repr(dashboard)
+    for rows, held in [(None, [0]), ([3, 9], [3, 9])]:
+        dashboard.save(tmp_path / "page.html", rows=rows)
+        page = (tmp_path / "page.html").read_text()
+        assert [row for row, income in enumerate(X.income) if f'"{income}"' in page] == held
+        assert f"holds {len(held)} row" in page
+    assert repr(dashboard) == before
+
+
+def test_static_mode_shows_no_widget(poster):
+    ew.set_static()
+    try:
+        assert set(ew.WeightBars(poster)._repr_mimebundle_()[0]) == {"text/plain", "image/png"}
+    finally:
+        ew.set_static(False)
