@@ -19,7 +19,7 @@ SETTINGS = {
 }
 FLAGS = ["--disable-quic", "--disable-component-update", "--disable-sync"]
 
-expect.set_options(timeout=int(os.environ.get("BROWSER_TIMEOUT_MS", 30_000)))
+expect.set_options(timeout=30_000)
 
 
 class NoBrowserError(RuntimeError):

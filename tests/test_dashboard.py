@@ -1,4 +1,3 @@
-
 import numpy as np
 import pytest
 from loans import loans
@@ -13,7 +12,7 @@ def test_the_slider_moves_every_view_and_leaves_the_model_alone(method, train):
     model = ew.BudgetedNeuron(6, method).fit(X, y)
     before, dashboard = str(model), ew.explain(model, X, y, train=train)
     assert np.array_equal(dashboard.model.weights_, model.weights_)
-    dashboard.reasons.row = 5
+    dashboard.reasons.row, dashboard.show_circuit = 5, True
     for wanted, budget in [(2, 2), (19, 20), (6, 6)]:
         dashboard.budget = wanted
         shown = dashboard.model

@@ -30,7 +30,7 @@ class Contrast:
     alternative: Any
     """The counterfactual's prediction."""
     proven_smallest: bool
-    domain: Domain
+    domain: Domain = field(hash=False)
     counterfactual: Any = field(default=None, compare=False)
     """The input with those changes, in the form that it was given in."""
 

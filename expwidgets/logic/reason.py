@@ -1,6 +1,6 @@
 """What an explanation is, apart from how it was found."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -22,7 +22,7 @@ class Reason:
     prediction: Any
     proven_smallest: bool
     """Whether it is proven that the input has no reason with fewer features."""
-    domain: Domain
+    domain: Domain = field(hash=False)
     probability: float = 1.0
     """Below 1, the reason is only probable: the chance of the prediction where it holds."""
     distribution: str | None = None

@@ -50,7 +50,7 @@ class Dashboard(View):
     """What `ew.explain` returns. `reasons`, `bars`, `table` and `circuit` are its views, or None.
 
     `budget` is a trait, which moves to the nearest budget on the slider, and `model` is the model
-    on screen. The user's own model is never changed.
+    on screen. The user's own model is never changed. `show_circuit` unfolds the circuit.
     """
 
     _esm = bundle("dashboard.js")
@@ -60,6 +60,7 @@ class Dashboard(View):
     circuit: CircuitView | None = None
     _links: Any = ()
     _summary = traitlets.Dict().tag(sync=True)
+    show_circuit = traitlets.Bool(False).tag(sync=True)
     budget = traitlets.CInt(allow_none=True, default_value=None).tag(sync=True)
 
     def __init__(self, model: Any, X: Any, y: Any = None, *, train: Any = None) -> None:
@@ -75,6 +76,7 @@ class Dashboard(View):
         }
         points = [[stop.overview.mean_length, stop.accuracy] for stop in self._stops]
         payload = {"parts": list(self._parts), "budgets": self._budgets, "points": points}
+        payload["positive"] = [str(stop.prover.labels[-1]) for stop in self._stops[:1]]
         # The views have no connection of their own: their state travels as traits of this one.
         mirrors = {
             f"{n}:{key}": (view, key) for n, view in self._parts.items() for key in view.shared_keys
@@ -93,8 +95,10 @@ class Dashboard(View):
         )
         self._links = [traitlets.link(source, (self, name)) for name, source in mirrors.items()]
         if self.reasons and self.circuit:
+            self.reasons.observe(self._update_circuit, "selection")
+            self.observe(self._update_circuit, "show_circuit")
             self._links.append(
-                traitlets.link((self.reasons, "selection"), (self.circuit, "selection"))
+                traitlets.dlink((self.circuit, "selection"), (self.reasons, "selection"))
             )
         self.observe(self._move, "budget")
         self.on_msg(self._pass_on)
@@ -160,6 +164,11 @@ class Dashboard(View):
             self.table.follow(stop.model)
             self._summary = self._summarise()
 
+    def _update_circuit(self, _: Any) -> None:
+        """Laying a circuit out is the slowest part of an answer, so a folded one waits."""
+        if self.reasons and self.circuit and self.show_circuit:
+            self.circuit.selection = self.reasons.selection
+
     def _pass_on(self, _: Any, message: Any, buffers: Any) -> None:
         with self.hold_sync():
             self._parts[message["part"]]._receive(self, message, buffers)
@@ -167,12 +176,14 @@ class Dashboard(View):
     @property
     def data(self) -> DashboardData:
         figures = [" ".join(figure) for figure in self._summary["figures"]]
-        summary = "; ".join([f"budget {self.budget}"] * bool(self._budgets) + figures)
+        summary = "; ".join([f"Budget {self.budget}"] * bool(self._budgets) + figures)
         parts: list[ViewData] = [view.data for view in (self.reasons, self.bars) if view]
         return DashboardData(summary or type(self.model).__name__, self._summary["notes"], parts)
 
     def _offline(self, rows: Any) -> tuple[dict[str, Any], dict[str, list[Any]], int]:
         state, frames, count = self._state_to_share(), dict[str, list[Any]](), 0
+        if self.reasons and self.circuit:
+            self.circuit.selection = self.reasons.selection
         for name, view in self._parts.items():
             own, own_frames, held = view._offline(rows)
             state |= {f"{name}:{key}": own[key] for key in view.shared_keys}

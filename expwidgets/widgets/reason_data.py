@@ -163,12 +163,9 @@ class ReasonData:
         if self.image_shape is None:
             self._plot_conditions(ax)
             return
-        boxes = [
-            (0.45 + 0.092 * (i % 6), 0.49 - 0.25 * (i // 6), 0.086, 0.22)
-            for i in range(len(self.examples))
-        ]
-        main, *thumbnails = panels(ax, "".join(self.headline), (0, 0, 0.42, 1), *boxes)
-        self._plot_image(main, self.selection.codes, self.image_shape, line=1.3)
+        main, others = panels(ax, "".join(self.headline), (0, 0, 0.42, 1), (0.45, 0.16, 0.55, 0.55))
+        self._plot_image(main, self.image_shape)
+        draw_image(others, self._mosaic(self.image_shape))
         caption(main, self.origin)
         if self.heat is not None:
             shade = np.tile(to_rgba(PALETTE["heat"]), (*self.image_shape, 1))
@@ -176,8 +173,6 @@ class ReasonData:
             main.imshow(shade, interpolation="nearest")
         note = textwrap.fill(self.heat_note, 64, max_lines=2)
         ax.text(0.45, 0.02, note, size=9, color=MUTED, parse_math=False, transform=ax.transAxes)
-        for thumbnail, row in zip(thumbnails, self.examples, strict=True):
-            self._plot_image(thumbnail, self.selection.rows[row], self.image_shape, line=0.5)
         keys = [
             Patch(label=f"{len(self._pixels(value)):,} {self.keys[value]}", **_MARKS[value])
             for value in (1, 0)
@@ -191,15 +186,26 @@ class ReasonData:
         marked = np.array(self.marked, int)
         return marked[self.selection.codes[marked] == value]
 
-    def _plot_image(self, ax: Axes, codes: Array, shape: tuple[int, int], line: float) -> None:
-        draw_image(ax, codes.reshape(shape), cmap=_INK, vmin=0, vmax=1)
+    def _mosaic(self, shape: tuple[int, int]) -> Array:
+        """The covered rows as one picture, six to a line. An axis each would triple its time."""
+        codes = self.selection.rows[self.examples]
+        tiles = np.ones((EXAMPLES, codes.shape[1], 4))
+        tiles[: len(codes)] = _INK(codes.astype(int))
+        for value, role in [(1, "positive"), (0, "negative")]:
+            tiles[: len(codes), self._pixels(value)] = to_rgba(PALETTE[role])
+        gaps = (0, 0), (0, 0), (0, 2), (0, 2), (0, 0)
+        grid = np.pad(tiles.reshape(-1, 6, *shape, 4), gaps, constant_values=1)
+        return np.vstack([np.hstack(line) for line in grid])
+
+    def _plot_image(self, ax: Axes, shape: tuple[int, int]) -> None:
+        draw_image(ax, self.selection.codes.reshape(shape), cmap=_INK, vmin=0, vmax=1)
         for value, side in [(1, 1.0), (0, 0.76)]:
             pixels = self._pixels(value)
             squares = [
                 Rectangle((column - side / 2, row - side / 2), side, side)
                 for row, column in zip(*np.divmod(pixels, shape[1]), strict=True)
             ]
-            marks = PatchCollection(squares, linewidth=line, **_MARKS[value])
+            marks = PatchCollection(squares, linewidth=1.3, **_MARKS[value])
             ax.add_collection(marks, autolim=False)
 
     def _plot_conditions(self, ax: Axes) -> None:

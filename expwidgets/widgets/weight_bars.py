@@ -24,6 +24,7 @@ class WeightBars(PerClassView):
     """
 
     _esm = bundle("weight_bars.js")
+    _names = traitlets.Tuple().tag(sync=True)
     sort = traitlets.Enum(("size", "value", "input"), "size").tag(sync=True)
     top = traitlets.CInt(12, min=1).tag(sync=True)
     measure = traitlets.Unicode("weight").tag(sync=True)
@@ -55,9 +56,10 @@ class WeightBars(PerClassView):
 
     def _payload_of(self, position: int) -> dict[str, Any]:
         weights = self._shown(position)
+        # Apart from the payload, the names are not sent again for each budget or class.
+        self._names = weights.names
         data, losses = WeightBarsData(weights, "size", 1), weights.losses
         return {
-            "names": list(weights.names),
             "values": pack(weights.values, "float64"),
             "spread": None if weights.spread is None else pack(weights.spread, "float64"),
             "features": None if weights.features is None else pack(weights.features, "int32"),

@@ -34,6 +34,7 @@ export class Heatmap {
   private readonly numberWidth: number;
   /** The values at the two ends of the colour scale. They follow the zoom. */
   scale: [number, number] = [0, 0];
+  private painted = "";
   private width = 0;
   private height = 0;
 
@@ -133,6 +134,17 @@ export class Heatmap {
 
   private paintCells(): void {
     const [width, height] = [this.width, this.height].map((n) => Math.round(n * devicePixelRatio));
+    const view = [
+      width,
+      height,
+      this.x.start,
+      this.x.span,
+      this.y.start,
+      this.y.span,
+      this.y.cells,
+    ].join();
+    if (view === this.painted) return;
+    this.painted = view;
     Object.assign(this.canvas, { width, height });
     const image = new ImageData(width, height);
     const pixels = new Uint32Array(image.data.buffer);

@@ -1,16 +1,21 @@
 /** An input as pixels to draw on. */
 
-import { clamp, type Numbers, range } from "./arrays";
+import { clamp, type Numbers } from "./arrays";
 import { fractionOf, key, svg, type Tooltip } from "./dom";
 import type { Change, Editor } from "./editor";
 import { fitted, pixelAt, type Shape, squares, stroke } from "./grid";
 import { number } from "./words";
 
+/** The pixels that are on, a rectangle per run in a row. */
 function ink(codes: Numbers, width: number): string {
-  return squares(
-    range(codes.length).filter((pixel) => codes[pixel]),
-    width,
-  );
+  let path = "";
+  for (let start = 0, end = 1; start < codes.length; end++) {
+    if (end % width && codes[end] === codes[start]) continue;
+    if (codes[start])
+      path += `M${start % width} ${Math.floor(start / width)}h${end - start}v1h${start - end}z`;
+    start = end;
+  }
+  return path;
 }
 
 /** Solid squares must be on and hollow ones off, so colour is never the only signal. */

@@ -39,6 +39,8 @@ def test_a_fast_drag_ends_on_the_right_answer(notebook):
 def test_pointing_drawing_undoing_and_browsing(notebook):
     view, mouse = notebook.view(SHOW), notebook.page.mouse
     reasons = view.locator(".ew-reason-view")
+    view.get_by_text("Circuit, true where the prediction is 1").click()
+    assert notebook.value("dashboard.show_circuit") == "True"
     view.locator(".ew-weight-bars .ew-bar").first.hover()
     expect(reasons.locator(".ew-cursor")).to_have_attribute("d", "M14 13h1v1h-1z")
     expect(view.locator(".ew-tests .ew-pointed")).to_contain_text("pixel (13, 14)")

@@ -14,8 +14,8 @@ def pixel(view, row, column):
 def drawn(view, layer):
     """The flat positions of the pixels in one layer of the large image."""
     squares = view.locator(f".ew-canvas .ew-{layer}").get_attribute("d").split("M")[1:]
-    corners = (map(float, square.split("h")[0].split()) for square in squares)
-    return sorted(int(y) * 28 + int(x) for x, y in corners)
+    runs = (map(float, square.split("v")[0].replace("h", " ").split()) for square in squares)
+    return sorted(int(y) * 28 + int(x) + i for x, y, width in runs for i in range(round(width)))
 
 
 def assert_shows_the_kernels_answer(notebook, view):

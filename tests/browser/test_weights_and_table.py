@@ -152,6 +152,7 @@ def test_names_stay_text_in_every_view(notebook):
 
 
 def test_views_follow_the_theme(notebook):
+    notebook.theme("Light")
     view = notebook.view("ew.WeightBars(neuron)")
     expect(view).to_have_css("background-color", "rgb(255, 255, 255)")
     notebook.theme("Dark")

@@ -13,7 +13,12 @@ const TITLES = { reasons: "Reason", bars: "Weights", table: "Budget table", circ
 type Point = [length: number, accuracy: number | null];
 
 interface State {
-  _payload: { parts: (keyof typeof PARTS)[]; budgets: number[]; points: Point[] };
+  _payload: {
+    parts: (keyof typeof PARTS)[];
+    budgets: number[];
+    points: Point[];
+    positive: string[];
+  };
   _summary: {
     position: number;
     figures: [string, string][];
@@ -22,6 +27,7 @@ interface State {
     hasCircuit?: boolean;
   };
   budget: number;
+  show_circuit: boolean;
 }
 
 /** One view's share of the dashboard's state. */
@@ -73,7 +79,7 @@ function tradeOff(points: Point[], choose: (position: number) => void) {
 }
 
 export default widget<State>("dashboard", (host, root, model) => {
-  const { parts, budgets, points } = host.get("_payload");
+  const { parts, budgets, points, positive } = host.get("_payload");
   const [figures, notes, rules] = [box("figures"), box("notes"), box("rules")];
   const slider = html("input", {
     type: "range",
@@ -110,6 +116,13 @@ export default widget<State>("dashboard", (host, root, model) => {
       PARTS[part].render({ model: partOf(model, part), el: section }),
     );
     if (part === "reasons") section.append(rules);
+    if (part === "circuit") {
+      section.firstElementChild?.append(`, true where the prediction is ${positive[0]}`);
+      const unfold = () => section.toggleAttribute("open", host.get("show_circuit"));
+      section.ontoggle = () => host.set("show_circuit", section.open);
+      host.on("show_circuit", unfold);
+      unfold();
+    }
     return section;
   });
   root.append(notes);

@@ -73,16 +73,12 @@ export default widget<State>("reason-view", (host, root) => {
   root.append(
     headline,
     box("panes", editor.element, box("grow", origin, keys, coverage, examples, shading)),
-    box(
-      "controls",
-      box("group", browse, stepper),
-      box("group", scramble, ...clear, undo, reset),
-      box("hint", imageShape ? "Click or drag to draw" : "Change a value, and the reason follows"),
-    ),
+    box("controls", box("group", browse, stepper), box("group", scramble, ...clear, undo, reset)),
     box(
       "controls",
       box("group", html("label", {}, "Reason", kind), earlier, place, later),
-      html("label", {}, heat, "Shade by how often each is in a reason"),
+      html("label", {}, heat, "Shade by share of reasons"),
+      box("hint", imageShape ? "Click or drag to draw" : "Edit any value"),
     ),
   );
   follow((frame) => {

@@ -11,7 +11,6 @@ const SORTS = { size: "size", value: "signed value", input: "input order" };
 
 interface State extends PerClass, NetworkState {
   _payload: {
-    names: string[];
     values: Packed;
     spread: Packed | null;
     features: Packed | null;
@@ -26,11 +25,12 @@ interface State extends PerClass, NetworkState {
   };
   sort: keyof typeof SORTS;
   top: number;
+  _names: string[];
 }
 
 export default widget<State>("weight-bars", (host, root) => {
   const payload = host.get("_payload");
-  const { names, whole, imageShape, mostBars } = payload;
+  const [names, { whole, imageShape, mostBars }] = [host.get("_names"), payload];
   const values = unpack(payload.values);
   const spread = payload.spread && unpack(payload.spread);
   const features = payload.features && unpack(payload.features);
