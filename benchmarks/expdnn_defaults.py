@@ -3,8 +3,6 @@
 python benchmarks/expdnn_defaults.py DATA_FOLDER
 """
 
-import contextlib
-import io
 import sys
 import warnings
 from functools import partial
@@ -103,12 +101,6 @@ def main(folder):
         for call in (partial(published.fit, X, y), partial(plain_loop, X, y, 2000))
     )
     print(f"as_published is {plain / ours:.1f}× as fast per epoch as a plain loop")
-    net = ew.ExpDNNClassifier(random_state=0, progress=False)
-    with contextlib.redirect_stdout(io.StringIO()):
-        watched, unwatched = (
-            timed(partial(call, X, y), 5)[1] for call in (partial(ew.watch, net), net.fit)
-        )
-    print(f"Watching costs {watched / unwatched - 1:.0%} more, outside a kernel")
 
 
 if __name__ == "__main__":

@@ -39,6 +39,15 @@ WATCH = """(view, selector) => {
         if (from) requestAnimationFrame(() => setTimeout(record))
     }).observe(view.querySelector(selector), {childList: true})
 }"""
+WATCHING = """
+import time
+net, times = ew.ExpDNNClassifier(random_state=0, progress=False), []
+X, y = ew.datasets.expdnn_case("3")
+for fit in [lambda: ew.watch(net, X, y), lambda: net.fit(X, y)] * 6:
+    start = time.perf_counter()
+    fit()
+    times.append(time.perf_counter() - start)
+"""
 DASHBOARD = "ew.explain(path, everything.X_train, everything.y_train)"
 CASES = [
     ("Bare anywidget click", "bare", ".bare", ".bare"),
@@ -73,6 +82,8 @@ if __name__ == "__main__":
         notebook = Notebook(browser, server)
         notebook.run(SETUP)
         results = {name: measure(notebook, *case) for name, *case in CASES}
+        notebook.run(WATCHING)
+        extra = notebook.value("f'{min(times[::2]) / min(times[1::2]) - 1:.0%}'")
         notebook.close()
     bare = results[CASES[0][0]][2]
     table(
@@ -82,3 +93,4 @@ if __name__ == "__main__":
             for name, (s, sent, ms) in results.items()
         ),
     )
+    print(f"\nWatching a network train costs {extra} more than fitting it.")

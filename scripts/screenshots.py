@@ -40,7 +40,7 @@ def animate(notebook: Notebook, path: Path) -> None:
 
     def capture():
         notebook.page.wait_for_timeout(350)
-        clip = view.bounding_box() | {"width": 800, "height": 640}
+        clip = view.bounding_box() | {"height": 606}
         picture = Image.open(io.BytesIO(notebook.page.screenshot(clip=clip, scale="css")))
         frames.append(picture.convert("RGB"))
 

@@ -56,6 +56,7 @@ class ReasonData:
                 total, counts = selection.case.count_sufficient()
                 shares = np.array([count / total for count in counts])
                 note = f"More green is in more of the {count_text(total)} sufficient reasons."
+                note = note if total > 1 else "This is the only sufficient reason."
             except TooLargeError as error:
                 note = f"No shading: {error}"
         others = covered[covered != selection.row]

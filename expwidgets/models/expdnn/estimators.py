@@ -3,7 +3,6 @@
 import copy
 import warnings
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -22,28 +21,9 @@ from .fitting import Evidence, Fitting
 from .frozen import FrozenNetwork, NetworkDecision, Scaling
 from .network import ExpDNN
 from .plans import is_count
+from .rankings import ScoreCurve, per_column, per_input
 
 Watcher = Callable[[Callable[[], Weights]], None]
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class ScoreCurve:
-    """The score on test rows of networks trained on only the most important features."""
-
-    counts: Array
-    scores: Array
-
-    def __repr__(self) -> str:
-        rows = (f"{n:8,}{score:12.2f}" for n, score in zip(self.counts, self.scores, strict=True))
-        return "\n".join(["features  test score", *rows])
-
-    def plot(self, ax: Any = None) -> Any:
-        from matplotlib import pyplot
-
-        ax = ax or pyplot.figure(layout="constrained").add_subplot()
-        ax.plot(self.counts, self.scores, "o-")
-        ax.set(xlabel="features kept", ylabel="test score")
-        return ax
 
 
 class _ExpDNNEstimator(Estimator):
@@ -188,8 +168,11 @@ class _ExpDNNEstimator(Estimator):
             shares = fitting.importances(
                 int(fitting.run.importances().count_nonzero(1).argmax()), restarts
             )
-            return self._importances(
-                fitting.encoder, shares.mean(axis=0), shares.std(axis=0), fitting.run.losses
+            return per_column(
+                fitting.encoder,
+                shares.mean(axis=0),
+                shares.std(axis=0),
+                losses=np.array(fitting.run.losses),
             )
 
         finished = fitting.train(watcher and (lambda: watcher(so_far)))
@@ -257,45 +240,20 @@ class _ExpDNNEstimator(Estimator):
         columns = [column for column, _ in self.encoder_.outputs_]
         return np.bincount(columns, used, self.n_features_in_) > 0
 
-    @staticmethod
-    def _importances(
-        encoder: Encoder, values: Array, spread: Array, losses: Any, warning: str = ""
-    ) -> Weights:
-        schema = encoder.schema_
-        named = Weights(tuple(map(str, schema.names)), values, schema.image_shape, warning=warning)
-        return replace(named, columns=schema.names, spread=spread, losses=np.array(losses))
-
     def _weights(self) -> dict[str, Weights]:
         """Each measure of the inputs, the one to show first coming first."""
-        values, schema = self.weights_, self.schema_
+        self._require_fit()
         warning = "Training was interrupted. " * self.stopped_early_
         if not self.learned_:
             warning += "The network has learned nothing, so there is no ranking to trust."
-        names, columns = zip(
-            *((name, schema.names[c]) for c, name in self.encoder_.outputs_), strict=True
+        shared: dict[str, Any] = {"losses": self.loss_curve_, "warning": warning}
+        ranked = per_column(
+            self.encoder_, self.feature_importances_, self.importance_spread_, **shared
         )
-        raw = Weights(
-            names,
-            values,
-            schema.image_shape,
-            columns=columns,
-            warning=warning,
-            losses=self.loss_curve_,
-        )
-        ranked = self._importances(
-            self.encoder_,
-            self.feature_importances_,
-            self.importance_spread_,
-            self.loss_curve_,
-            warning,
-        )
-        domain = self.encoder_.domain_
-        places = [c for c, _ in self.encoder_.outputs_], range(len(schema.names))
-        raw, ranked = (
-            replace(own, features=np.array([domain.feature_at(c) for c in at]))
-            for own, at in zip((raw, ranked), places, strict=True)
-        )
-        measures = [("importance", ranked), ("weight", raw)]
+        measures = [
+            ("importance", ranked),
+            ("weight", per_input(self.encoder_, self.weights_, **shared)),
+        ]
         return dict(measures if self.sparsity else measures[::-1])
 
     def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
