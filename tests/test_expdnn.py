@@ -15,6 +15,8 @@ from sklearn.model_selection import train_test_split
 import expwidgets as ew
 from expwidgets.models.expdnn.training import Stack
 
+pytestmark = pytest.mark.filterwarnings("ignore:the network has learned nothing")
+
 
 def published(case, **overrides):
     estimator = ew.ExpDNNRegressor if case.startswith("1") else ew.ExpDNNClassifier
