@@ -9,12 +9,16 @@ from typing import Any
 
 import numpy as np
 
-from .data.columns import Array
+from .data.columns import Array, listing
 from .data.domain import Domain
 from .logic.answers import Verdict
+from .logic.case import Case
+from .logic.circuit import leaf_of
+from .logic.diagram import combine
+from .logic.prover import Prover
 from .logic.reason import Reason
 from .models.explainer import Explainer
-from .models.queries import as_decision, compare, compile, rule
+from .models.queries import as_decision, compare, rule
 from .models.weights import weights_of
 from .saving import load
 
@@ -101,16 +105,35 @@ def assert_reason_holds(
     """
     __tracebackhide__ = True
     if isinstance(reason, Reason):
-        premise, prediction = reason.circuit, reason.prediction
+        premise, prediction = (
+            reason.circuit,
+            reason.prediction if prediction is None else prediction,
+        )
     elif prediction is None:
         raise ValueError("conditions need the prediction that they should force.")
     else:
         premise = rule(model, reason)
-    conclusion = compile(model, label=prediction)
-    if not (verdict := premise.implies(conclusion)):
-        domain = premise.domain.refine(conclusion.domain)
-        where = _in_words(domain, domain.encode_row(verdict.counterexample))
-        raise AssertionError(f"{reason} does not force {prediction!r}. It fails for: {where}")
+    decision = as_decision(model)
+    leaf, domain = leaf_of(decision, prediction), premise.domain.refine(decision.domain)
+    # The conditions are a box of values, so the model's weights answer without a circuit.
+    own = premise.diagram, premise.domain
+    inside = combine(np.minimum, domain, own, own)
+    if (codes := inside.example(domain)) is None:
+        raise AssertionError(f"No input that the model accepts meets {reason}.")
+    allowed = np.zeros_like(decision.domain.exists)
+    for feature, size in enumerate(domain.sizes):
+        rows = np.tile(codes, (size, 1))
+        rows[:, feature] = np.arange(size)
+        meets = inside.evaluate(rows) == 1 if feature in inside.features else slice(None)
+        allowed[feature, domain.coarsen(feature, decision.domain)[meets]] = True
+    case = Case(Prover(decision), domain.translate(codes[None], decision.domain)[0])
+    row = case.row.copy()
+    if case.leaf == leaf:
+        if (change := case.change_within(allowed)) is None:
+            return
+        row[list(change.changed)] = change.values
+    where = _in_words(decision.domain, row)
+    raise AssertionError(f"{reason} does not force {prediction!r}. It fails for: {where}")
 
 
 def assert_ranking(model: Any, expected: Sequence[Any], *, ordered: bool = True) -> None:
@@ -120,9 +143,15 @@ def assert_ranking(model: Any, expected: Sequence[Any], *, ordered: bool = True)
     (weights, *_), classes, _measures = weights_of(model)
     if classes:
         raise ValueError("a neuron with more than two classes has a ranking per class.")
+    if not len(expected):
+        raise ValueError("expected is empty. List the inputs that should be on top.")
+    if not getattr(model, "learned_", True):
+        raise AssertionError("The network has learned nothing, so it has no ranking.")
     names, sizes = list(weights.names), np.abs(weights.values)
     if strangers := [name for name in map(str, expected) if name not in names]:
-        raise AssertionError(f"The model has no input named {strangers}.")
+        raise AssertionError(
+            f"The model has no input {strangers}. A neuron's are conditions: {listing(names)}."
+        )
     places = [names.index(str(name)) for name in expected]
     leads = sizes[places].min() > np.delete(sizes, places).max(initial=0)
     if not leads or (ordered and (np.diff(sizes[places]) > 0).any()):

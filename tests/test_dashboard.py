@@ -18,6 +18,7 @@ def test_the_slider_moves_every_view_and_leaves_the_model_alone(method, train):
         shown = dashboard.model
         assert dashboard.budget == dashboard.table.budget == shown.budget == budget
         assert np.array_equal(dashboard.bars.data.weights.values, shown.weights_)
+        assert dashboard.bars.top == ew.WeightBars(shown).top
         assert dashboard.reasons.reason == ew.Explainer(shown).sufficient(X.iloc[5])
         assert repr(dashboard.circuit) == repr(ew.CircuitView(shown, X, row=5))
         assert f"{shown.score(X, y):.1%} accurate on the 400 rows shown" in repr(dashboard)
@@ -30,7 +31,7 @@ def test_the_slider_moves_every_view_and_leaves_the_model_alone(method, train):
     ("make", "note"),
     [
         (lambda: ew.BudgetedNeuron().fit(X, y), "pass train="),
-        (lambda: ew.BudgetedNeuron(4).fit(X, X.port), "label="),
+        (lambda: ew.BudgetedNeuron(4).fit(X, y.where(X.age < 70, "old")), "label="),
         (lambda: ew.ExpDNNRegressor(epochs=2).fit(X, X.age), "fit a classifier"),
         (lambda: ew.ExpDNNClassifier(epochs=2).fit(X, y), "bins=5"),
         (lambda: ew.compile(ew.BudgetedNeuron().fit(X, y)), "circuit size"),
@@ -84,6 +85,7 @@ def test_a_saved_page_holds_only_the_rows_chosen(tmp_path):
         page = (tmp_path / "page.html").read_text()
         assert [row for row, income in enumerate(X.income) if f'"{income}"' in page] == held
         assert f"holds {len(held)} row" in page
+        assert '"listed": ' not in page
     assert repr(dashboard) == before
 
 

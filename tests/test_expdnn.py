@@ -253,3 +253,11 @@ def untrained(X, y, **settings):
 def test_mistakes_are_named(call, message):
     with pytest.raises((ValueError, TypeError), match=message):
         call()
+
+
+def test_one_wild_cell_does_not_hide_its_column():
+    X = np.random.default_rng(0).normal(size=(1000, 3))
+    y, X[5, 0] = X[:, 0] + 0.3 * X[:, 1] > 0, 99_999
+    net = ew.ExpDNNClassifier(random_state=1, progress=False).fit(X, y)
+    assert net.feature_importances_[0] > net.feature_importances_[1] > net.feature_importances_[2]
+    assert net.score(X, y) > 0.95

@@ -1,4 +1,9 @@
+from contextlib import nullcontext
+
 import pytest
+from brute_force import every_input, models
+from hypothesis import given
+from hypothesis import strategies as st
 from IPython.core.interactiveshell import InteractiveShell
 from loans import loans
 
@@ -44,6 +49,16 @@ def test_true_claims_pass(tmp_path):
 def test_false_claims_fail_with_a_counterexample(claim, message):
     with pytest.raises(AssertionError, match=message):
         claim()
+
+
+@given(models(), st.data())
+def test_a_reason_holds_just_where_brute_force_says(model, data):
+    every, other = every_input(model.domain), data.draw(models(model.domain))
+    reason = ew.Explainer(other).sufficient(data.draw(st.sampled_from(list(every))))
+    label = data.draw(st.sampled_from(model.classes.tolist()))
+    holds = (model.predict(every)[reason.covers(every)] == label).all()
+    with nullcontext() if holds else pytest.raises(AssertionError, match="does not force"):
+        testing.assert_reason_holds(model, reason, label)
 
 
 def test_one_input_in_a_huge_domain_is_a_difference():

@@ -143,6 +143,8 @@ def test_mistakes_are_named(view, poster, tmp_path):
     X, y = ew.datasets.poster_example()
     for call, message in [
         (lambda: ew.ReasonView(poster, X, y[:5]), "100 rows"),
+        (lambda: ew.ReasonView(poster, X, y + 5), "the model predicts 0, 1"),
+        (lambda: view.save(tmp_path / "a.html", rows=[9999]), "below 1,984"),
         (lambda: ew.ReasonView(poster, X[:0]), "no rows"),
         (lambda: ew.ReasonView(poster, X, row=100), "0 to 99"),
         (lambda: setattr(view, "row", -1), "0 to 1,983"),

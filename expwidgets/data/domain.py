@@ -133,7 +133,9 @@ class Domain:
         else:
             cause = f"has a gap (NaN) in row {row}, but had none in training"
         if self.fallback is None:
-            foreign = " Another library's model needs ew.Encoder before it in a pipeline."
+            foreign = (
+                " For another library's model, that is a parameter of an ew.Encoder before it."
+            )
             raise ValueError(
                 f"column {own.name!r} {cause}. Fit with unknown='most_common' to read such cells "
                 f"as the column's most common value.{foreign * isinstance(own, Binary)}"

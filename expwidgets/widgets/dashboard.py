@@ -184,6 +184,8 @@ class Dashboard(View):
         state, frames, count = self._state_to_share(), dict[str, list[Any]](), 0
         if self.reasons and self.circuit:
             self.circuit.selection = self.reasons.selection
+        # The listed reasons are those of rows that the user has not chosen.
+        state["_summary"] = self._summary | {"rules": None}
         for name, view in self._parts.items():
             own, own_frames, held = view._offline(rows)
             state |= {f"{name}:{key}": own[key] for key in view.shared_keys}

@@ -5,14 +5,15 @@ from typing import Any
 import numpy as np
 import traitlets
 
-from ..data.columns import Array
+from ..data.columns import Array, listing
 from ..data.features import Binned
 from ..data.table import read_table
 from ..logic.answers import Contrast
+from ..logic.circuit import Circuit
 from ..logic.prover import Prover
 from ..logic.reason import Reason
 from ..models.queries import as_decision
-from ..models.targets import check_target
+from ..models.targets import distinct_labels
 from .browsing import order_of, orders
 from .reason_data import ReasonData
 from .row_view import RowView
@@ -50,18 +51,21 @@ class ReasonView(RowView):
         prover = model if isinstance(model, Prover) else Prover(as_decision(model))
         domain, table = prover.domain, read_table(X)
         rows = domain.encode(table)
+        self._labels, has_classes = None, not isinstance(prover.decision, Circuit)
         if y is not None:
-            check_target(X, y, len(rows))
-            if np.size(y) != len(rows):
-                raise ValueError(f"y has shape {np.shape(y)}. Give one label per row.")
-        self._labels = None if y is None else np.array(y).ravel()
+            found, positions = distinct_labels(X, y, len(rows))
+            if has_classes and not set(found.tolist()) & set(prover.labels):
+                raise ValueError(
+                    f"y holds {listing(found)}, but the model predicts {listing(prover.labels)}."
+                )
+            self._labels = found[positions]
         self._image_shape = (
             (domain.image_shape or table.schema.image_shape) if domain.is_binary else None
         )
         self._table, self._rng = table.aligned(domain.schema), np.random.default_rng(random_state)
         payload: dict[str, Any] = {
             "imageShape": self._image_shape,
-            "orders": orders(prover, y is not None),
+            "orders": orders(prover, y is not None and has_classes),
         }
         if not self._image_shape:
             payload["features"] = [[str(f.name), list(f.labels)] for f in domain.features]

@@ -45,7 +45,14 @@ class RowView(View):
         return selection.at(min(max(selection.row + by, 0), len(selection.rows) - 1))
 
     def _offline(self, rows: Any) -> tuple[dict[str, Any], dict[str, list[Any]], int]:
-        chosen = np.arange(len(self.selection.rows))[[self.row] if rows is None else rows].ravel()
+        try:
+            chosen = np.arange(len(self.selection.rows))[
+                [self.row] if rows is None else rows
+            ].ravel()
+        except IndexError as error:
+            raise ValueError(
+                f"rows must be positions below {len(self.selection.rows):,}."
+            ) from error
         if not 0 < len(chosen) <= MAX_ROWS:
             raise ValueError(
                 f"an HTML file holds from 1 to {MAX_ROWS:,} rows, not {len(chosen):,}."

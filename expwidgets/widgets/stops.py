@@ -17,6 +17,8 @@ _MOST_DRAWN_FEATURES = 250
 
 def models_of(model: Any, train: tuple[Any, Any] | None) -> tuple[list[Any], int, str]:
     """The models by rising budget, the position of the user's own, and why there is only one."""
+    if train is not None and not (isinstance(train, tuple | list) and len(train) == 2):
+        raise ValueError("train must be a pair: train=(X_train, y_train).")
     if hasattr(model, "budgets") and hasattr(model, "models"):
         return list(model.models), len(model.models) // 2, ""
     if not hasattr(model, "table_of"):

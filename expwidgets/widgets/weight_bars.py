@@ -42,14 +42,16 @@ class WeightBars(PerClassView):
         cutoff: float = 0,
     ) -> None:
         self._weights, labels, self._measures = weights_of(model)
-        if top is None:
-            count = len(self._weights[0].names)
-            used = max(np.count_nonzero(weights.values) for weights in self._weights)
-            top = max(1, count if count <= 20 else min(int(used) or 12, 12))
+        top = self._usual_top() if top is None else top
         self.measure = measure or (self._measures or ["weight"])[0]
         super().__init__(labels, label, sort=sort, top=top, cutoff=cutoff)
         self._select(None)
         self.observe(self._select, ["measure", "cutoff"])
+
+    def _usual_top(self) -> int:
+        count = len(self._weights[0].names)
+        used = max(np.count_nonzero(weights.values) for weights in self._weights)
+        return max(1, count if count <= 20 else min(int(used) or 12, 12))
 
     def _shown(self, position: int) -> Weights:
         return self._weights[self._measures.index(self.measure) if self._measures else position]
@@ -77,7 +79,8 @@ class WeightBars(PerClassView):
 
     def follow(self, model: Any) -> None:
         """Show another model on the same inputs and classes."""
-        self._weights = weights_of(model)[0]
+        chosen, self._weights = self.top != self._usual_top(), weights_of(model)[0]
+        self.top = self.top if chosen else self._usual_top()
         self._payload = self._payload_of(self.class_index)
 
     def show_training(self, weights: Weights) -> None:

@@ -48,7 +48,7 @@ class Fitting:
     ) -> None:
         self._estimator, self.encoder, count = estimator, encoder, rows.shape[1]
         plan, device = plan_of(estimator, len(rows), count, outputs), device_of(estimator.device)
-        self.scaling = Scaling.of(rows, estimator.scale)
+        self.scaling = Scaling.of(rows, estimator.scale, fenced=True)
         X = torch.cat(
             [
                 self.scaling.apply(block).float()
@@ -146,8 +146,9 @@ class Fitting:
         """Each good restart's importance per column of X, on the inputs that the best keeps."""
         shares = self.run.importances().double().cpu().numpy()
         place = self.searched.searchsorted(self._original.clip(0)).clip(max=len(self.searched) - 1)
-        per_input = shares[good.cpu().numpy()][:, place] * self._sharing(shares[best] > 0)
-        per_column = np.array(
+        per_input = shares[good.cpu().numpy()][:, place] ** 2 * self._sharing(shares[best] > 0)
+        # Adding squares keeps a column with many faint categories from outweighing a number.
+        per_column = np.sqrt(
             [np.bincount(self.columns, own, self.encoder.n_features_in_) for own in per_input]
         )
         return per_column / per_column.sum(axis=1, keepdims=True).clip(1e-300)

@@ -27,21 +27,34 @@ class Scaling:
 
     center: Array
     spread: Array
+    fences: Array
+    """The lowest and the highest number that each column is cut to first: (2, columns)."""
 
     @staticmethod
-    def of(columns: Array, enabled: bool) -> "Scaling":
-        """To mean 0 and standard deviation 1. A constant column becomes 0."""
+    def of(columns: Array, enabled: bool, fenced: bool = False) -> "Scaling":
+        """To mean 0 and standard deviation 1. A constant column becomes 0.
+
+        If `fenced`, a few cells far outside the rest are pulled in, or they would flatten it.
+        """
+        fences = np.tile([[-np.inf], [np.inf]], columns.shape[1])
+        if enabled and fenced and len(columns) >= 20 and columns.dtype != bool:
+            few = 1 + len(columns) // 100
+            low, high = np.partition(columns, [few, -1 - few], axis=0)[[few, -1 - few]]
+            near = np.array([2 * low - high, 2 * high - low])
+            beyond = np.array([columns.min(axis=0) < near[0], columns.max(axis=0) > near[1]])
+            fences = np.where(beyond & (low < high), near, fences)
+            columns = columns.clip(*fences)
         if not enabled:
-            return Scaling(np.zeros(columns.shape[1]), np.ones(columns.shape[1]))
+            return Scaling(np.zeros(columns.shape[1]), np.ones(columns.shape[1]), fences)
         varies = columns.max(axis=0) != columns.min(axis=0)
         center = np.where(varies, columns.mean(axis=0, dtype=np.float64), columns[0])
         spread = np.where(varies, columns.std(axis=0, dtype=np.float64), 1)
         # A rare 0/1 input would otherwise be huge wherever it is on.
         is_bit = ((columns == 0) | (columns == 1)).all(axis=0)
-        return Scaling(center, np.where(is_bit, 0.5, spread))
+        return Scaling(center, np.where(is_bit, 0.5, spread), fences)
 
     def apply(self, columns: Array) -> Tensor:
-        return torch.from_numpy((columns - self.center) / self.spread)
+        return torch.from_numpy((np.clip(columns, *self.fences) - self.center) / self.spread)
 
 
 class FrozenNetwork:
@@ -53,7 +66,9 @@ class FrozenNetwork:
         self.used = np.flatnonzero(tensors[0].numpy())
         self._tensors = [tensors[0][:, self.used], tensors[1][:, self.used], *tensors[2:]]
         self._activations = module.activations
-        self._scaling = Scaling(scaling.center[self.used], scaling.spread[self.used])
+        self._scaling = Scaling(
+            scaling.center[self.used], scaling.spread[self.used], scaling.fences[:, self.used]
+        )
         self._block_rows = math.ceil(2**17 / max(max(own.shape) for own in self._tensors))
 
     def _blocks(self, rows: Array, run: Callable[[Tensor], Tensor]) -> Array:
