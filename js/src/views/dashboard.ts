@@ -119,7 +119,9 @@ export default widget<State>("dashboard", (host, root, model) => {
     if (part === "circuit") {
       section.firstElementChild?.append(`, true where the prediction is ${positive[0]}`);
       const unfold = () => section.toggleAttribute("open", host.get("show_circuit"));
-      section.ontoggle = () => host.set("show_circuit", section.open);
+      section.ontoggle = () => {
+        if (section.open !== host.get("show_circuit")) host.set("show_circuit", section.open);
+      };
       host.on("show_circuit", unfold);
       unfold();
     }
