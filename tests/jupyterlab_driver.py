@@ -74,7 +74,8 @@ def jupyterlab(home, command=None):
         )
     try:
         deadline = time.monotonic() + 90
-        while "is running at" not in (home / "log").read_text():
+        # The server writes this page after the file with its details.
+        while not any((home / "runtime").glob("jpserver-*-open.html")):
             assert server.poll() is None, (home / "log").read_text()
             assert time.monotonic() < deadline, (home / "log").read_text()
             time.sleep(0.1)

@@ -168,13 +168,9 @@ def test_an_error_in_the_kernel_is_shown_and_passes(notebook):
 def test_a_newcomer_types_one_command_and_clicks_a_pixel(browser, tmp_path):
     command = [Path(sys.executable).with_name("expwidgets"), "demo", "here"]
     with jupyterlab(tmp_path, command) as server:
-        assert (
-            "tour.ipynb"
-            in (tmp_path / "runtime")
-            .joinpath(f"jpserver-file-to-run-{server['pid']}-open.html")
-            .read_text()
-        )
         notebook = Notebook(browser, server, "tour.ipynb")
+        opener = tmp_path / "runtime" / f"jpserver-file-to-run-{server['pid']}-open.html"
+        assert "tour.ipynb" in opener.read_text()
         page = notebook.page
         expect(page.locator(".jp-OutputArea img")).to_have_count(5)
         expect(page.get_by_text("model not found")).to_have_count(0)
