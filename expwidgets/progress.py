@@ -4,11 +4,13 @@ import io
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any, TypeVar
 
 T = TypeVar("T")
 
 DELAY_SECONDS = 1.0
+_bar: ContextVar[Any] = ContextVar("bar", default=None)
 
 
 class _CellLine(io.TextIOBase):
@@ -43,23 +45,31 @@ def _in_kernel() -> bool:
     return ipython is not None and hasattr(ipython.get_ipython(), "kernel")
 
 
+def _moving(bar: Any, steps: Iterable[T], by: int) -> Iterator[T]:
+    for step in steps:
+        yield step
+        bar.update(by)
+
+
 @contextmanager
 def progress(
     steps: Iterable[T], label: str, unit: str, show: bool = True, total: int | None = None
 ) -> Iterator[Iterable[T]]:
-    """Yield `steps`, wrapped so that iterating over them moves the bar."""
+    """Yield `steps`, wrapped so that iterating over them moves the bar.
+
+    Inside another bar's work they only keep that one's clock running.
+    """
+    if (outer := _bar.get()) is not None:
+        yield _moving(outer, steps, 0)
+        return
     from tqdm import tqdm
 
+    options: dict[str, Any] = {"delay": DELAY_SECONDS, "leave": False, "miniters": 0, "smoothing": 0}
     with _CellLine() as line:
         target = {"file": line, "ncols": 80, "position": 0} if _in_kernel() else {}
-        with tqdm(
-            steps,
-            label,
-            total,
-            unit=unit,
-            delay=DELAY_SECONDS,
-            leave=False,
-            disable=not show,
-            **target,
-        ) as bar:
-            yield bar
+        with tqdm(steps, label, total, unit=unit, disable=not show, **options, **target) as bar:
+            token = _bar.set(bar)
+            try:
+                yield _moving(bar, steps, 1)
+            finally:
+                _bar.reset(token)

@@ -194,3 +194,16 @@ def test_the_score_card_is_the_model():
     ]
     assert f"good from {neuron.threshold_} up" in str(neuron)
     assert "&lt;b&gt; = 1" in neuron._repr_mimebundle_()["text/html"]
+
+
+def test_with_many_classes_a_path_keeps_up_with_fresh_fits():
+    digits = load_digits()
+    X, y = digits.images[:1200], digits.target[:1200]
+    test = digits.images[1200:], digits.target[1200:]
+    path = ew.budget_path(X, y, test=test)
+    for budget in (20, 100):
+        fresh = ew.BudgetedNeuron(budget).fit(X, y).score(*test)
+        assert path.accuracy[path.budgets == budget] > fresh - 0.04
+    # A larger budget must not end in a model that is shrunk to a worse fit.
+    losses = [log_loss(y, path.models[i].predict_proba(X)) for i in (5, -1)]
+    assert losses[1] < losses[0]

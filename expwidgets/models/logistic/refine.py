@@ -7,6 +7,7 @@ from joblib import Parallel, delayed
 
 from ...data.columns import Array
 from ...data.domain import Domain
+from ...progress import progress
 from ..solution import Settings, Solution
 from .moves import Limits, largest
 from .rows import Rows
@@ -32,16 +33,19 @@ def refine(
         return Solution.of_two_classes(fit.weights, scale, -fit.intercept / scale)
 
     limits, most = replace(limits, max_features=None), settings.max_features
-    if not warm:
-        tasks = (delayed(search_class)(rows, c, limits, w, False) for c, w in enumerate(start))
-        with one_thread():
-            fits = Parallel(n_jobs)(tasks)
-        # A class with a much finer scale than the others would outshout them.
-        scales = np.array([fit.scale if fit.weights.any() else np.nan for fit in fits])
-        shared = np.nanmedian(scales) if np.isfinite(scales).any() else 1
-        shrink = np.nan_to_num(scales / shared).clip(max=1)[:, None]
-        start = np.array([fit.weights for fit in fits])
-        start = np.where(shrink < 0.7, np.rint(start * shrink).astype(np.int64), start)
+    # Each class is first searched against the rest. Under a shared scale, a start from a smaller
+    # budget could not take finer points, and would stall.
+    tasks = (delayed(search_class)(rows, c, limits, w, warm) for c, w in enumerate(start))
+    with one_thread():
+        found = Parallel(n_jobs, return_as="generator")(tasks)
+        with progress(found, "Fitting", "class", total=len(start)) as steps:
+            fits = list(steps)
+    # A class with a much finer scale than the others would outshout them.
+    scales = np.array([fit.scale if fit.weights.any() else np.nan for fit in fits])
+    shared = np.nanmedian(scales) if np.isfinite(scales).any() else 1
+    shrink = np.nan_to_num(scales / shared).clip(max=1)[:, None]
+    start = np.array([fit.weights for fit in fits])
+    start = np.where(shrink < 0.7, np.rint(start * shrink).astype(np.int64), start)
     with one_thread():
         # The classes share their features, so the least useful are dropped a few at a time.
         while most is not None:

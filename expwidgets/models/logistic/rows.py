@@ -86,10 +86,8 @@ class Rows:
     def correlate(self, residuals: Array, rows: Array) -> Array:
         """`residuals @ variables[rows]`."""
         step = max(1, _BLOCK_CELLS // 2 // self.variables.shape[1])
-        total, residuals = (
-            np.zeros((len(residuals), self.variables.shape[1])),
-            residuals.astype("f4"),
-        )
+        total = np.zeros((len(residuals), self.variables.shape[1]))
+        residuals = residuals.astype(np.float32)
         for start in range(0, len(rows), step):
             block = self.variables[rows[start : start + step]].astype(np.float32)
             total += residuals[:, start : start + step] @ block

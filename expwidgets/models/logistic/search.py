@@ -9,6 +9,7 @@ from scipy.special import expit
 from threadpoolctl import ThreadpoolController
 
 from ...data.columns import Array
+from ...progress import progress
 from .loss import Target, calibrate
 from .moves import Limits, Quadratic, largest
 from .rows import Rows, thinning
@@ -102,36 +103,39 @@ def _model(rows: Rows, target: Target, limits: Limits, fit: Fit) -> tuple[Quadra
     return Quadratic(H, c, limits.on(working), fixed), working, means
 
 
+def _better(rows: Rows, target: Target, limits: Limits, fit: Fit) -> Fit | None:
+    """The best of the model's proposals, if it lowers the true loss."""
+    tolerance = _NEGLIGIBLE * float(target.yes.sum() + target.no.sum())
+    model, working, means = _model(rows, target, limits, fit)
+    w, free_scale = fit.weights[working], target.offset is None
+    proposals = model.climb(w, _WIDTH, tolerance)
+    if free_scale:
+        proposals += list(model.rounded(model.swaps(w)))
+    distinct = {p.tobytes(): p for p in proposals if p.any() and (p != w).any()}
+    if not distinct:
+        return None
+    tried = np.array(list(distinct.values()))
+    changes = np.zeros((len(tried), len(fit.weights)), np.int64)
+    changes[:, working] = tried - w
+    scores, scale = fit.scores + rows.scores(changes), np.full(len(tried), fit.scale)
+    if free_scale:
+        scale = (tried @ model.c / ((tried @ model.H) * tried).sum(axis=1)).clip(1e-6)
+    intercept = fit.intercept + fit.scale * (w @ means) - scale * (tried @ means)
+    losses, scale, intercept = calibrate(
+        scores, (tried**2).sum(axis=1), target, scale, intercept, 3 if free_scale else 1
+    )
+    i = largest(-losses, 1)[0]
+    if losses[i] > fit.loss - tolerance:
+        return None
+    return Fit(fit.weights + changes[i], scores[i], losses[i], scale[i], intercept[i])
+
+
 def improve(rows: Rows, target: Target, limits: Limits, fit: Fit, rounds: int = MAX_ROUNDS) -> Fit:
     """A fit at least as good, within the limits, from which no proposal is better."""
-    if not (limits.budget and limits.signs.any()):
-        return fit
-    tolerance = _NEGLIGIBLE * float(target.yes.sum() + target.no.sum())
-    for _ in range(rounds):
-        model, working, means = _model(rows, target, limits, fit)
-        w = fit.weights[working]
-        proposals = model.climb(w, _WIDTH, tolerance)
-        if target.offset is None:
-            proposals += list(model.rounded(model.swaps(w)))
-        distinct = {p.tobytes(): p for p in proposals if p.any() and (p != w).any()}
-        if not distinct:
-            break
-        tried = np.array(list(distinct.values()))
-        changes = np.zeros((len(tried), len(fit.weights)), np.int64)
-        changes[:, working] = tried - w
-        scores = fit.scores + rows.scores(changes)
-        scale = np.full(len(tried), fit.scale)
-        if target.offset is None:
-            scale = (tried @ model.c / ((tried @ model.H) * tried).sum(axis=1)).clip(1e-6)
-        intercept = fit.intercept + fit.scale * (w @ means) - scale * (tried @ means)
-        steps = 3 if target.offset is None else 1
-        losses, scale, intercept = calibrate(
-            scores, (tried**2).sum(axis=1), target, scale, intercept, steps
-        )
-        best = largest(-losses, 1)[0]
-        if losses[best] > fit.loss - tolerance:
-            break
-        fit = Fit(
-            fit.weights + changes[best], scores[best], losses[best], scale[best], intercept[best]
-        )
+    if limits.budget and limits.signs.any():
+        with progress(range(rounds), "Searching", "round") as steps:
+            for _ in steps:
+                if (better := _better(rows, target, limits, fit)) is None:
+                    break
+                fit = better
     return fit

@@ -4,14 +4,14 @@ import numpy as np
 from scipy.special import logsumexp, softmax
 
 from ...data.columns import Array
+from ...progress import progress
 from ..solution import Solution
 from .loss import Target
 from .moves import Limits
 from .rows import Rows
-from .search import improve, start_from
+from .search import Fit, improve, start_from
 from .two_classes import fitting_ridge
 
-_SWEEPS = 4
 _ROUNDS = 3
 
 
@@ -47,26 +47,40 @@ def _calibrate(
     return float(best[0]), best[1:]
 
 
-def share_a_scale(rows: Rows, limits: Limits, weights: Array, sweeps: int = _SWEEPS) -> Solution:
+def _sweep(
+    rows: Rows, limits: Limits, weights: Array, scale: float, intercepts: Array, ridge: float
+) -> list[Fit]:
+    """Search each class once. Its rivals are the classes already searched and those to come."""
+    total, logits = rows.counts.sum(axis=0), scale * rows.scores(weights) + intercepts[:, None]
+    earlier, fits = np.full(len(total), -np.inf), []
+    to_come = np.logaddexp.accumulate([earlier, *logits[:0:-1]])[::-1]
+    for own, w, intercept, later in zip(rows.counts, weights, intercepts, to_come, strict=True):
+        target = Target(own, total - own, ridge, -np.logaddexp(earlier, later))
+        fit = improve(rows, target, limits, start_from(rows, target, w, scale, intercept), _ROUNDS)
+        earlier = np.logaddexp(earlier, scale * fit.scores + fit.intercept)
+        fits.append(fit)
+    return fits
+
+
+def share_a_scale(rows: Rows, limits: Limits, weights: Array, sweeps: int) -> Solution:
     """Refine weights (classes, variables) on the softmax loss, and give them whole thresholds."""
-    counts, weights = rows.counts, weights.copy()
-    scores, total = rows.scores(weights), counts.sum(axis=0)
-    scale, intercepts, ridge = 0.0, np.log(counts.sum(axis=1)), Target.ridge
-    for sweep in range(sweeps + 1):
-        scale, intercepts = _calibrate(
-            counts, scores, ridge * (weights**2).sum(), scale, intercepts
-        )
-        if sweep == sweeps or not weights.any():
-            break
-        before, ridge = weights.copy(), fitting_ridge(weights, scale)
-        for c, own in enumerate(counts):
-            others = np.delete(scale * scores + intercepts[:, None], c, axis=0)
-            target = Target(own, total - own, ridge, -logsumexp(others, axis=0))
-            start = start_from(rows, target, weights[c], scale, intercepts[c])
-            fit = improve(rows, target, limits, start, _ROUNDS)
-            weights[c], scores[c], intercepts[c] = fit.weights, fit.scores, fit.intercept
-        if np.array_equal(weights, before):
-            break
+    counts, scores = rows.counts, rows.scores(weights)
+    scale, intercepts = _calibrate(
+        counts, scores, Target.ridge * (weights**2).sum(), 0.0, np.log(counts.sum(axis=1))
+    )
+    # Chosen once: a stronger ridge shrinks the scale, which would call for a stronger one still.
+    ridge = fitting_ridge(weights, scale)
+    with progress(range(sweeps if weights.any() else 0), "Refining", "sweep") as steps:
+        for _ in steps:
+            before, fits = weights, _sweep(rows, limits, weights, scale, intercepts, ridge)
+            weights = np.array([fit.weights for fit in fits])
+            scores = np.array([fit.scores for fit in fits])
+            intercepts = np.array([fit.intercept for fit in fits])
+            scale, intercepts = _calibrate(
+                counts, scores, ridge * (weights**2).sum(), scale, intercepts
+            )
+            if np.array_equal(weights, before):
+                break
     if not weights.any():
         scale = 0.01
     # Any common shift of the thresholds is the same model, but it rounds differently.
