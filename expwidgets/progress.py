@@ -64,7 +64,12 @@ def progress(
         return
     from tqdm import tqdm
 
-    options: dict[str, Any] = {"delay": DELAY_SECONDS, "leave": False, "miniters": 0, "smoothing": 0}
+    options: dict[str, Any] = {
+        "delay": DELAY_SECONDS,
+        "leave": False,
+        "miniters": 0,
+        "smoothing": 0,
+    }
     with _CellLine() as line:
         target = {"file": line, "ncols": 80, "position": 0} if _in_kernel() else {}
         with tqdm(steps, label, total, unit=unit, disable=not show, **options, **target) as bar:

@@ -33,7 +33,7 @@ def test_the_slider_moves_every_view_and_leaves_the_model_alone(method, train):
         (lambda: ew.BudgetedNeuron().fit(X, y), "pass train="),
         (lambda: ew.BudgetedNeuron(4).fit(X, y.where(X.age < 70, "old")), "label="),
         (lambda: ew.ExpDNNRegressor(epochs=2).fit(X, X.age), "fit a classifier"),
-        (lambda: ew.ExpDNNClassifier(epochs=2).fit(X, y), "bins=5"),
+        (lambda: ew.ExpDNNClassifier(epochs=2).fit(X, y), "bins=4"),
         (lambda: ew.compile(ew.BudgetedNeuron().fit(X, y)), "circuit size"),
     ],
 )

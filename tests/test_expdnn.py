@@ -234,7 +234,7 @@ def untrained(X, y, **settings):
     ("call", "message"),
     [
         (lambda: ew.compile(untrained(np.eye(3), [0, 1, 2])), "3 classes.*label="),
-        (lambda: ew.compile(untrained(np.eye(2) / 2, [0, 1])), "'x0'.*bins=5"),
+        (lambda: ew.compile(untrained(np.eye(2) / 2, [0, 1])), "'x0'.*bins=4"),
         (
             lambda: ew.Explainer(untrained(noise(784, rows=40) < 0.5, [0, 1] * 20)),
             r"limit is 2\*\*24",

@@ -156,7 +156,7 @@ def test_classes_fit_alike_in_parallel_and_a_huge_circuit_is_refused():
     alone, shared = (ew.BudgetedNeuron(30, n_jobs=n).fit(data.images, data.target) for n in (1, 2))
     assert np.array_equal(alone.predict_proba(data.images), shared.predict_proba(data.images))
     assert alone.score(data.images, data.target) > 0.93
-    with pytest.raises(ew.TooLargeError, match="Explainer needs no circuit"):
+    with pytest.raises(ew.TooLargeError, match="reasons need no circuit"):
         ew.compile(alone, label=3)
 
 

@@ -44,6 +44,15 @@ def spelling(cell: Any) -> str:
     return " ".join(unicodedata.normalize("NFC", str(cell)).split())
 
 
+def folded(label: str) -> str:
+    """What labels share that differ only in case, letter width or a closing full stop."""
+    return spelling(unicodedata.normalize("NFKC", label)).casefold().rstrip(".") or label
+
+
+def is_numeral(label: str) -> bool:
+    return label.replace(".", "", 1).lstrip("-").isdigit()
+
+
 def seconds(moment: Any) -> float:
     """A date as seconds since 1970, in UTC if it has a time zone."""
     if getattr(moment, "tzinfo", None):
@@ -102,7 +111,7 @@ class Column:
                     return np.array([*map(float, self.levels), np.nan])[self.values]
             except ValueError:
                 pass
-            words = [not level.replace(".", "", 1).lstrip("-").isdigit() for level in self.levels]
+            words = [not is_numeral(level) for level in self.levels]
             row = int(np.append(np.add(words, 1), 0)[self.values].argmax())
         found = {"label": "text", "date": "a date", "number": "a number"}[self.kind]
         raise ValueError(

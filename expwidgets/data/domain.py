@@ -49,6 +49,8 @@ class Domain:
     """The top of the grey scale that images had in training."""
     fallback: tuple[int, ...] | None = None
     """For each feature, the value to read in place of one that it lacks. None refuses the row."""
+    on_from: float = 0.5
+    """The share of white from which a pixel is on."""
 
     def __post_init__(self) -> None:
         read = tuple(name for feature in self.features for name in feature.columns)
@@ -60,10 +62,10 @@ class Domain:
 
     @staticmethod
     @lru_cache(maxsize=16)
-    def binary(schema: Schema, white: int = 1) -> "Domain":
+    def binary(schema: Schema, white: int = 1, on_from: float = 0.5) -> "Domain":
         """The domain in which each of these columns is 0 or 1."""
         features = tuple(Binary(name, schema.image_shape is not None) for name in schema.names)
-        return Domain(features, schema.image_shape, schema.by_name, white=white)
+        return Domain(features, schema.image_shape, schema.by_name, white=white, on_from=on_from)
 
     def __repr__(self) -> str:
         return f"Domain({len(self.features)} features, {len(self.variables)} variables)"
@@ -75,7 +77,7 @@ class Domain:
     @cached_property
     def sources(self) -> tuple[tuple[int, ...], ...]:
         """The positions in X of each feature's columns."""
-        position = {name: i for i, name in enumerate(self.columns)}
+        position = self.schema.positions
         return tuple(tuple(position[name] for name in f.columns) for f in self.features)
 
     @cached_property
@@ -98,6 +100,9 @@ class Domain:
         """The feature of each variable."""
         return np.repeat(np.arange(len(self.features)), [f.truth.shape[1] for f in self.features])
 
+    def variables_of(self, feature: int) -> slice:
+        return slice(*self.owners.searchsorted([feature, feature + 1]))
+
     @cached_property
     def code_dtype(self) -> np.dtype[Any]:
         return np.min_scalar_type(max(self.sizes) - 1)
@@ -112,8 +117,9 @@ class Domain:
         """The codes of the rows of `X`. A row outside the domain is refused."""
         table = read_table(X).aligned(self.schema)
         if self.is_binary:
-            codes = binarise(table, self.white) if self.image_shape else zeros_and_ones(table)
-            if codes is not None:
+            if self.image_shape:
+                return binarise(table, self.white, self.on_from)
+            if (codes := zeros_and_ones(table)) is not None:
                 return codes
         codes = np.zeros((len(table), len(self.features)), self.code_dtype, order="F")
         for i, feature in enumerate(self.features):
@@ -146,7 +152,7 @@ class Domain:
 
     def encode_row(self, x: Any) -> Array:
         """The codes (features,) of one row."""
-        return self.encode(read_row(x))[0]
+        return self.encode(read_row(x, self.image_shape))[0]
 
     def decode(self, codes: Array) -> Array:
         """Rows, or images, that encode to `codes`."""
@@ -194,10 +200,13 @@ class Domain:
 
     def find(self, name: Any) -> int:
         """The feature with this name, or of the column with this name, or else at this position."""
-        names = [feature.name for feature in self.features]
-        if name in names:
-            return names.index(name)
+        if isinstance(name, Hashable) and name in self._feature_named:
+            return self._feature_named[name]
         return self.feature_at(self.schema.find(name, "the question"))
+
+    @cached_property
+    def _feature_named(self) -> dict[Hashable, int]:
+        return {feature.name: f for f, feature in enumerate(self.features)}
 
     def feature_at(self, column: int) -> int:
         return self._feature_of_column[column]
@@ -273,12 +282,14 @@ class Domain:
                 f"the models' columns differ at {listing(apart)}. Fit both on the same columns, "
                 "in the same order."
             )
-        if len({self.white, other.white} - {1}) > 1:
+        levels = {own.on_from for own in (self, other) if (own.white, own.on_from) != (1, 0.5)}
+        if len({self.white, other.white} - {1}) > 1 or len(levels) > 1:
             raise ValueError("the models were fitted on images with different grey scales.")
         # The side that knows more about its columns lends its names.
         lead, rest = sorted((self, other), key=lambda d: (not d.by_name, not d.image_shape))
         features = tuple(map(refine, lead.features, rest.features))
-        return replace(lead.split_into(features), white=max(self.white, other.white))
+        white, on_from = max(self.white, other.white), min(levels, default=0.5)
+        return replace(lead.split_into(features), white=white, on_from=on_from)
 
     def split_into(self, features: tuple[Feature, ...]) -> "Domain":
         """This domain with finer features. Fallback values carry over where they still exist."""

@@ -1,5 +1,6 @@
 """A user's row with some features changed, in the form that it came in."""
 
+import math
 from typing import Any
 
 import narwhals as nw
@@ -13,9 +14,12 @@ from .table import read_row
 
 def edited(domain: Domain, x: Any, before: Array, after: Array) -> Any:
     """`x`, whose codes are `before`, with the codes `after`. Other cells stay as they are."""
-    given = read_row(x).schema
+    table = read_row(x, domain.image_shape)
+    given, original = table.schema, table.source
     if domain.image_shape and not given.by_name:
-        return after.astype(bool).reshape(np.shape(x) if not hasattr(x, "toarray") else -1)
+        shape = (len(after),) if hasattr(x, "toarray") else np.shape(x)
+        is_grey = math.prod(shape) == len(after)
+        return after.astype(bool).reshape(shape if is_grey else domain.image_shape)
     cells, changes = domain.decode(after[None]).ravel().tolist(), {}
     for f in np.flatnonzero(before != after).tolist():
         feature, value = domain.features[f], int(after[f])
@@ -36,10 +40,9 @@ def edited(domain: Domain, x: Any, before: Array, after: Array) -> Any:
         return nw.from_native(x, eager_only=True).with_columns(*literals).to_native()
     if given.by_name:
         return {**x, **changes}
-    original = read_row(x).source
     row = original.astype(object)
     for name, cell in changes.items():
-        row[0, given.names.index(name)] = cell
+        row[0, given.positions[name]] = cell
     if original.dtype != object and all(
         isinstance(c, int | float | None) for c in changes.values()
     ):

@@ -14,7 +14,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from .columns import Array, Column, listing, spelling, written
+from .columns import Array, Column, folded, listing, spelling, written
 
 MISSING, OTHER = "(missing)", "(other)"
 
@@ -185,12 +185,15 @@ class Categorical(_Named):
     def truth(self) -> Array:
         return np.eye(len(self.labels), dtype=bool)
 
-    def value_of(self, label: str, pool: bool = True) -> int:
-        """A label's own value, else that of the one label it is in another case, else other."""
+    @cached_property
+    def _spellings(self) -> dict[str, list[str]]:
         known = self.categories + self.lookalikes
-        alike = (
-            [label] if label in known else [k for k in known if k.casefold() == label.casefold()]
-        )
+        return {key: [k for k in known if folded(k) == key] for key in map(folded, known)}
+
+    def value_of(self, label: str, pool: bool = True) -> int:
+        """A label's own value, else that of the one label it is another spelling of, else other."""
+        alike = self._spellings.get(folded(label), [])
+        alike = [label] if label in alike else alike
         if len(alike) == 1 and alike[0] in self.categories:
             return self.categories.index(alike[0])
         return len(self.categories) if self.other and pool else -1
@@ -207,7 +210,8 @@ class Categorical(_Named):
         return np.array([*values, gap], np.int16)[column.values]
 
     def describe(self, values: Sequence[int]) -> str:
-        negated = self.other and len(self.categories) in values
+        has_other = self.other and len(self.categories) in values
+        negated = has_other or 2 * len(values) > len(self.labels) + 1
         listed = [label for v, label in enumerate(self.labels) if (v in values) != negated]
         return _among(self.name, listed, negated)
 

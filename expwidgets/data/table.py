@@ -4,16 +4,20 @@ import math
 from collections import Counter
 from collections.abc import Hashable
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 
 import narwhals as nw
 import numpy as np
 
 from ..limits import TooLargeError
+from . import layout
 from .columns import Array, Column, column_of_array, column_of_series, listing
 
 MAX_DENSE_BYTES = 2 * 10**9
+MAX_FEATURES = 300_000
+# How much red, green and blue add to brightness, by ITU-R BT.601.
+_LUMA = np.array([0.299, 0.587, 0.114], np.float32)
 
 
 @dataclass(frozen=True)
@@ -32,20 +36,29 @@ class Schema:
     @lru_cache(maxsize=16)
     def of_shape(shape: tuple[int, ...]) -> "Schema":
         """The schema of unnamed rows of this shape: (features,) or (height, width)."""
+        if math.prod(shape) > MAX_FEATURES:
+            raise TooLargeError(
+                f"a row of shape {shape} has {math.prod(shape):,} features, and the limit is "
+                f"{MAX_FEATURES:,}. Scale images down, or keep fewer columns."
+            )
         if len(shape) == 1:
             return Schema(tuple(f"x{i}" for i in range(shape[0])))
         height, width = shape
         names = tuple(f"pixel ({r}, {c})" for r in range(height) for c in range(width))
         return Schema(names, image_shape=(height, width))
 
+    @cached_property
+    def positions(self) -> dict[Hashable, int]:
+        return {name: i for i, name in enumerate(self.names)}
+
     def find(self, column: Any, parameter: str) -> int:
         """The position of a column that a parameter gives by name, or else by position."""
-        if column in self.names:
-            return self.names.index(column)
+        if isinstance(column, Hashable) and column in self.positions:
+            return self.positions[column]
         if isinstance(column, int | np.integer) and 0 <= column < len(self.names):
             return int(column)
         raise ValueError(
-            f"{parameter} names the column {column!r}, but X has {listing(self.names)}."
+            f"{parameter} names the column {column!r}, but the columns are {listing(self.names)}."
         )
 
 
@@ -81,7 +94,7 @@ class Table:
         """The columns that a model fitted on `schema` takes, in its order."""
         given = self.schema
         if schema.by_name and given.by_name and schema.names != given.names:
-            position = {name: i for i, name in enumerate(given.names)}
+            position = given.positions
             if absent := [name for name in schema.names if name not in position]:
                 raise ValueError(f"X lacks the column {listing(absent)}, which the model needs.")
             return Table(schema, self._cells[:, [position[name] for name in schema.names]])
@@ -112,9 +125,30 @@ def _as_array(X: Any) -> Array:
     try:
         cells = np.asarray(X)
     except ValueError as error:
-        raise ValueError("the rows of X differ in length. Give each the same features.") from error
+        shapes = list(dict.fromkeys(np.shape(np.asarray(row, object)) for row in X))
+        raise ValueError(
+            f"the rows of X differ in length or shape ({listing(shapes, 3)}). Give each the same "
+            "features, or resize the images."
+        ) from error
     # numpy turns every number of a mixed list into text.
     return np.asarray(X, dtype=object) if cells.dtype.kind in "US" else cells
+
+
+def _grey(images: Array) -> Array:
+    """Images with their channels last, or else first, as (rows, height, width)."""
+    if images.shape[-1] > 4:
+        images = np.moveaxis(images, 1, -1)
+    if images.shape[-1] == 4 and (images[..., 3] != images[..., 3].max(initial=0)).any():
+        raise ValueError("the images are partly transparent. Put them on a background first.")
+    if images.shape[-1] == 1 or (images[..., 1:3] == images[..., :1]).all():
+        return images[..., 0]
+    grey = np.einsum("...c,c", images[..., :3], _LUMA)
+    return grey if images.dtype.kind == "f" else grey.round().astype(images.dtype)
+
+
+def _has_channels(shape: tuple[int, ...]) -> bool:
+    """Whether an image of this shape has 1, 3 or 4 channels, last or first."""
+    return len(shape) == 3 and shape[-1 if shape[-1] <= 4 else 0] in (1, 3, 4)
 
 
 def read_table(X: Any) -> Table:
@@ -134,6 +168,8 @@ def read_table(X: Any) -> Table:
             ".collect(), or map the call over its partitions."
         )
     cells = _as_array(X)
+    if _has_channels(cells.shape[1:]) and cells.dtype.kind in "biuf":
+        cells = _grey(cells)
     if cells.ndim not in (2, 3):
         raise ValueError(
             f"X has shape {cells.shape}, but must be (rows, features) or (rows, height, width). "
@@ -143,7 +179,7 @@ def read_table(X: Any) -> Table:
     return Table(schema, cells.reshape(len(cells), len(schema.names)))
 
 
-def read_row(x: Any) -> Table:
+def read_row(x: Any, image_shape: tuple[int, int] | None) -> Table:
     """Read one row: an array, an image, a Series, a dict or a one-row frame."""
     if nw.dependencies.is_into_dataframe(x):
         table = read_table(x)
@@ -153,21 +189,29 @@ def read_row(x: Any) -> Table:
         table = Table(Schema(tuple(name for name, _ in pairs), by_name=True), cells[None])
     else:
         cells = _as_array(x)
-        if cells.ndim not in (1, 2, 3):
+        if cells.ndim not in (1, 2, 3, 4):
             raise ValueError(f"x has shape {cells.shape}, but must be one row or one image.")
-        is_batch = cells.ndim == 3 or (cells.ndim == 2 and len(cells) == 1)
+        # With its channels first, an image could as well be several.
+        is_colour = cells.ndim == 3 and cells.shape[:2] == image_shape != cells.shape[1:]
+        is_batch = (cells.ndim > 2 and not is_colour) or (cells.ndim == 2 and len(cells) == 1)
         table = read_table(cells if is_batch else cells[None])
     if len(table) != 1:
         raise ValueError(f"x must be one row, but holds {len(table):,}. Pass one of them.")
     return table
 
 
-def read_training_table(X: Any) -> Table:
+def read_training_table(X: Any, y: Any = None) -> Table:
     table = read_table(X)
     if not len(table):
+        # A polars frame with no columns has no rows either.
+        layout.refuse_unsplit(getattr(y, "name", None))
         raise ValueError("X has no rows. Give at least one sample to fit on.")
     if not table.schema.names:
+        layout.refuse_unsplit(getattr(y, "name", None))
         raise ValueError(
             f"X has 0 feature(s) (shape=({len(table)}, 0)) while a minimum of 1 is required."
         )
+    if table.schema.by_name and table.matrix is None and table is not X:
+        top, width = table.take(slice(layout.ROWS)), min(len(table.schema.names), layout.COLUMNS)
+        layout.refuse_misread([top.column(position) for position in range(width)])
     return table

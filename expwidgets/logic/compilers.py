@@ -30,7 +30,7 @@ def diagram_of(decision: Decision) -> Diagram:
         raise TooLargeError(
             f"this model uses {len(sizes):,} features, so about 2**{math.log2(total):.0f} inputs. "
             "Compiling or explaining a network runs it on all of them, and the limit is 2**24. "
-            "Fit it on fewer features or bins, or use a BudgetedNeuron."
+            "Fit it with a lower max_features or fewer bins, or use a BudgetedNeuron."
         )
     split = next(i for i in range(len(sizes) + 1) if math.prod(sizes[i:]) <= _BLOCK_ROWS)
     block = np.zeros((math.prod(sizes[split:]), len(domain.sizes)), domain.code_dtype)
@@ -79,7 +79,8 @@ def diagram_of_class(neuron: Neuron, leaf: int) -> Diagram:
             estimate = Decimal(_most_nodes(most, [sizes[f] for f in support]))
             raise TooLargeError(
                 f"this neuron's circuit takes up to {estimate:.1e} nodes, and the limit is "
-                f"{limit:,}. Lower the budget. Explainer needs no circuit for a neuron."
+                f"{limit:,}. Lower the budget. Sufficient and contrastive reasons need no circuit, "
+                "and work at any size."
             )
         # All needs of 0 or less are met, and one above what is still to come is the end of hope.
         after = np.maximum(state[:, None] - gains[:, i, : sizes[feature]].T, 0)

@@ -53,7 +53,7 @@ class NeuronEstimator(ClassifierMixin, Estimator):
         return encoder if self.domain is None else encoder.fix(self.domain)
 
     def _read(self, X: Any, y: Any, sample_weight: Any, budget: int) -> tuple[Encoder, Training]:
-        table, encoder = read_training_table(X), self._encoder()
+        table, encoder = read_training_table(X, y), self._encoder()
         classes, positions = read_labels(X, y, len(table))
         weights = read_weights(X, sample_weight, len(table))
         if self.domain is None:

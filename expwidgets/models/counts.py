@@ -32,7 +32,7 @@ class Counts:
         else:
             for i, (feature, size) in enumerate(zip(domain.features, domain.sizes, strict=True)):
                 cells = np.bincount(positions * size + codes[:, i], weights, count * size)
-                on[:, domain.owners == i] = cells.reshape(count, size) @ feature.truth
+                on[:, domain.variables_of(i)] = cells.reshape(count, size) @ feature.truth
         return Counts(classes, np.bincount(positions, weights, count).astype(float), on)
 
     def __add__(self, other: "Counts") -> "Counts":

@@ -9,14 +9,15 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import TransformerMixin
 
-from ..data.columns import Array, Column, listing
+from ..data.columns import Array, listing
 from ..data.domain import Domain, zeros_and_ones
-from ..data.features import Binary, Binned, Categorical, Feature, Group, Ignored
+from ..data.features import Binary, Binned, Feature, Group, Ignored
 from ..data.images import read_images
 from ..data.table import Schema, Table, read_training_table
 from ..limits import TooLargeError
 from .estimator import Estimator
-from .feature_choice import Choice, choose
+from .feature_choice import Choice, choose, typical_value
+from .one_hot import one_hot_notes
 from .profiles import TableProfile
 from .targets import read_weights
 
@@ -69,7 +70,7 @@ class Encoder(TransformerMixin, Estimator):
         self.drop = drop
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
-        table = read_training_table(X)
+        table = read_training_table(X, y)
         weights = read_weights(X, sample_weight, len(table))
         if self.unknown not in ("error", "most_common"):
             raise ValueError(f"unknown must be 'error' or 'most_common', not {self.unknown!r}.")
@@ -84,14 +85,12 @@ class Encoder(TransformerMixin, Estimator):
             whole = {} if self.thresholds is not None else dict.fromkeys(range(bits.shape[1]), 0.0)
             self._finish(Domain.binary(table.schema), {}, {}, whole)
         if not table.schema.image_shape and len(table) >= 20:
-            self.notes_ |= _one_hot_notes(self.domain_, table, bits)
+            self.notes_ |= one_hot_notes(self.domain_, table, bits)
         return self
 
-    def _categorical(self, schema: Schema) -> list[int]:
+    def _categorical(self, schema: Schema) -> set[int]:
         columns = [self.categorical] if isinstance(self.categorical, str) else self.categorical
-        return [
-            schema.find(column, "categorical") for column in ([] if columns is None else columns)
-        ]
+        return set() if columns is None else {schema.find(c, "categorical") for c in columns}
 
     def _groups(self, schema: Schema) -> dict[Hashable, list[int]]:
         if not isinstance(self.groups, Mapping | None):
@@ -110,12 +109,16 @@ class Encoder(TransformerMixin, Estimator):
 
     def fit_profile(self, profile: TableProfile) -> Self:
         schema = profile.schema
-        if schema.image_shape:
+        if greys := profile.greys:
             if self.groups or self._categorical(schema) or isinstance(self.thresholds, Mapping):
                 raise ValueError("groups, categorical and thresholds are for tables, not images.")
-            domain = Domain.binary(schema, profile.white)
+            domain = Domain.binary(schema, greys.white, greys.on_from)
             if self.thresholds is not None:
-                return self._finish(domain, {}, {}, {})
+                level = f"{greys.on_from * greys.white:g}"
+                note = f"a pixel is on from {level} up, midway between ink and paper"
+                return self._finish(
+                    domain, {"images": note} if greys.on_from != 0.5 else {}, {}, {}
+                )
             grey = replace(domain, features=tuple(Binned(name, ()) for name in schema.names))
             return self._finish(grey, {}, {}, dict.fromkeys(range(len(schema.names)), 0.0))
         filled = [column for column in profile.columns if len(column.values)]
@@ -127,7 +130,7 @@ class Encoder(TransformerMixin, Estimator):
             )
         choices = self._choices(profile)
         features = tuple(choice.feature for choice in choices)
-        fallback = tuple(map(_typical_value, choices)) if self.unknown == "most_common" else None
+        fallback = tuple(map(typical_value, choices)) if self.unknown == "most_common" else None
         domain = Domain(features, None, schema.by_name, schema.names, fallback=fallback)
         numbers = {
             i: choice.typical
@@ -151,18 +154,15 @@ class Encoder(TransformerMixin, Estimator):
             patterns = tuple(sorted(seen, reverse=True))
             group = Group(name, tuple(schema.names[m] for m in members), patterns)
             choices[min(members)] = Choice(group, typical=max(patterns, key=seen.__getitem__))
+        # Without names, or with one column, a run of whole numbers is more likely data than an id.
+        named = schema.by_name and len(schema.names) > 1
         grouped = {position for members in groups.values() for position in members}
         for position, column in enumerate(profile.columns):
             if position in own and column.kind == "label":
                 raise ValueError(f"thresholds names {column.name!r}, which holds no numbers.")
             if position not in grouped:
-                # Without names, or with one column, a run of whole numbers is more likely data.
-                named = schema.by_name and len(schema.names) > 1
                 droppable = self.drop and position not in own
-                choice = choose(column, own.get(position, default), droppable)
-                if "whole number" in choice.note and not named:
-                    choice = choose(column, default, droppable=False)
-                choices[position] = choice
+                choices[position] = choose(column, own.get(position, default), droppable, named)
         return [choices[position] for position in sorted(choices)]
 
     def _finish(
@@ -207,7 +207,9 @@ class Encoder(TransformerMixin, Estimator):
         if not self._whole or (domain.image_shape and domain.is_binary):
             return domain.indicators(domain.encode(table))
         if domain.image_shape:
-            return np.divide(*read_images(table, domain.white))
+            pixels, whites = read_images(table, domain.white)
+            # White is a power of two, so small integers divide exactly in float32.
+            return np.divide(pixels, whites, dtype=np.result_type(pixels, np.float32))
         parts = []
         for i, feature in enumerate(domain.features):
             if isinstance(feature, Ignored):
@@ -233,42 +235,3 @@ class Encoder(TransformerMixin, Estimator):
 
 def _is_whole(feature: Feature) -> bool:
     return isinstance(feature, Binary) or (isinstance(feature, Binned) and not feature.thresholds)
-
-
-def _typical_value(choice: Choice) -> int:
-    match feature := choice.feature:
-        case Group():
-            return feature.patterns.index(choice.typical)
-        case Categorical():
-            return feature.value_of(choice.typical)
-        case Binary() | Binned():
-            kind: Any = "date" if getattr(feature, "is_date", False) else "number"
-            return int(feature.encode([Column("", kind, np.array([choice.typical]))])[0])
-    return 0
-
-
-def _one_hot_notes(domain: Domain, table: Table, bits: Array | None) -> dict[Hashable, str]:
-    """Find runs of neighbouring 0/1 columns of which every row has exactly one on."""
-    notes: dict[Hashable, str] = {}
-    # Each column is one big integer, a bit per row.
-    run: dict[Hashable, int] = {}
-    every_row = int.from_bytes(np.packbits(np.ones(len(table), bool)).tobytes())
-    packed = None if bits is None else np.packbits(bits, axis=0).T
-    for feature, (position, *_) in zip(domain.features, domain.sources, strict=True):
-        if not isinstance(feature, Binary):
-            run = {}
-            continue
-        on = np.packbits(table.column(position).values == 1) if packed is None else packed[position]
-        rows = int.from_bytes(on.tobytes())
-        clashes = [name for name, other in run.items() if other & rows]
-        while clashes and clashes[-1] in run:
-            del run[next(iter(run))]
-        if rows:
-            run[feature.name] = rows
-        if len(run) > 1 and sum(run.values()) == every_row:
-            names = list(run)
-            notes[names[0]] = (
-                f"looks one-hot with {listing(names[1:])}; groups= makes them one feature"
-            )
-            run = {}
-    return notes

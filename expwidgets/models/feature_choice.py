@@ -9,10 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from ..data.columns import listing, seconds
-from ..data.features import Binary, Binned, Categorical, Feature, Ignored
+from ..data.columns import Column, folded, listing, seconds
+from ..data.features import Binary, Binned, Categorical, Feature, Group, Ignored
 from ..limits import TooLargeError
 from .profiles import Profile
+from .text_columns import refuse_disguises, respelled
 from .thresholds import round_thresholds, roundest
 
 MAX_THRESHOLDS = 250
@@ -20,15 +21,6 @@ MAX_CATEGORIES = 64
 # A category is rare below this share of the rows, unless it has this many.
 RARE_SHARE, NEVER_RARE = 0.01, 50
 
-_NUMBER = re.compile(r"[-+−]?[$€£]? ?[-+]?[.,]?\d[\d.,' ]*(e[-+]?\d+)? ?[%$€£]?", re.IGNORECASE)
-_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
-_DATE = re.compile(
-    rf"([a-z]{{3,9}}, )?({_MONTH}-\d\d|\d{{4}}[-/.]\d\d?[-/.]\d\d?"
-    rf"|\d\d?[-/.]\d\d?[-/.]\d{{4}}|\d\d?[-/]\d\d?[-/]\d\d|\d{{4}}-\d\d"
-    rf"|\d\d?\.?[ -]{_MONTH}[ -]\d{{2,4}}|{_MONTH} (\d\d?,? )?\d{{4}})([ T,].*)?",
-    re.IGNORECASE,
-)
-_GAP_MARK = re.compile(r"\W+|n/?a|nan|null|none|missing|unknown|#.*", re.IGNORECASE)
 _ID_NAME = re.compile(r"(?i:(\b|_)(id|key|index|row|no|nr|number)|^unnamed.*)\.?$|[a-z]I[dD]$")
 
 
@@ -41,11 +33,23 @@ class Choice:
     """The column's most common cell. For numbers with no thresholds, the median."""
 
 
+def typical_value(choice: Choice) -> int:
+    match feature := choice.feature:
+        case Group():
+            return feature.patterns.index(choice.typical)
+        case Categorical():
+            return feature.value_of(choice.typical)
+        case Binary() | Binned():
+            kind: Any = "date" if getattr(feature, "is_date", False) else "number"
+            return int(feature.encode([Column("", kind, np.array([choice.typical]))])[0])
+    return 0
+
+
 def _dropped(profile: Profile, cause: str) -> Choice:
     return Choice(Ignored(profile.name), f"dropped, because it {cause}")
 
 
-def choose(profile: Profile, thresholds: Any, droppable: bool) -> Choice:
+def choose(profile: Profile, thresholds: Any, droppable: bool, may_be_id: bool) -> Choice:
     """`thresholds` is how many a number may get, or a list of them, or None to leave it whole."""
     if not len(profile.values):
         return _dropped(profile, "is empty")
@@ -67,7 +71,7 @@ def choose(profile: Profile, thresholds: Any, droppable: bool) -> Choice:
         cuts = (1.0,)
     elif droppable and len(values) == 1 and not gaps:
         return _dropped(profile, "is constant")
-    elif droppable and _is_row_number(profile):
+    elif droppable and may_be_id and _is_row_number(profile):
         return _dropped(profile, "looks like an id: no whole number in it repeats")
     elif thresholds is None:
         cuts = ()
@@ -107,39 +111,15 @@ def _is_row_number(profile: Profile) -> bool:
     return dense or bool(_ID_NAME.search(str(profile.name)))
 
 
-def _refuse_disguises(profile: Profile) -> None:
-    """Numbers and dates left as text would lose their order, and most would be pooled."""
-    step = 1 + len(profile.values) // 2000
-    labels, counts = profile.values[::step], profile.counts[::step]
-    keep = f"If they are categories, pass categorical=[{profile.name!r}]."
-    dates = np.array([bool(_DATE.fullmatch(label)) for label in labels])
-    if counts[dates].sum() > counts.sum() / 2:
-        raise ValueError(
-            f"column {profile.name!r} holds dates written as text ({labels[dates][0]!r}). Parse "
-            f"them, with their format: pd.to_datetime(..., format=...). {keep}"
-        )
-    numbers = np.array([bool(_NUMBER.fullmatch(label)) for label in labels])
-    words = labels[~numbers]
-    marks = [word for word in words if _GAP_MARK.fullmatch(word)]
-    only_numbers = numbers.any() and len(marks) == len(words)
-    # A few numbers beside a real word, such as 2, 4 and "more", are categories.
-    if not only_numbers and (counts[numbers].sum() <= counts.sum() / 2 or len(labels) <= 10):
-        return
-    example = max(labels[numbers], key=lambda label: ("," in label, len(label)))
-    ways = ["decimal= and thousands= set"] * ("," in example)
-    ways += [f"na_values=[{listing(words, 3)}]"] * bool(len(words))
-    way = f"Read the file with {', and '.join(ways)}" if ways else "Convert them with pd.to_numeric"
-    raise ValueError(
-        f"column {profile.name!r} holds numbers written as text ({example!r}). {way}. {keep}"
-    )
-
-
 def _categories(profile: Profile, droppable: bool) -> Choice:
     labels, counts, name = profile.values, profile.counts, profile.name
+    merged: list[str] = []
     if not profile.declared:
         if droppable and not profile.repeats and _ID_NAME.search(str(name)) and len(labels) >= 5:
             return _dropped(profile, "looks like an id: no label in it repeats")
-        _refuse_disguises(profile)
+        refuse_disguises(profile)
+        profile, merged = respelled(profile)
+        labels, counts = profile.values, profile.counts
     if droppable and len(labels) == 1 and not profile.gaps:
         return _dropped(profile, "is constant")
     ranked = np.argsort(-counts, kind="stable")[:MAX_CATEGORIES]
@@ -155,15 +135,16 @@ def _categories(profile: Profile, droppable: bool) -> Choice:
         # A label of one row teaches nothing, and would be stored with the model.
         common &= counts > 1
     kept, pooled = tuple(labels[common]), tuple(labels[~common])
-    folded = Counter(label.casefold() for label in kept)
-    lookalikes = tuple(label for label in pooled if label.casefold() in folded)
-    folded.update(label.casefold() for label in lookalikes)
-    if twins := sorted(k for k in kept + lookalikes if folded[k.casefold()] > 1):
+    alike = Counter(map(folded, kept))
+    lookalikes = tuple(label for label in pooled if folded(label) in alike)
+    alike.update(map(folded, lookalikes))
+    if twins := sorted(k for k in kept + lookalikes if alike[folded(k)] > 1):
         warnings.warn(
             f"column {name!r} has labels that differ only in letter case ({listing(twins)}). They "
             "stay apart. If they are the same, spell them alike.",
             stacklevel=5,
         )
     feature = Categorical(name, kept, bool(pooled), profile.gaps > 0, lookalikes)
-    note = f"pooled {len(pooled):,} of its {len(labels):,} categories as rare" if pooled else ""
-    return Choice(feature, note, pooled, labels[ranked[0]])
+    notes = [f"merged {len(merged):,} other spelling(s) of its labels"] * bool(merged)
+    notes += [f"pooled {len(pooled):,} of its {len(labels):,} categories as rare"] * bool(pooled)
+    return Choice(feature, ", and ".join(notes), pooled, labels[ranked[0]])

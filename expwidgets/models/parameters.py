@@ -66,11 +66,13 @@ def _signs(constraints: Any, domain: Domain) -> Array:
         if direction not in (-1, 0, 1):
             raise ValueError(f"monotonic_cst of {name!r} must be -1, 0 or 1, not {direction!r}.")
         if direction and not isinstance(feature, Binary | Binned | Ignored):
-            raise ValueError(f"monotonic_cst names {name!r}, whose categories have no order.")
+            raise ValueError(
+                f"monotonic_cst names {name!r}, which is read as categories, with no order. Give "
+                "it as numbers, such as an ordered categorical's .cat.codes."
+            )
         if direction:
-            own = np.flatnonzero(domain.owners == domain.feature_at(column))
-            steps = own[: len(feature.thresholds)] if isinstance(feature, Binned) else own
-            signs[int(direction < 0), steps] = False
+            own = signs[int(direction < 0), domain.variables_of(domain.feature_at(column))]
+            own[: len(feature.thresholds) if isinstance(feature, Binned) else None] = False
     return signs
 
 

@@ -1,14 +1,14 @@
 """What the encoder needs to know of a table. Profiles of parts add up to that of the whole."""
 
 from collections import Counter
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Container, Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..data.columns import Array, Column, Kind
 from ..data.features import Binary
-from ..data.images import white_of
+from ..data.images import Greys
 from ..data.table import Schema, Table
 
 # A column with more distinct numbers is summed up by this many of its quantiles.
@@ -82,17 +82,17 @@ class TableProfile:
     patterns: tuple[Counter[tuple[int, ...]], ...] = ()
     """For each declared group, the weight of each pattern of its columns."""
     empty_rows: int = 0
-    white: int = 1
+    greys: Greys | None = None
 
     @staticmethod
     def of(
         table: Table,
         weights: Array | None,
-        categorical: Sequence[int],
+        categorical: Container[int],
         groups: Mapping[Hashable, Sequence[int]],
     ) -> "TableProfile":
         if table.schema.image_shape:
-            return TableProfile(table.schema, white=white_of(table))
+            return TableProfile(table.schema, greys=Greys.of(table))
         profiles, empty = [], np.ones(len(table), bool)
         for position in range(len(table.schema.names)):
             column = table.column(position)
@@ -109,7 +109,7 @@ class TableProfile:
             tuple(a + b for a, b in zip(self.columns, other.columns, strict=True)),
             tuple(a + b for a, b in zip(self.patterns, other.patterns, strict=True)),
             self.empty_rows + other.empty_rows,
-            max(self.white, other.white),
+            self.greys and other.greys and self.greys + other.greys,
         )
 
 

@@ -1,12 +1,12 @@
 """Reading `y` and `sample_weight`."""
 
-import unicodedata
 from typing import Any
 
 import narwhals as nw
 import numpy as np
 
-from ..data.columns import Array, is_missing, listing, plain, spelling
+from ..data.columns import Array, folded, is_missing, listing, plain, spelling
+from ..data.table import read_table
 from ..limits import TooLargeError
 
 MAX_CLASSES = 200
@@ -47,6 +47,25 @@ def read_weights(X: Any, sample_weight: Any, rows: int, whole: bool = True) -> A
     return weights / min(1, weights[weights > 0].mean()) if whole else weights
 
 
+def refuse_gaps(X: Any, gaps: Array, what: str) -> None:
+    """Say where `y` has gaps, and what in a file causes such gaps."""
+    row = int(gaps.argmax())
+    where = f"y has no {what} in row {row}" + f" and {gaps.sum() - 1:,} more" * int(gaps.sum() > 1)
+    if gaps.all():
+        raise ValueError(
+            f"y has no {what} in any row. If it is a file's last column, the lines end in a "
+            "separator: take the column before it."
+        )
+    if nw.dependencies.is_into_dataframe(X):
+        cells = read_table(X).take([row])
+        if all(cells.column(i).gaps.all() for i in range(len(cells.schema.names))):
+            raise ValueError(
+                f"{where}, and X is empty there too. Drop the empty rows: dropna(how='all') in "
+                "pandas, or drop_nulls(the target's name) in polars."
+            )
+    raise ValueError(f"{where}. Drop or fill it.")
+
+
 def distinct_labels(X: Any, y: Any, rows: int) -> tuple[Array, Array]:
     """The sorted labels that occur, and each row's position among them."""
     check_target(X, y, rows)
@@ -67,8 +86,7 @@ def distinct_labels(X: Any, y: Any, rows: int) -> tuple[Array, Array]:
     else:
         found, positions = np.unique(labels, return_inverse=True)
     if gaps := [i for i, label in enumerate(found) if is_missing(label) or label == np.inf]:
-        row = np.isin(positions, gaps).argmax()
-        raise ValueError(f"y has no label ({plain(labels[row])!r}) in row {row}. Drop or fill it.")
+        refuse_gaps(X, np.isin(positions, gaps), f"label ({plain(found[gaps[0]])!r})")
     try:
         order = found.argsort()
     except TypeError as error:
@@ -103,8 +121,7 @@ def read_labels(X: Any, y: Any, rows: int) -> tuple[Array, Array]:
     spellings: dict[str, list[int]] = {}
     for i, label in enumerate(classes.tolist()):
         if isinstance(label, str):
-            folded = spelling(unicodedata.normalize("NFKC", label)).casefold().rstrip(".")
-            spellings.setdefault(folded, []).append(i)
+            spellings.setdefault(folded(label), []).append(i)
     for twins in (own for own in spellings.values() if len(own) > 1):
         # Letters are classes in their own right, as in "a" and "A". Words are not.
         labels = classes[twins]

@@ -25,6 +25,8 @@ class Weights:
     """For importances, their standard deviation over the restarts."""
     losses: Array | None = None
     warning: str = ""
+    trusted: bool = True
+    """False for a network that has learned nothing."""
     features: Array | None = None
     """The position in the domain of each value's feature."""
 

@@ -42,16 +42,24 @@ class WeightBarsData:
             return list(weights.rule)
         if not self.is_ranked:
             return ["", weights.warning or "Every weight is zero.", ""]
-        largest = [weights.names[i] for i in self._tiers()[0]]
+        leaders = self._tiers()[0]
+        largest = [weights.names[i] for i in leaders]
         what = "weight in the explainable layer" if weights.spread is None else "importance"
         if len(largest) > 3:
             return [f"{weights.warning}{len(largest):,} inputs are level for the largest {what}."]
         verb = "has" if len(largest) == 1 else "have"
-        return [weights.warning, " and ".join(largest), f" {verb} the largest {what}."]
+        parts = [weights.warning, " and ".join(largest), f" {verb} the largest {what}."]
+        if weights.spread is not None:
+            first, *others = self.largest_first.tolist()
+            reach = weights.values + weights.spread >= weights.values[first] - weights.spread[first]
+            close = [weights.names[i] for i in others if reach[i] and i not in leaders]
+            rivals = " and ".join(close) if len(close) < 3 else f"{len(close):,} others"
+            parts[-1] += f" The restarts do not set that clearly above {rivals}." * bool(close)
+        return parts
 
     @property
     def is_ranked(self) -> bool:
-        return bool(self.weights.values.any()) and "no ranking" not in self.weights.warning
+        return bool(self.weights.values.any()) and self.weights.trusted
 
     @property
     def kept(self) -> Array:

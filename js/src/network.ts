@@ -17,11 +17,13 @@ export function lossCurve(losses: number[]): HTMLElement {
   );
   const attributes = { viewBox: "0 -0.05 1 1.1", preserveAspectRatio: "none", role: "img" };
   const line = svg("polyline", { points: points.join(" ") });
+  const jumps = logs.some((own, i) => i > 0 && own - logs[i - 1] > 0.25 * (high - low));
   const caption = `Training loss, down to ${losses[losses.length - 1].toPrecision(2)}`;
   return box(
     "loss",
     svg("svg", { ...attributes, "aria-label": caption }, line),
     box("caption", caption),
+    ...(jumps ? [box("caption", "It can jump when fresh restarts join.")] : []),
   );
 }
 

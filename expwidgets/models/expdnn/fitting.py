@@ -13,14 +13,17 @@ from torch import Tensor
 from ...data.columns import Array
 from ...progress import progress
 from ..encoder import Encoder
+from ..weights import Weights
 from .frozen import Scaling
 from .network import ExpDNN, threads_for
 from .plans import device_of, plan_of
+from .rankings import per_column
 from .screening import copies
 from .search import CHECK_EVERY, Run
+from .shuffling import shifts
 from .training import Data
 
-ENOUGH_TO_HOLD_OUT, _MOST_HELD_OUT = 80, 5000
+ENOUGH_TO_HOLD_OUT, _MOST_HELD_OUT, _MOST_SHUFFLED = 80, 5000, 4000
 # A network has learned if the held-out rows are e**4 times as likely under it as under a constant.
 _CONVINCING = 4
 
@@ -49,19 +52,17 @@ class Fitting:
         self._estimator, self.encoder, count = estimator, encoder, rows.shape[1]
         plan, device = plan_of(estimator, len(rows), count, outputs), device_of(estimator.device)
         self.scaling = Scaling.of(rows, estimator.scale, fenced=True)
-        X = torch.cat(
-            [
-                self.scaling.apply(block).float()
-                for block in np.array_split(rows, 1 + rows.size // 2**20)
-            ]
-        )
+        X, step = torch.empty(rows.shape, dtype=torch.float32), 1 + 2**20 // count
+        for start in range(0, len(rows), step):
+            X[start : start + step] = self.scaling.apply(rows[start : start + step])
         self.columns = np.array([column for column, _ in encoder.outputs_])
         self._features = np.array([encoder.domain_.feature_at(column) for column in self.columns])
         self._original, self._factors = np.arange(count), np.ones(count)
         if plan.sparsity and estimator.scale and X.any():
             self._original, self._factors = copies(X.numpy())
         self.searched = np.flatnonzero(self._original == np.arange(count))
-        self._all = Data(X[:, self.searched].to(device), y.to(device), outputs)
+        X = X if len(self.searched) == count else X[:, self.searched]
+        self._all = Data(X.to(device), y.to(device), outputs)
         seed = check_random_state(estimator.random_state).randint(2**31)
         generator, train, held_out = torch.Generator().manual_seed(int(seed)), self._all, None
         if estimator.early_stopping and len(rows) >= ENOUGH_TO_HOLD_OUT:
@@ -72,11 +73,8 @@ class Fitting:
             train, held_out = self._all.take(order[~held]), self._all.take(order[held])
         plan = replace(plan, sizes=[len(self.searched), *plan.sizes[1:]])
         features = torch.as_tensor(self._features[self.searched], device=device)
-        self._work = (
-            plan.restarts
-            * min(plan.batch_size, len(rows))
-            * sum(np.multiply(plan.sizes[1:], plan.sizes[:-1]))
-        )
+        weights = plan.restarts * np.dot(plan.sizes[1:], plan.sizes[:-1])
+        self._work = weights * min(plan.batch_size, len(rows))
         with threads_for(self._work):
             self.run = Run(plan, train, held_out, features, generator)
         self._verdict: tuple[int, Tensor, Evidence] | None = None
@@ -93,10 +91,8 @@ class Fitting:
             yield from run.finish_on(self._all)
 
     def follow(self, steps: Iterator[None], watcher: Callable[[], None] | None = None) -> None:
-        total, shown = (
-            math.ceil(self.run.step_count / CHECK_EVERY),
-            self._estimator.progress and not watcher,
-        )
+        total = math.ceil(self.run.step_count / CHECK_EVERY)
+        shown = self._estimator.progress and not watcher
         with (
             threads_for(self._work),
             torch.enable_grad(),
@@ -142,16 +138,36 @@ class Fitting:
                 shares[copy] = self._features[copy] in used
         return shares / np.bincount(self._original.clip(0), shares).clip(1)[self._original.clip(0)]
 
-    def importances(self, best: int, good: Tensor) -> Array:
-        """Each good restart's importance per column of X, on the inputs that the best keeps."""
-        shares = self.run.importances().double().cpu().numpy()
+    def _per_column(self, squares: Tensor, best: int) -> Array:
+        """Shares per column of X, on the inputs that the `best` restart keeps."""
         place = self.searched.searchsorted(self._original.clip(0)).clip(max=len(self.searched) - 1)
-        per_input = shares[good.cpu().numpy()][:, place] ** 2 * self._sharing(shares[best] > 0)
-        # Adding squares keeps a column with many faint categories from outweighing a number.
+        sharing = self._sharing((self.run.importances()[best] > 0).cpu().numpy())
+        per_input = squares.double().cpu().numpy()[:, place] * sharing
         per_column = np.sqrt(
             [np.bincount(self.columns, own, self.encoder.n_features_in_) for own in per_input]
         )
         return per_column / per_column.sum(axis=1, keepdims=True).clip(1e-300)
+
+    def so_far(self) -> Weights:
+        """A quick stand-in for the importances, from the weights alone."""
+        pulls = self.run.importances()
+        shares = self._per_column(pulls**2, int(pulls.count_nonzero(1).argmax()))
+        losses = np.array(self.run.losses)
+        return per_column(self.encoder, shares.mean(axis=0), shares.std(axis=0), losses=losses)
+
+    def importances(self, best: int, good: Tensor) -> Array:
+        """Each good restart's importance per column of X."""
+        run, rows = self.run, torch.arange(0, len(self._all), 1 + len(self._all) // _MOST_SHUFFLED)
+        data, parameters = (
+            self._all.take(rows.to(run.inputs)),
+            [p[good] for p in run.stack.parameters],
+        )
+        squares = data.X.new_zeros(int(good.sum()), len(self.searched))
+        with threads_for(0):
+            squares[:, run.inputs] = shifts(
+                parameters, run.plan.activations, data.on(run.inputs), run.features[run.inputs]
+            )
+        return self._per_column(squares, best)
 
     def module(self, restart: int) -> ExpDNN:
         """A restart as a network on all the inputs, the dropped ones at exactly zero."""

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 
 import numpy as np
 import torch
@@ -36,6 +36,10 @@ class Scaling:
 
         If `fenced`, a few cells far outside the rest are pulled in, or they would flatten it.
         """
+        if (width := max(1, 2**21 // len(columns))) < columns.shape[1]:
+            starts = range(0, columns.shape[1], width)
+            parts = [Scaling.of(columns[:, i : i + width], enabled, fenced) for i in starts]
+            return Scaling(*map(np.hstack, zip(*map(astuple, parts), strict=True)))
         fences = np.tile([[-np.inf], [np.inf]], columns.shape[1])
         if enabled and fenced and len(columns) >= 20 and columns.dtype != bool:
             few = 1 + len(columns) // 100

@@ -1,11 +1,12 @@
 """A network's findings about its inputs, named for the user."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from ...data.columns import Array
+from ...data.columns import Array, listing
 from ..encoder import Encoder
 from ..weights import Weights
 
@@ -32,15 +33,29 @@ class ScoreCurve:
 
     counts: Array
     scores: Array
+    ranking: tuple[Hashable, ...]
+    metric: str
+
+    @property
+    def enough(self) -> list[Hashable]:
+        """The fewest leading columns that score within 0.01 of the best."""
+        count = self.counts[np.argmax(self.scores >= self.scores.max() - 0.01)]
+        return list(self.ranking[:count])
 
     def __repr__(self) -> str:
-        rows = (f"{n:8,}{score:12.2f}" for n, score in zip(self.counts, self.scores, strict=True))
-        return "\n".join(["features  test score", *rows])
+        lines = [f"features  {'test ' + self.metric:>13}  adds"]
+        for start, end, score in zip([0, *self.counts], self.counts, self.scores, strict=False):
+            lines.append(f"{end:8,}{score:15.2f}  {listing(self.ranking[start:end], 3)}")
+        lines.append(f"The top {len(self.enough):,} come within 0.01 of the best.")
+        return "\n".join(lines)
 
     def plot(self, ax: Any = None) -> Any:
         from matplotlib import pyplot
 
         ax = ax or pyplot.figure(layout="constrained").add_subplot()
         ax.plot(self.counts, self.scores, "o-")
-        ax.set(xlabel="features kept", ylabel="test score")
+        ax.set(xlabel="features kept", ylabel=f"test {self.metric}")
+        if self.counts.tolist() == list(range(1, len(self.counts) + 1)):
+            names = [f"+ {name}" for name in self.ranking[: len(self.counts)]]
+            ax.set_xticks(self.counts, names, rotation=35, ha="right", parse_math=False)
         return ax

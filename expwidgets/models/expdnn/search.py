@@ -47,9 +47,11 @@ class Run:
         generator: torch.Generator,
     ) -> None:
         self.plan, self.train, self.held_out = plan, train, held_out
-        self._features, self._generator, self.losses = features, generator, list[float]()
+        self.features, self._generator, self.losses = features, generator, list[float]()
         self.inputs = torch.arange(plan.sizes[0], device=features.device)
-        self._spreads = (train.X - train.X[0]).std(dim=0, correction=0)
+        self._spreads = torch.cat(
+            [(own - own[0]).std(dim=0, correction=0) for own in train.X.split(256, dim=1)]
+        )
         self._constant = train.best_constant()
         # Penalties are in units of the loss of learning nothing, and fall as the rows grow.
         self._unit = float(train.losses(self._constant.expand(-1, len(train))).mean())
@@ -110,8 +112,8 @@ class Run:
         )
 
     def _per_feature(self) -> Tensor:
-        totals = self._spreads.new_zeros(len(self.stack), int(self._features.max()) + 1)
-        return totals.index_add_(1, self._features, self.importances())
+        totals = self._spreads.new_zeros(len(self.stack), int(self.features.max()) + 1)
+        return totals.index_add_(1, self.features, self.importances())
 
     def restrict(self, most: Tensor | int | None, idle: float = 0) -> None:
         """Drop each restart's idle inputs, and all but its `most` important features, for good."""
@@ -119,7 +121,7 @@ class Run:
         mask = shares > idle * shares.amax(dim=1, keepdim=True)
         if most is not None:
             place = self._per_feature().argsort(dim=1, descending=True, stable=True).argsort(dim=1)
-            mask &= (place < most)[:, self._features]
+            mask &= (place < most)[:, self.features]
         mask, (gate, first, *rest) = mask[:, self.inputs], stack.parameters
         alive = mask.any(dim=0)
         parameters = [(gate * mask[:, None])[..., alive], first[..., alive], *rest]

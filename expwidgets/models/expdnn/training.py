@@ -29,6 +29,9 @@ class Data:
         return Data(self.X.index_select(0, rows), self.y.index_select(0, rows), self.outputs)
 
     def on(self, inputs: Tensor) -> "Data":
+        """Only these inputs, which rise."""
+        if len(inputs) == self.X.shape[1]:
+            return self
         return Data(self.X.index_select(1, inputs), self.y, self.outputs)
 
     @cached_property

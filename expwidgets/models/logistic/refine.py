@@ -63,7 +63,7 @@ def _worth(domain: Domain, rows: Rows, weights: Array) -> Array:
     """How much each feature moves the classes' scores apart: a variance over the rows."""
     worth, total = np.zeros(len(domain.features)), rows.counts.sum(axis=0)
     for feature in np.unique(domain.owners[weights.any(axis=0)]):
-        own = domain.owners == feature
+        own = domain.variables_of(feature)
         points = (weights[:, own] - weights[:, own].mean(axis=0)) @ rows.columns[own]
         worth[feature] = ((points - points @ total[:, None] / total.sum()) ** 2 @ total).sum()
     return worth

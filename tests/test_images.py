@@ -1,0 +1,51 @@
+import numpy as np
+import pytest
+from PIL import Image
+from sklearn.datasets import load_digits
+
+import expwidgets as ew
+
+DIGITS = load_digits()
+X, y = np.where(DIGITS.images[:600, :, 1:] >= 8, 255, 0).astype(np.uint8), DIGITS.target[:600] % 3
+CLEAN = ew.BudgetedNeuron(10).fit(X, y)
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        lambda X: X // 3 + 150,
+        lambda X: X / 255 * 0.3,
+        lambda X: X[..., None],
+        lambda X: X[:, None],
+        lambda X: np.stack([X, X, X // 2], axis=-1),
+        lambda X: np.stack([X, X, X], axis=1) / 255,
+        lambda X: [Image.fromarray(image).convert("RGBA") for image in X],
+    ],
+)
+def test_faint_and_coloured_images_give_the_clean_model(form, tmp_path):
+    images = form(X)
+    ew.save(ew.BudgetedNeuron(10).fit(images, y), tmp_path / "model.json")
+    model = ew.load(tmp_path / "model.json")
+    assert np.array_equal(model.weights_, CLEAN.weights_)
+    assert np.array_equal(model.predict(images), CLEAN.predict(X))
+    found = ew.Explainer(model).contrastive(np.asarray(images)[:1])
+    assert found.features == ew.Explainer(CLEAN).contrastive(X[0]).features
+    assert ew.Explainer(model).sufficient(found.counterfactual).prediction == found.alternative
+
+
+def test_a_moved_level_is_noted():
+    assert "on from 192 up" in str(ew.BudgetedNeuron(3).fit(X // 3 + 150, y))
+    assert not CLEAN.notes_
+
+
+@pytest.mark.parametrize(
+    ("images", "cause"),
+    [
+        ([X[0], X[1].T], r"differ in length or shape \(\(8, 7\), \(7, 8\)\)"),
+        (np.stack([X, X, X, X], axis=-1)[:2], "partly transparent"),
+        (np.zeros((2, 1000, 1000), np.uint8), "Scale images down"),
+    ],
+)
+def test_images_that_cannot_be_read_are_refused(images, cause):
+    with pytest.raises(ValueError, match=cause):
+        ew.BudgetedNeuron().fit(images, [0, 1])
