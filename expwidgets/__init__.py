@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from .logic.circuit import Circuit as Circuit
     from .logic.neuron import Neuron as Neuron
     from .logic.reason import Reason as Reason
+    from .models.auditing import audit as audit
     from .models.budgeted import BudgetedNeuron as BudgetedNeuron
     from .models.encoder import Encoder as Encoder
     from .models.expdnn.estimators import ExpDNNClassifier as ExpDNNClassifier
@@ -54,6 +55,7 @@ _HOMES = {
     "load": "saving",
     "Explainer": "models.explainer",
     "NoReasonError": "logic.answers",
+    "audit": "models.auditing",
     "compare": "models.queries",
     "rule": "models.queries",
     "round_weights": "models.queries",

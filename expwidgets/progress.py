@@ -78,3 +78,11 @@ def progress(
                 yield _moving(bar, steps, 1)
             finally:
                 _bar.reset(token)
+
+
+def in_parallel(tasks: Any, count: int, n_jobs: int | None, label: str, unit: str) -> list[Any]:
+    """The results of this many of joblib's delayed calls, in order, under a bar."""
+    from joblib import Parallel
+
+    with progress(Parallel(n_jobs, return_as="generator")(tasks), label, unit, total=count) as done:
+        return list(done)

@@ -11,6 +11,7 @@ import numpy as np
 
 from .data.columns import Array, listing
 from .data.domain import Domain
+from .limits import TooLargeError
 from .logic.answers import Verdict
 from .logic.case import Case
 from .logic.circuit import leaf_of
@@ -33,7 +34,8 @@ def _in_words(domain: Domain, codes: Array) -> str:
 
 def _fail_with_witness(verdict: Verdict, domain: Domain, claim: str) -> None:
     witness = _in_words(domain, domain.encode_row(verdict.witness[0]))
-    raise AssertionError(f"{claim}: {verdict.text.partition(': ')[2]} That input is: {witness}")
+    finding = verdict.text.removeprefix("Yes: " if verdict else "No: ")
+    raise AssertionError(f"{claim}: {finding} That input is: {witness}")
 
 
 def assert_same_decisions(
@@ -57,13 +59,17 @@ def assert_same_decisions(
         raise ValueError("a tolerance is a share from 0 to 1.")
     reference = load(reference) if isinstance(reference, str | os.PathLike) else reference
     found, exact = compare(model, reference, X), max_row_share is None and max_domain_share is None
+    if found.disagreements is None and (exact or max_domain_share is not None):
+        raise TooLargeError(
+            "the models are too large to compare on the whole domain. Bound max_row_share alone."
+        )
     failed = exact and bool(found.disagreements or found.only_first or found.only_second)
     if max_row_share is not None:
         failed |= (found.row_share or 0) > max_row_share
     if max_domain_share is not None:
         # In integers, since a share of a huge domain can round to 0.
         above, below = float(max_domain_share).as_integer_ratio()
-        failed |= found.disagreements * below > above * found.total
+        failed |= (found.disagreements or 0) * below > above * found.total
     if not failed:
         return
     message = repr(found)
@@ -72,8 +78,7 @@ def assert_same_decisions(
         now, before = (
             s.classes.tolist()[s.decide(s.domain.encode_row(found.example)[None])[0]] for s in sides
         )
-        domain = sides[0].domain.refine(sides[1].domain)
-        where = _in_words(domain, domain.encode_row(found.example))
+        where = _in_words(found.domain, found.domain.encode_row(found.example))
         message += f"\nThe model predicts {now!r}, and the reference {before!r}, for: {where}"
     raise AssertionError(message)
 
@@ -83,7 +88,9 @@ def assert_ignores(model: Any, features: Any) -> None:
     __tracebackhide__ = True
     why = Explainer(model)
     if verdict := why.depends_on(features):
-        _fail_with_witness(verdict, why.domain, f"The model uses {features!r}")
+        before, after = map(why.domain.encode_row, verdict.witness)
+        name = why.domain.features[(before != after).argmax()].name
+        _fail_with_witness(verdict, why.domain, f"The model uses {name!r}")
 
 
 def assert_monotone(
@@ -120,12 +127,16 @@ def assert_reason_holds(
     inside = combine(np.minimum, domain, own, own)
     if (codes := inside.example(domain)) is None:
         raise AssertionError(f"No input that the model accepts meets {reason}.")
-    allowed = np.zeros_like(decision.domain.exists)
-    for feature, size in enumerate(domain.sizes):
-        rows = np.tile(codes, (size, 1))
-        rows[:, feature] = np.arange(size)
-        meets = inside.evaluate(rows) == 1 if feature in inside.features else slice(None)
-        allowed[feature, domain.coarsen(feature, decision.domain)[meets]] = True
+    allowed = decision.domain.exists.copy()
+    for feature, (fine, coarse) in enumerate(
+        zip(domain.features, decision.domain.features, strict=True)
+    ):
+        if fine == coarse and feature not in inside.features:
+            continue
+        rows = np.tile(codes, (domain.sizes[feature], 1))
+        rows[:, feature] = np.arange(len(rows))
+        values = domain.coarsen(feature, decision.domain)[inside.evaluate(rows) == 1]
+        allowed[feature] = np.isin(np.arange(allowed.shape[1]), values)
     case = Case(Prover(decision), domain.translate(codes[None], decision.domain)[0])
     row = case.row.copy()
     if case.leaf == leaf:

@@ -168,7 +168,7 @@ def test_the_budget_path(method):
     assert (np.abs(path.weights).sum(axis=1) <= path.budgets).all()
     assert path.accuracy.tolist() == [model.score(*fresh) for model in path.models]
     assert list(path.circuit_sizes) == [ew.compile(model).sdd.size() for model in path.models]
-    assert "test accuracy" in repr(path)
+    assert "Test accuracy" in repr(path)
     for model in path.models:
         refit = clone(model).fit(X, y)
         assert log_loss(y, model.predict_proba(X)) < log_loss(y, refit.predict_proba(X)) + 0.005

@@ -262,6 +262,23 @@ class Domain:
         """Pairs of a feature and the values that it may have, in the user's terms."""
         return " and ".join(self.features[f].describe(values) for f, values in conditions)
 
+    def beside(self, other: "Domain") -> tuple["Domain", "Domain"]:
+        """Two domains of named columns, each with the features that only the other has, in one
+        order. Any others come back as they are."""
+        named = all(own.by_name and not own.image_shape for own in (self, other))
+        sides = [{f.columns: f for f in own.features} for own in (self, other)]
+        keys, columns = (
+            list(sides[0] | sides[1]),
+            tuple(dict.fromkeys(self.columns + other.columns)),
+        )
+        if not named or self.columns == other.columns or sum(map(len, keys)) > len(columns):
+            return self, other
+        first, second = (
+            Domain(tuple((theirs | own)[key] for key in keys), columns=columns)
+            for own, theirs in (sides, sides[::-1])
+        )
+        return first, second
+
     def refine(self, other: "Domain") -> "Domain":
         """The common refinement: the inputs that both accept, told apart as finely as either."""
         if self == other:

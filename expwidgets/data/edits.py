@@ -6,10 +6,29 @@ from typing import Any
 import narwhals as nw
 import numpy as np
 
-from .columns import Array
+from .columns import Array, Column, seconds, written
 from .domain import Domain
-from .features import Binned
+from .features import Binned, Feature
 from .table import read_row
+
+
+def _nearest_cell(feature: Binned, before: int, after: int) -> Any:
+    """The end of the range `after` that faces the range `before`."""
+    falls = after < before <= len(feature.thresholds)
+    return feature.top_of(after) if falls else feature.examples[after]
+
+
+def cell_text(feature: Feature, value: int, column: Column, row: int) -> str:
+    """A row's own number or date, or else the label of its value."""
+    return (column.text(row) if isinstance(feature, Binned) else "") or feature.labels[value]
+
+
+def change_text(feature: Feature, own: str, before: int, after: int) -> str:
+    """A change of value, such as "age 23 → 40". `own` is the cell as it stands."""
+    new = feature.labels[after]
+    if isinstance(feature, Binned) and (cell := _nearest_cell(feature, before, after)) is not None:
+        new = written(seconds(cell) if feature.is_date else cell, feature.is_date)
+    return f"{feature.name} {own} → {new}"
 
 
 def edited(domain: Domain, x: Any, before: Array, after: Array) -> Any:
@@ -22,10 +41,11 @@ def edited(domain: Domain, x: Any, before: Array, after: Array) -> Any:
         return after.astype(bool).reshape(shape if is_grey else domain.image_shape)
     cells, changes = domain.decode(after[None]).ravel().tolist(), {}
     for f in np.flatnonzero(before != after).tolist():
-        feature, value = domain.features[f], int(after[f])
+        feature = domain.features[f]
         for column in domain.sources[f]:
-            falls = isinstance(feature, Binned) and value < before[f] <= len(feature.thresholds)
-            cell = feature.top_of(value) if isinstance(feature, Binned) and falls else cells[column]
+            cell = cells[column]
+            if isinstance(feature, Binned):
+                cell = _nearest_cell(feature, int(before[f]), int(after[f]))
             name = (
                 domain.columns[column] if domain.by_name and given.by_name else given.names[column]
             )

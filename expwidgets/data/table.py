@@ -87,6 +87,10 @@ class Table:
         read = column_of_array if isinstance(self.source, np.ndarray) else column_of_series
         return read(self.schema.names[position], self._cells[:, position])
 
+    def cells(self, position: int) -> Array:
+        """A column as the user has it."""
+        return np.asarray(self._cells[:, position])
+
     def take(self, rows: Any) -> "Table":
         return Table(self.schema, self._cells[rows])
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..data.columns import Array
+from ..data.columns import Array, listing
 from ..data.domain import Domain
 
 
@@ -113,26 +113,38 @@ class Shapley:
 class Comparison:
     """Where two models differ. `disagreements` of the `total` inputs that both accept do."""
 
-    disagreements: int
-    total: int
+    disagreements: int | None
+    """None if the models are too large to count on."""
+    domain: Domain
     example: Any
     """An input on which they differ, or None. It is a real row, if one of those given is such."""
     only_first: dict[Any, list[str]]
     """By column, the values that only the first model accepts. They are not in `total`."""
     only_second: dict[Any, list[str]]
+    unread: tuple[list[Any], list[Any]]
+    """For each model, the other's columns that it does not have."""
     rows: Array | None = None
     """Whether they differ on each of the rows given."""
+
+    @property
+    def total(self) -> int:
+        return self.domain.size
 
     @property
     def row_share(self) -> float | None:
         return None if self.rows is None else float(self.rows.mean())
 
     def __repr__(self) -> str:
-        counts = f"{count_text(self.disagreements)} of the domain's {count_text(self.total)} inputs"
-        lines = [f"The models differ on {counts} ({self.disagreements / self.total:.1%})."]
+        if (count := self.disagreements) is None:
+            lines = ["The models are too large to compare on the whole domain."]
+        else:
+            counts = f"{count_text(count)} of the domain's {count_text(self.total)} inputs"
+            lines = [f"The models differ on {counts} ({count / self.total:.1%})."]
         if self.rows is not None:
             share = f"{self.rows.sum():,} of the {len(self.rows):,} rows ({self.row_share:.1%})"
             lines.append(f"They differ on {share}.")
+        for which, names in zip(("second", "first"), self.unread, strict=True):
+            lines += [f"Only the {which} has the column {listing(names)}."] * bool(names)
         for which, only in [("first", self.only_first), ("second", self.only_second)]:
             lines += [
                 f"Only the {which} accepts {name}: {', '.join(v)}" for name, v in only.items()

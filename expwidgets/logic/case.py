@@ -34,9 +34,6 @@ class Case:
     def _without(self, features: Sequence[int]) -> Array:
         return ~np.isin(self._instance.features, features)
 
-    def _own(self, costs: Array | None) -> Array | None:
-        return None if costs is None else costs[self._instance.features]
-
     def sufficient(self, exclude: Sequence[int] = (), costs: Array | None = None) -> Reason:
         usable = self._without(exclude)
         if not self._instance.forces(usable):
@@ -45,7 +42,8 @@ class Case:
                 f"every sufficient reason needs an excluded feature: the prediction would be "
                 f"{found.alternative!r} if {found}."
             )
-        kept, proven = self._instance.cheapest_reason(usable, self._own(costs))
+        prices = None if costs is None else costs[self._instance.features]
+        kept, proven = self._instance.cheapest_reason(usable, prices)
         return self.prover.reason(self._instance, self.leaf, kept, proven)
 
     def sufficient_reasons(self, exclude: Sequence[int] = ()) -> Iterator[Reason]:
@@ -67,9 +65,11 @@ class Case:
     def necessary(self) -> list[int]:
         return self._instance.features[self._instance.necessary()].tolist()
 
-    def _contrast(self, values: Array, proven: bool) -> Contrast:
+    def _contrast(
+        self, values: Array, proven: bool, start: instance.Start | None = None
+    ) -> Contrast:
         after, labels = self.row.copy(), self.prover.labels
-        after[self._instance.features] = values
+        after[(start or self._instance).features] = values
         changed, other = np.flatnonzero(after != self.row), int(self.prover.leaves(after[None])[0])
         changes = tuple(changed.tolist()), tuple(after[changed].tolist())
         return Contrast(*changes, labels[self.leaf], labels[other], proven, self.prover.domain)
@@ -80,14 +80,23 @@ class Case:
         found = instance.nearest_change(self._instance, self.prover.domain, own)
         return None if found is None else self._contrast(*found)
 
-    def contrastive(self, fixed: Sequence[int] = (), costs: Array | None = None) -> Contrast:
-        changeable, domain = self._without(fixed), self.prover.domain
-        found = instance.contrastive(self._instance, domain, changeable, self._own(costs))
-        if found is None:
-            label = self.prover.labels[self.leaf]
+    def contrastive(
+        self, fixed: Sequence[int] = (), costs: Array | None = None, leaf: int | None = None
+    ) -> Contrast:
+        """The cheapest change to the class `leaf`, or to any other."""
+        labels = self.prover.labels
+        if leaf == self.leaf:
+            raise NoReasonError(f"the prediction is {labels[self.leaf]!r} already.")
+        start: instance.Start = self._instance
+        outcome = f"alters the prediction {labels[self.leaf]!r}"
+        if leaf is not None and len(labels) > 2:
+            start, outcome = self.prover.start_towards(self.row, leaf), f"gives {labels[leaf]!r}"
+        changeable = ~np.isin(start.features, fixed)
+        prices = None if costs is None else costs[start.features]
+        if (found := instance.contrastive(start, self.prover.domain, changeable, prices)) is None:
             scope = "the features that may change" if len(fixed) else "any input"
-            raise NoReasonError(f"no change to {scope} alters the prediction {label!r}.")
-        return self._contrast(*found)
+            raise NoReasonError(f"no change to {scope} {outcome}.")
+        return self._contrast(*found, start)
 
     def contrastive_reasons(self, fixed: Sequence[int] = ()) -> Iterator[Contrast]:
         domain, fewest = self.prover.domain, 0

@@ -6,10 +6,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..data.columns import Array
-from . import subsets
+from . import solver, subsets
 
-# A count of nodes, unlike a time, gives the same answer on every machine.
-MAX_SOLVER_NODES = 2000
 MAX_COUNTING_CELLS = 10_000_000
 _FEW = 12
 
@@ -59,15 +57,9 @@ def cheapest(gains: Array, needs: Array, costs: Array | None) -> tuple[Array, bo
 
 
 def _solved(gains: Array, needs: Array, costs: Array) -> tuple[Array, bool]:
-    from scipy.optimize import Bounds, LinearConstraint, milp
-
-    # Small numbers keep the solver's tolerances harmless.
-    common = np.gcd.reduce(gains, axis=1)
-    needs = -(-needs // common)
-    gains = np.minimum(gains // common[:, None], needs[:, None])
-    unit = np.maximum(needs // 10_000, 1)
+    floats, least = solver.scaled(np.minimum(gains, needs[:, None]), needs)
     # Features that gain and cost the same are one variable, and the earliest of them are taken.
-    columns = np.vstack([(gains / unit[:, None]).astype(float), costs / costs.min()])
+    columns = np.vstack([floats, costs / costs.min()])
     kinds, kind, supply = np.unique(columns, axis=1, return_inverse=True, return_counts=True)
     kind = kind.ravel()
     order = np.argsort(kind, kind="stable")
@@ -76,18 +68,12 @@ def _solved(gains: Array, needs: Array, costs: Array) -> tuple[Array, bool]:
     # its cost is still a bound, and the solver tries again with room to spare.
     bound = None
     for room in (0, 1e-3):
-        result = milp(
-            kinds[-1],
-            integrality=1,
-            bounds=Bounds(0, supply),
-            constraints=LinearConstraint(kinds[:-1], (needs / unit).astype(float) + room),
-            options={"node_limit": MAX_SOLVER_NODES, "mip_rel_gap": 0},
-        )
-        if result.x is None:
+        taken, proven = solver.cheapest(kinds[-1], supply, [(kinds[:-1], least + room, np.inf)])
+        if taken is None:
             break
-        bound = result.fun if result.status == 0 and not room else bound
+        bound = kinds[-1] @ taken if proven and not room else bound
         kept = np.zeros(len(kind), bool)
-        kept[order[place < result.x.round()[kind[order]]]] = True
+        kept[order[place < taken[kind[order]]]] = True
         if (gains[:, kept].sum(axis=1) >= needs).all():
             kept = pruned(gains, needs, kept)
             return kept, bound is not None and bool(columns[-1, kept].sum() <= bound + 1e-6)

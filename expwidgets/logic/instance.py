@@ -15,14 +15,24 @@ from . import subsets
 MAX_LISTING_WORK = 50_000
 
 
-class Instance(Protocol):
-    """An input, on the `features` that matter to its class. Masks and costs follow those."""
+class Start(Protocol):
+    """An input to change, on the `features` that matter. Masks and costs follow those."""
 
     @property
     def features(self) -> Array: ...
 
     @property
     def values(self) -> Array: ...
+
+    def holds_at(self, values: Array) -> Array:
+        """Whether each of these rows of values is still short of the change of class."""
+
+    def cheapest_change(self, allowed: Array, costs: Array | None) -> tuple[Array, bool] | None:
+        """The nearest values that make the change, of those `allowed` (features, most values)."""
+
+
+class Instance(Start, Protocol):
+    """An input and its own class. A change is one to any other."""
 
     def forces(self, kept: Array) -> bool: ...
 
@@ -39,12 +49,6 @@ class Instance(Protocol):
 
     def necessary(self) -> Array: ...
 
-    def holds_at(self, values: Array) -> Array:
-        """Whether each of these rows of values still gets the class."""
-
-    def cheapest_change(self, allowed: Array, costs: Array | None) -> tuple[Array, bool] | None:
-        """The nearest values of another class among those `allowed` (features, most values)."""
-
     def all_sets(self, usable: Array, contrastive: bool) -> Iterator[Array] | None:
         """Every reason, if there is a closed form for it."""
 
@@ -52,12 +56,12 @@ class Instance(Protocol):
         """The number of sufficient reasons, and that per feature, if there is a closed form."""
 
 
-def _any_value(instance: Instance, domain: Domain, changeable: Array) -> Array:
+def _any_value(instance: Start, domain: Domain, changeable: Array) -> Array:
     return domain.exists[instance.features] & changeable[:, None]
 
 
 def nearest_change(
-    instance: Instance, domain: Domain, allowed: Array, costs: Array | None = None
+    instance: Start, domain: Domain, allowed: Array, costs: Array | None = None
 ) -> tuple[Array, bool] | None:
     """The cheapest change of class. It keeps to real values where that costs nothing more, and
     moves each feature no further than it must."""
@@ -79,7 +83,7 @@ def nearest_change(
 
 
 def contrastive(
-    instance: Instance, domain: Domain, changeable: Array, costs: Array | None = None
+    instance: Start, domain: Domain, changeable: Array, costs: Array | None = None
 ) -> tuple[Array, bool] | None:
     return nearest_change(instance, domain, _any_value(instance, domain, changeable), costs)
 

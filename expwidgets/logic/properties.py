@@ -2,16 +2,18 @@
 
 import itertools
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from ..data.columns import Array, listing
 from ..data.domain import Domain
 from .circuit import Circuit
-from .diagram import combine
+from .diagram import Diagram, combine
+from .neuron import Neuron
 from .prover import Prover
 
-_PROBES = 2048
+_PROBES, _BLOCK_CELLS = 2048, 2**24
 
 
 def turning_pair(
@@ -33,8 +35,12 @@ def turning_pair(
         gains = [prover.contest(own)[0][:, place] for own in leaves]
         steps = [(a, b) for a, b in steps if any((own[:, a] > own[:, b]).any() for own in gains)]
     # A real row is the best witness, and a random one saves compiling.
-    probes = np.random.default_rng(0).integers(domain.sizes, size=(_PROBES, len(domain.sizes)))
-    for codes in [probes.astype(domain.code_dtype)] if rows is None else [rows, probes]:
+    support, rng = list(prover.support), np.random.default_rng(0)
+    count = min(_PROBES, 1 + _BLOCK_CELLS // len(domain.sizes))
+    probes = np.zeros((count, len(domain.sizes)), domain.code_dtype)
+    probes[:, support] = rng.integers(np.take(domain.sizes, support), size=(count, len(support)))
+    blocks = [] if rows is None else [rows[i : i + count] for i in range(0, len(rows), count)]
+    for codes in [*blocks, probes]:
         for step in steps:
             pairs = np.array([codes, codes], domain.code_dtype)
             pairs[:, :, feature] = np.array(step)[:, None]
@@ -65,19 +71,38 @@ def matching_classes(a: Prover, b: Prover) -> list[int]:
     return matches
 
 
+def _twins(a: Prover, b: Prover) -> bool:
+    """Whether they are neurons with the very same numbers, which differ nowhere at any size."""
+    if not (isinstance(a.decision, Neuron) and isinstance(b.decision, Neuron)):
+        return False
+    own, theirs = a.decision._arguments(), b.decision._arguments()
+    return all(np.array_equal(own[name], theirs[name]) for name in own)
+
+
+def _side(prover: Prover, leaf: int, domain: Domain) -> tuple[Diagram, Domain]:
+    """A class's diagram, over the prover's features as they stand among those of `domain`."""
+    diagram, own = prover.diagram(leaf), prover.domain
+    if domain is not own:
+        places = (domain.find(own.features[f].name) for f in diagram.features)
+        diagram = replace(diagram, features=tuple(places))
+    return diagram, domain
+
+
 def disagreement(a: Prover, b: Prover, domain: Domain) -> tuple[int, Array | None]:
     """On how many inputs of a common refinement the two differ, and the codes of one."""
     matches, count, example = matching_classes(a, b), 0, None
+    if _twins(a, b):
+        return 0, None
+    first, second = a.domain.beside(b.domain)
     # With the same two classes, one product finds the differences in both directions.
     both_ways = len(b.labels) == 2 and sorted(matches) == [0, 1]
     for leaf, match in [(1, matches[1])] if both_ways else enumerate(matches):
-        own = a.diagram(leaf), a.domain
+        own = _side(a, leaf, first)
         if match < 0:
             differs = combine(np.minimum, domain, own, own)
         else:
-            differs = combine(
-                np.not_equal if both_ways else np.greater, domain, own, (b.diagram(match), b.domain)
-            )
+            operation = np.not_equal if both_ways else np.greater
+            differs = combine(operation, domain, own, _side(b, match, second))
         count += differs.count(domain, 1)
         example = differs.example(domain) if example is None else example
     return count, example

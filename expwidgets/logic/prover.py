@@ -12,8 +12,9 @@ from .compilers import diagram_of, diagram_of_class, require_whole
 from .covers import largest_gains
 from .decision import Decision
 from .diagram import Diagram, combine
-from .instance import Instance
+from .instance import Instance, Start
 from .neuron import Neuron
+from .pursuit import Pursuit
 from .reason import Reason
 
 _BLOCK_CELLS = 2**17
@@ -63,10 +64,21 @@ class Prover:
         if self.knowledge is None:
             return self.diagram(leaf)
         if leaf not in self._goals:
-            known = self.knowledge.diagram, self.knowledge.domain
-            own = self.diagram(leaf), self.decision.domain
-            self._goals[leaf] = combine(np.greater_equal, self.domain, own, known)
+            self._goals[leaf] = self._or_impossible(self.diagram(leaf))
         return self._goals[leaf]
+
+    def _or_impossible(self, diagram: Diagram) -> Diagram:
+        assert self.knowledge is not None
+        known = self.knowledge.diagram, self.knowledge.domain
+        return combine(np.greater_equal, self.domain, (diagram, self.decision.domain), known)
+
+    @cached_property
+    def support(self) -> tuple[int, ...]:
+        """The features that an answer can hold, rising."""
+        used = set(() if self.knowledge is None else self.knowledge.diagram.features)
+        if (neuron := neuron_behind(self.decision)) is not None:
+            used.update(neuron.support.tolist())
+        return tuple(sorted(used.union(() if self._whole is None else self._whole.features)))
 
     @cached_property
     def _swapped(self) -> bool:
@@ -89,9 +101,16 @@ class Prover:
         if (neuron := self.neuron) is not None:
             contest = self.contest(leaf)
             return knapsack.Knapsack(neuron.support, row[neuron.support], self._sizes, *contest)
-        diagram = self._goal(leaf)
-        features = np.array(diagram.features, np.intp)
-        return walk.Walk(diagram, features, row[features])
+        return walk.Walk.of(self._goal(leaf), row)
+
+    def start_towards(self, row: Array, leaf: int) -> Start:
+        """An input that is not of this class, for which a change is one into it."""
+        if (neuron := self.neuron) is not None:
+            return Pursuit(neuron.support, row[neuron.support], *self.contest(leaf))
+        diagram = self.diagram(leaf).indicator(0)
+        if self.knowledge is not None:
+            diagram = self._or_impossible(diagram)
+        return walk.Walk.of(diagram, row)
 
     def reason(self, instance: Instance, leaf: int, kept: Array, proven: bool) -> Reason:
         """The reason that keeps these features of an instance, widened."""

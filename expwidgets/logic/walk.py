@@ -33,6 +33,11 @@ class Walk:
     features: Array
     values: Array
 
+    @staticmethod
+    def of(diagram: Diagram, row: Array) -> "Walk":
+        features = np.array(diagram.features, np.intp)
+        return Walk(diagram, features, row[features])
+
     def _forcing(self, kept: Array) -> list[Array]:
         """For each level and the leaves: the nodes that are true however the free features go."""
         forces: list[Any] = [self.diagram.leaves == 1]

@@ -11,6 +11,7 @@ from sklearn.utils.metaestimators import available_if
 from ..data.columns import Array, listing, plain
 from ..data.domain import Domain
 from ..data.table import read_training_table
+from ..logic.circuit import leaf_of
 from ..logic.neuron import Neuron
 from .budget_table import BudgetTable
 from .counts import Counts
@@ -148,10 +149,15 @@ class NeuronEstimator(ClassifierMixin, Estimator):
         """The model as a score card: points per condition, and score to risk."""
         return ScoreCard.of(self.neuron_, self._solution, self.notes_, self.pooled_)
 
-    def with_cutoff(self, risk: float) -> Self:
-        """A copy that predicts `classes_[1]` from this probability up. Only the threshold moves."""
+    def with_cutoff(self, risk: float, label: Any = None) -> Self:
+        """A copy that predicts `label`, by default `classes_[1]`, from this probability of it up.
+
+        Only the threshold moves.
+        """
         solution = self._solution
         check_cutoff(risk, self.classes_)
+        if not leaf_of(self.neuron_, label):
+            risk = 1 - risk
         moved = copy.deepcopy(self)
         moved.cutoff, moved.threshold_ = risk, solution.threshold_at(risk)
         return moved

@@ -8,30 +8,27 @@ from typing import Any
 
 import numpy as np
 
-from ..data.columns import Array, is_missing, plain
+from ..data.columns import Array
 from ..data.domain import Positions
 from ..data.edits import edited
 from ..data.features import Binary, Binned, Ignored
+from ..data.frames import frame_of
+from ..data.table import read_table
 from ..logic.answers import Contrast, Shapley, Verdict
 from ..logic.case import Case
 from ..logic.chances import Marginals
 from ..logic.circuit import Circuit, leaf_of
+from ..logic.neuron import Neuron
 from ..logic.properties import turning_pair
 from ..logic.prover import Prover
 from ..logic.reason import Reason
-from ..progress import progress
+from ..progress import in_parallel
+from .groups import groups_of, tally
 from .queries import as_decision
-from .targets import check_target
+from .reports import report_of
+from .targets import check_target, class_numbers, known_labels
 
 _PROXIES = "That does not rule out proxies: other features may carry the same information."
-
-
-def _groups(X: Any, groups: Any, rows: int) -> tuple[list[Any], Array]:
-    """The groups in order, with None for a gap, and each row's place among them."""
-    check_target(X, groups, rows, "groups")
-    cells = [None if is_missing(cell) else plain(cell) for cell in np.asarray(groups).ravel()]
-    place = {kind: i for i, kind in enumerate(sorted(set(cells), key=str))}
-    return list(place), np.array([place[cell] for cell in cells])
 
 
 class Explainer:
@@ -44,7 +41,8 @@ class Explainer:
     def __init__(self, model: Any, knowledge: Circuit | None = None) -> None:
         if not isinstance(knowledge, Circuit | None):
             raise TypeError("knowledge must be a Circuit, such as ew.rule gives.")
-        self._prover = Prover(as_decision(model), knowledge)
+        self._prover = model if isinstance(model, Prover) else Prover(as_decision(model), knowledge)
+        self._chances = getattr(getattr(model, "_solution", None), "probabilities", None)
         self.domain = self._prover.domain
 
     def __repr__(self) -> str:
@@ -96,16 +94,32 @@ class Explainer:
 
     def sufficient_per_row(self, X: Any, n_jobs: int | None = None) -> list[Reason]:
         """What `sufficient` gives for each row of `X`, on `n_jobs` joblib workers."""
-        from joblib import Parallel, delayed
+        from joblib import delayed
 
         codes, step = self.domain.encode(X), self._prover.block_rows
-        starts, reasons = range(0, len(codes), step), []
+        starts = range(0, len(codes), step)
         tasks = (delayed(self._prover.sufficient)(codes[i : i + step]) for i in starts)
-        blocks = Parallel(n_jobs, return_as="generator")(tasks)
-        with progress(starts, "Explaining", "block") as steps:
-            for _, block in zip(steps, blocks, strict=True):
-                reasons += block
-        return reasons
+        blocks = in_parallel(tasks, len(starts), n_jobs, "Explaining", "block")
+        return list(itertools.chain.from_iterable(blocks))
+
+    def report(self, X: Any, y: Any = None, *, exclude: Any = (), fixed: Any = ()) -> Any:
+        """A frame with each row's prediction, its `sufficient` reason and its `contrastive` change.
+
+        With `y`, a mistaken row's change is one to its label. A reason that `exclude` or `fixed`
+        rules out is a gap. A two-class neuron adds the score and the factors that weigh most.
+        """
+        prover, table = self._prover, read_table(X)
+        codes = self.domain.encode(table)
+        leaves, wanted = prover.leaves(codes), np.full(len(codes), -1)
+        columns: dict[str, Any] = {"prediction": prover.decision.classes[leaves].tolist()}
+        if y is not None:
+            labels = known_labels(X, y, len(codes), prover.labels)
+            columns["label"], wanted = labels.tolist(), class_numbers(labels, prover.labels)
+        if self._chances and isinstance(neuron := prover.decision, Neuron):
+            chances = self._chances(neuron.scores(self.domain.translate(codes, neuron.domain)))
+            columns["probability"] = chances[np.arange(len(codes)), leaves]
+        limits = self._features(exclude), self._features(fixed)
+        return frame_of(columns | report_of(prover, table, codes, wanted, *limits), X)
 
     def sufficient_reasons(self, x: Any, *, exclude: Any = ()) -> Iterator[Reason]:
         """Every sufficient reason, one at a time, starting with that of `sufficient`."""
@@ -123,13 +137,18 @@ class Explainer:
         """The positions of the columns that are in some sufficient reason."""
         return self.domain.positions(np.flatnonzero(self._case(x).count_sufficient()[1]).tolist())
 
-    def contrastive(self, x: Any, *, costs: Any = None, fixed: Any = ()) -> Contrast:
+    def contrastive(
+        self, x: Any, *, costs: Any = None, fixed: Any = (), label: Any = None
+    ) -> Contrast:
         """A smallest set of features whose change alters the prediction, or the cheapest.
 
-        Raises NoReasonError if none does with the features in `fixed` as they are.
+        With `label`, it must become that class. Raises NoReasonError if no set will do with the
+        features in `fixed` as they are.
         """
         case = self._case(x)
-        return self._shown(case.contrastive(self._features(fixed), self._costs(costs)), x, case)
+        leaf = None if label is None else leaf_of(self._prover.decision, label)
+        found = case.contrastive(self._features(fixed), self._costs(costs), leaf)
+        return self._shown(found, x, case)
 
     def contrastive_reasons(self, x: Any, *, fixed: Any = ()) -> Iterator[Contrast]:
         """Every contrastive reason, one at a time, starting with that of `contrastive`."""
@@ -211,9 +230,9 @@ class Explainer:
         if groups is not None:
             if rows is None:
                 raise ValueError("groups needs the rows too: pass X.")
-            kinds, kind = _groups(X, groups, len(rows))
-            counts = np.zeros((len(kinds), len(self._prover.labels)))
-            np.add.at(counts, (kind, self._prover.leaves(rows)), 1)
+            check_target(X, groups, len(rows), "groups")
+            kinds, kind = groups_of(groups)
+            counts = tally(kind, self._prover.leaves(rows), (len(kinds), len(self._prover.labels)))
             shares = (counts / counts.sum(axis=1, keepdims=True)).tolist()
             rates = {
                 g: dict(zip(self._prover.labels, own, strict=True))

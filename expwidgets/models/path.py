@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
-from joblib import Parallel, delayed
+from joblib import delayed
 from sklearn import metrics
 from sklearn.model_selection import check_cv
 
@@ -16,14 +16,16 @@ from ..data.domain import Domain
 from ..limits import TooLargeError
 from ..logic.circuit import circuit_of
 from ..logic.neuron import Neuron
-from ..progress import progress
+from ..progress import in_parallel, progress
 from .budgeted import BudgetedNeuron, NeuronEstimator
 from .encoder import DEFAULT_THRESHOLDS
 from .logistic.search import one_thread
 from .naive_bayes import NaiveFit
 from .parameters import check_budget
+from .score_card import ScoreCard
+from .sheets import Grid, Sheet
 from .solution import Solution
-from .targets import check_target, read_labels
+from .targets import class_numbers, known_labels, read_labels
 from .training import Training
 
 BUDGETS = (2, 3, 5, 7, 10, 15, 20, 30, 50, 70, 100)
@@ -46,12 +48,13 @@ def _solutions(training: Training, budgets: list[int], n_jobs: int | None) -> li
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class BudgetPath:
+class BudgetPath(Sheet):
     budgets: Array
     models: tuple[BudgetedNeuron, ...]
     accuracy: Array
+    log_loss: Array
     measured_on: str
-    """The rows that `accuracy` was measured on: "training" or "test"."""
+    """The rows that those were measured on: "training" or "test"."""
 
     @property
     def weights(self) -> Array:
@@ -70,13 +73,22 @@ class BudgetPath:
                 break
         return (*sizes, *[None] * (len(self.models) - len(sizes)))
 
-    def __repr__(self) -> str:
-        lines = [f"budget  features  {self.measured_on:>8} accuracy  circuit size"]
-        rows = zip(self.budgets, self.models, self.accuracy, self.circuit_sizes, strict=True)
-        for budget, model, accuracy, size in rows:
-            shown = "too large" if size is None else f"{size:,}"
-            lines.append(f"{budget:6,}{len(model.neuron_.support):10,}{accuracy:19.1%}{shown:>14}")
-        return "\n".join(lines)
+    def _parts(self) -> tuple[list[str | Grid], list[str]]:
+        on = self.measured_on.capitalize()
+        columns = {
+            "Budget": [f"{budget:,}" for budget in self.budgets],
+            "Features": [f"{len(model.neuron_.support):,}" for model in self.models],
+            f"{on} accuracy": [f"{share:.1%}" for share in self.accuracy],
+            f"{on} log-loss": [f"{loss:.3f}" for loss in self.log_loss],
+            "Circuit size": ["too large" if n is None else f"{n:,}" for n in self.circuit_sizes],
+        }
+        return [Grid.of(columns)], []
+
+
+def _log_likelihood(chances: Array, truth: Array, weights: Array | None) -> float:
+    """The mean over the rows. A class number of -1 has no chance."""
+    own = chances[np.arange(len(truth)), truth] * (truth >= 0)
+    return float(np.average(np.log(own.clip(1e-15)), weights=weights))
 
 
 def budget_path(
@@ -94,11 +106,10 @@ def budget_path(
     """
     rising, template = _rising(budgets), BudgetedNeuron(0, **parameters)
     encoder, training = template._read(X, y, sample_weight, rising[-1])
-    codes, labels = training.codes, training.counts.classes[training.positions]
-    weights = training.weights
+    codes, truth, weights = training.codes, training.positions, training.weights
     if test is not None:
-        codes, labels, weights = training.domain.encode(test[0]), np.asarray(test[1]).ravel(), None
-        check_target(*test, len(codes))
+        codes, classes = training.domain.encode(test[0]), training.counts.classes.tolist()
+        truth, weights = class_numbers(known_labels(*test, len(codes), classes), classes), None
     models = tuple(
         BudgetedNeuron(budget, **parameters)._adopt(
             encoder, training.counts, replace(training.settings, budget=budget), solution
@@ -107,9 +118,15 @@ def budget_path(
             rising, _solutions(training, rising, template.n_jobs), strict=True
         )
     )
-    right = [model.classes_[model.neuron_.decide(codes)] == labels for model in models]
-    accuracy = np.average(right, axis=1, weights=weights)
-    return BudgetPath(np.array(rising), models, accuracy, "training" if test is None else "test")
+    right = [model.neuron_.decide(codes) == truth for model in models]
+    chances = (model._solution.probabilities(model.neuron_.scores(codes)) for model in models)
+    return BudgetPath(
+        np.array(rising),
+        models,
+        np.average(right, axis=1, weights=weights),
+        np.array([-_log_likelihood(own, truth, weights) for own in chances]),
+        "training" if test is None else "test",
+    )
 
 
 def path_through(model: NeuronEstimator, train: Any) -> tuple[list[Any], int] | None:
@@ -155,10 +172,10 @@ def _fold_scores(
             scores.append(
                 metrics.roc_auc_score(truth, given, sample_weight=weights, multi_class="ovr")
             )
-            continue
-        own = np.log(chances[np.arange(len(truth)), truth].clip(1e-15))
-        right = chances.argmax(axis=1) == truth
-        scores.append(np.average(right if scoring == "accuracy" else own, weights=weights))
+        elif scoring == "accuracy":
+            scores.append(np.average(chances.argmax(axis=1) == truth, weights=weights))
+        else:
+            scores.append(_log_likelihood(chances, truth, weights))
     return scores
 
 
@@ -200,6 +217,17 @@ class BudgetedNeuronCV(NeuronEstimator):
     ) -> None:
         self._store(locals())
 
+    @property
+    def card_(self) -> ScoreCard:
+        card = super().card_
+        score = self.cv_scores_.mean(axis=0)[self.budgets_.searchsorted(self.budget_)]
+        note = (
+            f"Cross-validation chose the budget {self.budget_:,}, with {self.scoring} {score:.3f}."
+        )
+        if self.budget_ == self.budgets_[-1] and len(self.budgets_) > 1:
+            note += " It is the largest tried, and a larger one may do better."
+        return replace(card, notes=[note, *card.notes])
+
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         budgets = _rising(self.budgets)
         if self.scoring not in SCORINGS:
@@ -214,11 +242,11 @@ class BudgetedNeuronCV(NeuronEstimator):
             [place[side][counted[side]] for side in split]
             for split in check_cv(self.cv, labels, classifier=True).split(labels, labels)
         ]
+        tasks = (delayed(_fold_scores)(training, *fold, budgets, self.scoring) for fold in folds)
         with one_thread():
-            tasks = (
-                delayed(_fold_scores)(training, *fold, budgets, self.scoring) for fold in folds
+            scores = np.array(
+                in_parallel(tasks, len(folds), self.n_jobs, "Cross-validating", "fold")
             )
-            scores = np.array(Parallel(self.n_jobs)(tasks))
         if not np.isfinite(scores).all():
             raise ValueError(f"{self.scoring} is undefined on a fold that lacks a class. Lower cv.")
         behind = scores[:, [scores.mean(axis=0).argmax()]] - scores

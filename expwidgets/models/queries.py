@@ -8,6 +8,7 @@ import numpy as np
 
 from ..data.domain import Domain
 from ..data.table import read_table
+from ..limits import TooLargeError
 from ..logic import properties, sdd
 from ..logic.answers import Comparison
 from ..logic.circuit import Circuit, circuit_of
@@ -58,21 +59,34 @@ def rule(model: Any, conditions: Mapping[Any, Any]) -> Circuit:
 
 
 def compare(a: Any, b: Any, X: Any = None) -> Comparison:
-    """On exactly how many inputs two models predict differently, and on which rows of `X`."""
+    """On exactly how many inputs two models predict differently, and on which rows of `X`.
+
+    Named columns are matched by name, and a model may lack some of the other's. If the models are
+    too large to count on, the answer is of the rows alone.
+    """
     first, second = Prover(as_decision(a)), Prover(as_decision(b))
-    domain = first.domain.refine(second.domain)
-    count, codes = properties.disagreement(first, second, domain)
-    example, rows = None if codes is None else domain.row(codes), None
+    own, theirs = first.domain.beside(second.domain)
+    domain, count, example, rows = own.refine(theirs), None, None, None
+    try:
+        count, codes = properties.disagreement(first, second, domain)
+        example = None if codes is None else domain.row(codes)
+    except TooLargeError as error:
+        if X is None:
+            raise TooLargeError(f"{error} To compare on rows alone, pass X.") from error
     if X is not None:
         if not len(table := read_table(X)):
             raise ValueError("X has no rows. Give some, or leave it out.")
-        own, theirs = (side.leaves(side.domain.encode(table)) for side in (first, second))
-        rows = np.take(properties.matching_classes(first, second), own) != theirs
+        leaves = [side.leaves(side.domain.encode(table)) for side in (first, second)]
+        rows = np.take(properties.matching_classes(first, second), leaves[0]) != leaves[1]
         if rows.any():
             cells = X.iloc if hasattr(type(X), "iloc") else X.tocsr() if hasattr(X, "tocsr") else X
             example = cells[int(rows.argmax())]
-    only = first.domain.refused_by(second.domain), second.domain.refused_by(first.domain)
-    return Comparison(count, domain.size, example, *only, rows)
+    only = own.refused_by(theirs), theirs.refused_by(own)
+    unread = [
+        [name for name in wide.columns if name not in side.domain.schema.positions]
+        for wide, side in [(own, first), (theirs, second)]
+    ]
+    return Comparison(count, domain, example, *only, (unread[0], unread[1]), rows)
 
 
 @dataclass(frozen=True, repr=False)

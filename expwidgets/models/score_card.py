@@ -2,33 +2,41 @@
 
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
-from html import escape
+from typing import Any
 
 import numpy as np
 
 from ..data.columns import listing
 from ..data.features import Binary
+from ..data.frames import frame_of
 from ..logic.neuron import Neuron
+from .sheets import Grid, Sheet, percent
 from .solution import Solution
 
-_MOST_CONDITIONS, _MOST_SCORES, _MOST_NOTES = 60, 36, 12
+_MOST_CONDITIONS, _MOST_PIXELS, _MOST_SCORES, _MOST_NOTES = 60, 12, 36, 12
 _SCORES_PER_LINE = 12
 
-Grid = list[list[str]]
 
-
-def _percent(chance: float) -> str:
-    return "<0.1%" if chance < 0.001 else ">99.9%" if chance > 0.999 else f"{chance:.1%}"
+def _risks(neuron: Neuron, solution: Solution) -> list[list[str]]:
+    low, high = neuron.points[0].min(axis=1).sum(), neuron.points[0].max(axis=1).sum()
+    # Past these the risk reads as 0 or 100%, so the columns are better spent between them.
+    ends = [solution.threshold_at(0.001) - 1, solution.threshold_at(0.999)]
+    low, high = np.clip([min(ends[0], neuron.threshold), max(ends[1], neuron.threshold)], low, high)
+    step = (high - low) // _MOST_SCORES + 1
+    scores = np.arange(low + (np.clip(neuron.threshold, low, high) - low) % step, high + 1, step)
+    chances = map(percent, solution.probabilities(scores)[:, 1])
+    return [["Score", *map(str, scores)], [f"Chance of {neuron.classes[1]}", *chances]]
 
 
 @dataclass(frozen=True, repr=False)
-class ScoreCard:
+class ScoreCard(Sheet):
     rule: str
-    points: Grid
+    points: list[list[str]]
     """A header, then a row per condition with weight."""
-    risks: Grid
+    risks: list[list[str]]
     """A row of scores and a row of their probabilities. Empty with more than two classes."""
     notes: list[str]
+    most_shown: int = _MOST_CONDITIONS
 
     @staticmethod
     def of(
@@ -48,61 +56,37 @@ class ScoreCard:
             f"{name}: {note}" + (f" ({listing(pooled[name], 3)})" if name in pooled else "")
             for name, note in notes.items()
         ]
-        if len(weights) > 1:
-            points.insert(1, ["Start with", *(f"{-t:+d}" for t in neuron.threshold)])
-            rule = (
-                "Add up each class's points. The highest score wins, and a lead of one point "
-                f"multiplies its odds by {np.exp(solution.scale):.2f}."
-            )
-            return ScoreCard(rule, points, [], remarks)
-        low, high = neuron.points[0].min(axis=1).sum(), neuron.points[0].max(axis=1).sum()
-        # Past these the risk reads as 0 or 100%, so the columns are better spent between them.
-        ends = [solution.threshold_at(0.001) - 1, solution.threshold_at(0.999)]
-        low, high = np.clip(
-            [min(ends[0], neuron.threshold), max(ends[1], neuron.threshold)], low, high
+        if len(weights) == 1:
+            least = neuron.threshold
+            rule = f"Add up the points: {labels[1]} from {least} up, otherwise {labels[0]}."
+            return ScoreCard(rule, points, _risks(neuron, solution), remarks)
+        points.insert(1, ["Start with", *(f"{-t:+d}" for t in neuron.threshold)])
+        rule = (
+            "Add up each class's points. The highest score wins, and a lead of one point "
+            f"multiplies its odds by {np.exp(solution.scale):.2f}."
         )
-        step = (high - low) // _MOST_SCORES + 1
-        scores = np.arange(
-            low + (np.clip(neuron.threshold, low, high) - low) % step, high + 1, step
-        )
-        risks = [
-            ["Score", *map(str, scores)],
-            [f"Risk of {labels[1]}", *map(_percent, solution.probabilities(scores)[:, 1])],
-        ]
-        rule = f"Add up the points: {labels[1]} from {neuron.threshold} up, otherwise {labels[0]}."
-        return ScoreCard(rule, points, risks, remarks)
+        shown = _MOST_PIXELS if domain.image_shape else _MOST_CONDITIONS
+        return ScoreCard(rule, points, [], remarks, shown)
 
-    def _shown(self) -> tuple[list[Grid], list[str]]:
-        """The tables and notes, cut to what fits a cell's output."""
-        points, notes = self.points[: 1 + _MOST_CONDITIONS], self.notes[:_MOST_NOTES]
+    def to_frame(self) -> Any:
+        """The points as a pandas frame: a row per condition, and a column per score."""
+        (_, *scores), *rows = self.points
+        cells = {name: [int(row[i] or 0) for row in rows] for i, name in enumerate(scores, 1)}
+        return frame_of(cells).set_axis([row[0] for row in rows]).rename_axis("Condition")
+
+    def _parts(self) -> tuple[list[str | Grid], list[str]]:
+        points, notes = self.points[: 1 + self.most_shown], self.notes[:_MOST_NOTES]
         if hidden := len(self.notes) - len(notes):
             notes.append(f"{hidden:,} more notes are in card_.notes")
         if hidden := len(self.points) - len(points):
-            notes.insert(0, f"{hidden:,} more conditions are in card_.points")
-        starts = range(1, len(self.risks[0]) if self.risks else 0, _SCORES_PER_LINE)
-        risks = [[[row[0], *row[i : i + _SCORES_PER_LINE]] for row in self.risks] for i in starts]
-        return [points] * (len(points) > 1) + risks, notes
-
-    def __repr__(self) -> str:
-        grids, notes = self._shown()
-        blocks = [self.rule]
-        for grid in grids:
-            left, *widths = (max(map(len, column)) for column in zip(*grid, strict=True))
-            lines = ([name.ljust(left), *map(str.rjust, cells, widths)] for name, *cells in grid)
-            blocks.append("\n".join("  ".join(line).rstrip() for line in lines))
-        return "\n\n".join(filter(None, [*blocks, "\n".join(notes)]))
-
-    def _repr_html_(self) -> str:
-        grids, notes = self._shown()
-        parts = [f"<p>{escape(self.rule)}</p>"]
-        for header, *body in grids:
-            head, rows = _row("th", header), "".join(_row("td", row) for row in body)
-            parts.append(f'<table style="margin: 0 0 1em"><thead>{head}</thead>{rows}</table>')
-        parts += [f"<div><small>{escape(note)}</small></div>" for note in notes]
-        # The classes keep MathJax from reading a $ in a name.
-        return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
-
-
-def _row(tag: str, cells: list[str]) -> str:
-    first = f'<{tag} style="text-align: left">{escape(cells[0])}</{tag}>'
-    return f"<tr>{first}{''.join(f'<{tag}>{escape(cell)}</{tag}>' for cell in cells[1:])}</tr>"
+            notes.insert(0, f"{hidden:,} more conditions are in card_.to_frame()")
+        parts: list[str | Grid] = [self.rule, *[Grid(points)] * (len(points) > 1)]
+        if self.risks:
+            width = min(len(self.risks[0]) - 1, _SCORES_PER_LINE)
+            strips = [
+                [name, *(cells[start:] + [""] * width)[:width]]
+                for start in range(0, len(self.risks[0]) - 1, width)
+                for name, *cells in self.risks
+            ]
+            parts.append(Grid(strips, period=2))
+        return parts, notes

@@ -98,6 +98,25 @@ def distinct_labels(X: Any, y: Any, rows: int) -> tuple[Array, Array]:
     return classes, order.argsort()[positions]
 
 
+def known_labels(X: Any, y: Any, rows: int, classes: list[Any]) -> Array:
+    """Each row's label, to judge a model with these classes by. Some must be among them."""
+    found, positions = distinct_labels(X, y, rows)
+    spelt = {folded(label) for label in classes if isinstance(label, str) and len(label) > 2}
+    strangers = [label for label in found.tolist() if label not in classes]
+    misspelt = [label for label in strangers if isinstance(label, str) and folded(label) in spelt]
+    if misspelt or 0 < len(strangers) == len(found):
+        raise ValueError(
+            f"y holds {listing(misspelt or found)}, but the model predicts {listing(classes)}."
+        )
+    return found[positions]
+
+
+def class_numbers(labels: Array, classes: list[Any]) -> Array:
+    """Each label's position among the classes, or -1."""
+    number = {label: i for i, label in enumerate(classes)}
+    return np.array([number.get(label, -1) for label in labels.tolist()], np.intp)
+
+
 def check_classes(classes: Array) -> None:
     if not len(classes):
         raise ValueError("X has no rows. Give at least one sample to fit on.")

@@ -3,11 +3,11 @@
 from dataclasses import replace
 
 import numpy as np
-from joblib import Parallel, delayed
+from joblib import delayed
 
 from ...data.columns import Array
 from ...data.domain import Domain
-from ...progress import progress
+from ...progress import in_parallel
 from ..solution import Settings, Solution
 from .moves import Limits, largest
 from .rows import Rows
@@ -37,9 +37,7 @@ def refine(
     # budget could not take finer points, and would stall.
     tasks = (delayed(search_class)(rows, c, limits, w, warm) for c, w in enumerate(start))
     with one_thread():
-        found = Parallel(n_jobs, return_as="generator")(tasks)
-        with progress(found, "Fitting", "class", total=len(start)) as steps:
-            fits = list(steps)
+        fits = in_parallel(tasks, len(start), n_jobs, "Fitting", "class")
     # A class with a much finer scale than the others would outshout them.
     scales = np.array([fit.scale if fit.weights.any() else np.nan for fit in fits])
     shared = np.nanmedian(scales) if np.isfinite(scales).any() else 1

@@ -1,0 +1,98 @@
+import numpy as np
+import polars as pl
+import pytest
+from brute_force import every_input, models, neurons, neurons_of_several_classes
+from hypothesis import given
+from hypothesis import strategies as st
+from loans import loans
+
+import expwidgets as ew
+from expwidgets import testing
+from expwidgets.data.features import Binary
+
+X, y = loans(300)
+X.index = y.index = [f"loan {i}" for i in range(300)]
+MODEL = ew.BudgetedNeuron(10).fit(X, y)
+
+
+@given(neurons_of_several_classes() | models(), st.data())
+def test_a_change_to_a_chosen_class_is_the_cheapest(model, data):
+    every, count = every_input(model.domain), len(model.domain.features)
+    x, label = (data.draw(st.sampled_from(list(own))) for own in (every, model.classes.tolist()))
+    costs = np.array(data.draw(st.lists(st.integers(1, 3), min_size=count, max_size=count)))
+    fixed = data.draw(st.sets(st.integers(0, count - 1), max_size=1))
+    known = data.draw(st.none() | neurons(model.domain))
+    possible, knowledge = np.ones(len(every), bool), None
+    if known and known.predict([x])[0] and getattr(model, "is_whole", True):
+        possible, knowledge = known.predict(every) == 1, ew.compile(known)
+    changed = every != x
+    reached = (model.predict(every) == label) & ~changed[:, list(fixed)].any(axis=1) & possible
+    why = ew.Explainer(model, knowledge)
+    if not reached.any() or model.predict([x])[0] == label:
+        with pytest.raises(ew.NoReasonError):
+            why.contrastive(x, costs=costs, fixed=fixed, label=label)
+        return
+    found = why.contrastive(x, costs=costs, fixed=fixed, label=label)
+    assert found.alternative == label == model.predict([found.counterfactual])[0]
+    assert found.proven_smallest
+    assert costs[list(found.changed)].sum() == (changed[reached] @ costs).min()
+
+
+def test_a_report_holds_each_rows_own_answers():
+    why = ew.Explainer(MODEL)
+    report = why.report(X, y, fixed="age", exclude="port")
+    assert report.index.equals(X.index)
+    assert np.array_equal(report.prediction, MODEL.predict(X))
+    assert np.allclose(report.probability, MODEL.predict_proba(X).max(axis=1))
+    assert report.reason.isna().any()
+    for name, row in report[:60].iterrows():
+        x = X.loc[name]
+        if isinstance(row.reason, str):
+            assert row.reason == str(why.sufficient(x, exclude="port"))
+        if isinstance(row.change, str):
+            after = why.contrastive(x, fixed="age").counterfactual
+            assert row["change size"] == row.change.count("→")
+            assert (f"port {x.port} → {after.port}" in row.change) == (x.port != after.port)
+        assert len(why.sufficient(x)) == 0 or row.factors.split(" = ")[0] in str(why.sufficient(x))
+    other = why.report(pl.from_pandas(X), y.to_numpy(), fixed="age", exclude="port")
+    assert other["factors"].to_list() == report.factors.tolist()
+
+
+def test_a_mistakes_change_leads_to_its_label():
+    d = ew.datasets.mnist(3, 5, 8)
+    model = ew.BudgetedNeuron(15, "naive_bayes").fit(d.X_train, d.y_train)
+    report = ew.Explainer(model).report(d.X_test[:60], d.y_test[:60])
+    mistakes = report[report.prediction != report.label]
+    assert len(mistakes) > 5
+    assert mistakes.alternative.tolist() == mistakes.label.tolist()
+    assert "off → on" in " ".join(mistakes.change)
+
+
+@given(neurons(), st.data())
+def test_models_of_different_columns_are_compared_over_all_of_them(a, data):
+    features = data.draw(st.permutations(a.domain.features))
+    features = [*features[data.draw(st.integers(0, len(features))) :], Binary("x0")]
+    b = data.draw(neurons(ew.Domain(features)))
+    every = every_input(ew.Domain([*a.domain.features, features[-1]]))
+    names = [*a.domain.columns, "x0"]
+    differs = a.predict(every[:, :-1]) != b.predict(
+        every[:, [names.index(f.name) for f in features]]
+    )
+    found = ew.compare(a, b)
+    assert (found.disagreements, found.total) == (differs.sum(), len(every))
+    assert found.unread[0] == ["x0"]
+    if differs.any():
+        assert len({ew.Explainer(own).sufficient(found.example).prediction for own in (a, b)}) == 2
+
+
+def test_models_too_large_to_count_on_are_compared_on_rows():
+    rng = np.random.default_rng(0)
+    a, b = (ew.Neuron(rng.integers(-9, 9, (10, 200)), np.zeros(10)) for _ in range(2))
+    rows = rng.random((50, 200)) < 0.5
+    found = ew.compare(a, b, rows)
+    assert found.disagreements is None
+    assert found.row_share == (a.predict(rows) != b.predict(rows)).mean()
+    assert ew.compare(a, ew.Neuron(a.weights, a.threshold)).disagreements == 0
+    testing.assert_same_decisions(a, b, X=rows, max_row_share=1)
+    with pytest.raises(ew.TooLargeError, match="max_row_share alone"):
+        testing.assert_same_decisions(a, b, X=rows)
