@@ -178,6 +178,8 @@ CALLS = {
     "rule": lambda neuron: ew.rule(neuron, {2: 1}),
     "round_weights": lambda neuron, X: ew.round_weights(neuron, 10, X),
     "compare": lambda neuron, other, X: ew.compare(neuron, other, X),
+    "audit": lambda neuron, X, y, feature: repr(ew.audit(neuron, X, y, by=feature, favourable=1)),
+    "Explainer.report": lambda why, X, y: why.report(X, y),
     "Explainer.sufficient": lambda why, x: why.sufficient(x),
     "Explainer.sufficient_per_row": lambda why, X: why.sufficient_per_row(X),
     "Explainer.sufficient_reasons, 100": lambda why, x: first(100, why.sufficient_reasons(x)),
@@ -185,6 +187,9 @@ CALLS = {
     "Explainer.necessary": lambda why, x: why.necessary(x),
     "Explainer.relevant": lambda why, x: why.relevant(x),
     "Explainer.contrastive": lambda why, x: why.contrastive(x),
+    "Explainer.contrastive, label=": (
+        lambda why, x, neuron, X: why.contrastive(x, label=int(neuron.predict(X[:1])[0] == 0))
+    ),
     "Explainer.contrastive_reasons, 100": lambda why, x: first(100, why.contrastive_reasons(x)),
     "Explainer.robustness": lambda why, X: why.robustness(X),
     "Explainer.probable": lambda why, x, X: why.probable(x, background=X),

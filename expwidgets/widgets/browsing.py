@@ -1,6 +1,8 @@
 """Ways through many rows: orders to browse them in, and a few reasons that cover most."""
 
+import itertools
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -21,23 +23,36 @@ def orders(model: Prover, has_labels: bool) -> list[str]:
     return ["all", *by_class, *["mistakes"] * has_labels, "shortest reason", "most fragile"]
 
 
-def order_of(name: str, model: Prover, rows: Array, labels: Array | None) -> Array:
-    """The positions of the rows to step through. Sorted orders take as many rows as is quick."""
+def confusion_name(label: Any, prediction: Any) -> str:
+    return f"{label} taken for {prediction}"
+
+
+def order_of(name: str, model: Prover, rows: Array, wanted: Array | None) -> Array:
+    """The positions of the rows to step through. Sorted orders take as many rows as is quick.
+
+    `wanted` is the class number of each row's label.
+    """
     if name == "all":
         return np.arange(len(rows))
     if name == "shortest reason":
-        blocks = np.array_split(rows[: affordable(model, 25)], 25)
-        return np.argsort(
-            [len(r) for block in blocks for r in model.sufficient(block)], kind="stable"
-        )
+        blocks = np.array_split(rows[: affordable(model, 10)], 10)
+        lengths = [len(reason) for block in blocks for reason in model.sufficient(block)]
+        return np.argsort(lengths, kind="stable")
     if name == "most fragile":
         return np.argsort(model.robustness(rows[: affordable(model, 400)]), kind="stable")
-    predictions = model.decision.classes[model.leaves(rows)]
-    if name == "mistakes":
-        return np.flatnonzero(predictions != labels)
-    return np.flatnonzero(
-        predictions == model.decision.classes[orders(model, False).index(name) - 1]
-    )
+    leaves, named = model.leaves(rows), orders(model, wanted is not None)
+    if name in named:
+        return np.flatnonzero(
+            leaves != wanted if name == "mistakes" else leaves == named.index(name) - 1
+        )
+    if wanted is not None:
+        for (own, label), (leaf, prediction) in itertools.product(
+            enumerate(model.labels), repeat=2
+        ):
+            if name == confusion_name(label, prediction):
+                return np.flatnonzero((wanted == own) & (leaves == leaf))
+        named.append(confusion_name(*model.labels[:2]))
+    raise ValueError(f"the rows can be taken in orders such as {named}, not {name!r}.")
 
 
 @dataclass(frozen=True)
@@ -79,7 +94,7 @@ class Overview:
         open_rows, rules = np.ones(len(judged), bool), list[Rule]()
         while len(rules) < _LISTED:
             row, covered, reason = max(options, key=lambda option: int(open_rows[option[1]].sum()))
-            if not open_rows[covered].any():
+            if not open_rows[covered].any() or len(covered) < 2:
                 break
             open_rows[covered] = False
             right = (

@@ -10,6 +10,7 @@ from matplotlib.axes import Axes
 from ..logic.circuit import Circuit
 from ..logic.prover import Prover
 from ..models.queries import as_decision
+from ..progress import progress
 from .budget_heatmap import BudgetHeatmap
 from .circuit_view import CircuitView
 from .drawing import panels
@@ -74,7 +75,8 @@ class Dashboard(View):
             for name in ("reasons", "bars", "table", "circuit")
             if (view := getattr(self, name))
         }
-        points = [[stop.overview.mean_length, stop.accuracy] for stop in self._stops]
+        with progress(self._stops, "Explaining", "model") as stops:
+            points = [[stop.overview.mean_length, stop.accuracy] for stop in stops]
         payload = {"parts": list(self._parts), "budgets": self._budgets, "points": points}
         payload["positive"] = [str(stop.prover.labels[-1]) for stop in self._stops[:1]]
         # The views have no connection of their own: their state travels as traits of this one.
@@ -119,9 +121,13 @@ class Dashboard(View):
         if prover is None:
             return
         self.reasons = reasons = ReasonView(prover, X, y)
+        shown = reasons.selection
+        if self.bars and len(prover.labels) > 2 and self.bars.label is not None:
+            reasons.observe(self._follow_prediction, "selection")
+            self.bars.class_index = shown.case.leaf
         for i, own in enumerate(self._models):
             its = prover if i == position else Prover(as_decision(own))
-            self._stops.append(Stop(own, its, reasons.selection.rows, reasons.data.labels))
+            self._stops.append(Stop(own, its, shown.rows, reasons.data.labels, shown.wanted))
         if hasattr(model, "table_of"):
             self.table = BudgetHeatmap(self._models[-1], hide_unused=True)
             self.table.follow(model)
@@ -143,6 +149,7 @@ class Dashboard(View):
             "position": self._position,
             "figures": stop.figures,
             "rules": stop.rules,
+            "mistakes": stop.mistakes,
             "notes": notes,
             "hasCircuit": drawn,
         }
@@ -164,6 +171,11 @@ class Dashboard(View):
             self.table.follow(stop.model)
             self._summary = self._summarise()
 
+    def _follow_prediction(self, change: Any) -> None:
+        """Show the weights of the class predicted, until the user picks another."""
+        if self.bars and change.new.case.leaf != change.old.case.leaf:
+            self.bars.class_index = change.new.case.leaf
+
     def _update_circuit(self, _: Any) -> None:
         """Laying a circuit out is the slowest part of an answer, so a folded one waits."""
         if self.reasons and self.circuit and self.show_circuit:
@@ -178,7 +190,9 @@ class Dashboard(View):
         figures = [" ".join(figure) for figure in self._summary["figures"]]
         summary = "; ".join([f"Budget {self.budget}"] * bool(self._budgets) + figures)
         parts: list[ViewData] = [view.data for view in (self.reasons, self.bars) if view]
-        return DashboardData(summary or type(self.model).__name__, self._summary["notes"], parts)
+        worst = (self._summary.get("mistakes") or {}).get("worst")
+        notes = [f"Commonest mistakes: {worst}"] * bool(worst) + self._summary["notes"]
+        return DashboardData(summary or type(self.model).__name__, notes, parts)
 
     def _offline(self, rows: Any) -> tuple[dict[str, Any], dict[str, list[Any]], int]:
         state, frames, count = self._state_to_share(), dict[str, list[Any]](), 0
@@ -186,6 +200,7 @@ class Dashboard(View):
             self.circuit.selection = self.reasons.selection
         # The listed reasons are those of rows that the user has not chosen.
         state["_summary"] = self._summary | {"rules": None}
+        rows = self.reasons._chosen(rows) if self.reasons else rows
         for name, view in self._parts.items():
             own, own_frames, held = view._offline(rows)
             state |= {f"{name}:{key}": own[key] for key in view.shared_keys}

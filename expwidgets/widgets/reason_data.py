@@ -1,32 +1,42 @@
 """What ReasonView shows for one input, in words and as a static picture."""
 
 import math
-import textwrap
+from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.collections import PatchCollection
-from matplotlib.colors import ListedColormap, to_rgba
-from matplotlib.patches import Patch, Rectangle
 
 from ..data.columns import Array
+from ..data.edits import change_text
 from ..limits import TooLargeError
 from ..logic.answers import Contrast, count_text
 from ..logic.circuit import Circuit
+from ..logic.neuron import Neuron
 from ..logic.reason import Reason
-from .drawing import MUTED, PALETTE, PAPER, caption, counted, draw_image, panels, shorten
+from .browsing import confusion_name
+from .drawing import counted
+from .reason_pictures import MOST_LINES, plot_conditions, plot_image
 from .selection import Selection
 from .view import digest
 
 EXAMPLES = 12
-_PICTURE_LINES = 20
-_INK = ListedColormap([PAPER, "#9a9a9a"])
-_MARKS: dict[int, dict[str, Any]] = {
-    1: {"facecolor": PALETTE["positive"], "edgecolor": "none"},
-    0: {"facecolor": "none", "edgecolor": PALETTE["negative"]},
-}
+
+
+def _shading(selection: Selection) -> tuple[Array | None, str]:
+    try:
+        total, counts = selection.case.count_sufficient()
+    except TooLargeError as error:
+        return None, f"No shading: {error}"
+    note = f"More green is in more of the {count_text(total)} sufficient reasons."
+    shares = np.array([count / total for count in counts])
+    return shares, note if total > 1 else "This is the only sufficient reason."
+
+
+def _points(number: Any) -> str:
+    return f"{number:,}".replace("-", "−")
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,33 +44,43 @@ class ReasonData:
     selection: Selection
     labels: Array | None
     image_shape: tuple[int, int] | None
-    prediction: Any
-    covered: Array
-    """The other rows that the reason covers."""
-    heat: Array | None
-    """For each feature, the share of all the sufficient reasons that hold it."""
-    heat_note: str
+    paper: int
+    """The value that most pixels have, which is drawn blank."""
+    index: str
+    """The row's name in the user's frame, if that is not its position."""
+    cells: Mapping[int, str]
+    """The row's own numbers and dates by feature, of which its values give only the range."""
+    heated: bool
 
-    @staticmethod
-    def of(
-        selection: Selection, labels: Array | None, image_shape: tuple[int, int] | None, heat: bool
-    ) -> "ReasonData":
+    @property
+    def prediction(self) -> Any:
         # Asked of the model and not of the reason, so that a scramble is a real test.
-        prediction, reason = selection.model.labels[selection.case.leaf], selection.reason
-        covered = (
-            reason.rows_covered(selection.rows) if isinstance(reason, Reason) else np.arange(0)
-        )
-        shares, note = None, ""
-        if heat:
-            try:
-                total, counts = selection.case.count_sufficient()
-                shares = np.array([count / total for count in counts])
-                note = f"More green is in more of the {count_text(total)} sufficient reasons."
-                note = note if total > 1 else "This is the only sufficient reason."
-            except TooLargeError as error:
-                note = f"No shading: {error}"
-        others = covered[covered != selection.row]
-        return ReasonData(selection, labels, image_shape, prediction, others, shares, note)
+        return self.selection.model.labels[self.selection.case.leaf]
+
+    @cached_property
+    def covered(self) -> Array:
+        """The other rows that the reason covers."""
+        if not isinstance(reason := self.selection.reason, Reason):
+            return np.arange(0)
+        rows = reason.rows_covered(self.selection.rows)
+        return rows[rows != self.selection.row]
+
+    @cached_property
+    def _shading(self) -> tuple[Array | None, str]:
+        return _shading(self.selection) if self.heated else (None, "")
+
+    @property
+    def heat(self) -> Array | None:
+        """For each feature, the share of all the sufficient reasons that hold it."""
+        return self._shading[0]
+
+    @property
+    def heat_note(self) -> str:
+        return self._shading[1]
+
+    def ink(self, codes: Array) -> Array:
+        """The codes as they are drawn."""
+        return codes ^ 1 if self.paper else codes
 
     @property
     def marked(self) -> tuple[int, ...]:
@@ -75,11 +95,23 @@ class ReasonData:
         return [] if self.selection.reason is None else self.selection.reason.conditions
 
     @property
+    def listed(self) -> list[str]:
+        """The conditions, or the changes from the row's own values."""
+        reason, codes = self.selection.reason, self.selection.codes.tolist()
+        if not isinstance(reason, Contrast):
+            return self.conditions
+        features = reason.domain.features
+        return [
+            change_text(features[f], self.cells.get(f) or features[f].labels[codes[f]], codes[f], v)
+            for f, v in zip(reason.changed, reason.values, strict=True)
+        ]
+
+    @property
     def keys(self) -> list[str]:
-        """What the mark on a pixel that is off means, and that on one that is on."""
-        if self.selection.kind == "contrastive":
-            return ["to turn on", "to turn off"]
-        return ["must be off", "must be on"]
+        """What the mark on a blank pixel means, and that on one with ink."""
+        if self.selection.is_change:
+            return ["to ink", "to erase"] if self.paper else ["to turn on", "to turn off"]
+        return ["must be paper", "must be ink"] if self.paper else ["must be off", "must be on"]
 
     @property
     def examples(self) -> Array:
@@ -96,6 +128,12 @@ class ReasonData:
         decide = f"{these} {'decides' if kept == 1 else 'decide'} it"
         others = "the other one is" if rest == 1 else f"the other {rest:,} are"
         parts = ["Still predicted " if held else "Predicted ", str(self.prediction)]
+        if reason is None and self.selection.kind == "corrective":
+            is_right = self.selection.case.leaf == self.selection.wanted_leaf
+            ending = (
+                ", as labelled: nothing to correct." if is_right else ": no change gives its label."
+            )
+            return [*parts, ending]
         if reason is None:
             return [*parts, ": the model always does, so no change alters it."]
         if isinstance(reason, Contrast):
@@ -134,9 +172,39 @@ class ReasonData:
         return f"{text}, with {counted(len(selection.edits), 'edit')}" if selection.edits else text
 
     @property
+    def whereabouts(self) -> str:
+        """The same, with the row's index."""
+        row, comma, rest = self.origin.partition(", ")
+        return f"{row} (index {self.index}){comma}{rest}" if self.index else self.origin
+
+    @property
+    def outcome(self) -> str:
+        """The prediction, and the label if that differs."""
+        if self.selection.wanted_leaf in (None, self.selection.case.leaf) or self.labels is None:
+            return str(self.prediction)
+        return confusion_name(self.labels[self.selection.row], self.prediction)
+
+    @property
+    def standing(self) -> str:
+        """How near a neuron's decision was."""
+        neuron, labels = self.selection.model.decision, self.selection.model.labels
+        if not (isinstance(neuron, Neuron) and neuron.is_whole):
+            return ""
+        scores = neuron.scores(self.selection.codes[None])[0]
+        if not scores.ndim:
+            return f"Score {_points(scores)}; {labels[1]} from {_points(neuron.threshold)} up."
+        scores = scores - neuron.threshold
+        shown = [
+            f"{_points(scores[leaf])} for {labels[leaf]}"
+            for rank, leaf in enumerate(np.argsort(-scores, kind="stable"))
+            if rank < 3 or leaf == self.selection.wanted_leaf
+        ]
+        return f"Scores: {', '.join(shown)}."
+
+    @property
     def coverage(self) -> str:
         count, others = len(self.covered), len(self.selection.rows) - 1
-        if self.selection.kind == "contrastive":
+        if self.selection.is_change:
             return ""
         if not count:
             return "The same reason covers no other row."
@@ -157,63 +225,12 @@ class ReasonData:
 
     @property
     def figure_size(self) -> tuple[float, float]:
-        lines = min(len(self.marked), _PICTURE_LINES + 1)
-        return 7.6, 3.7 if self.image_shape else 1 + 0.24 * lines
+        if self.image_shape is None:
+            return 7.6, 1.15 + 0.24 * min(len(self.marked), MOST_LINES + 1)
+        return 7.6, float(np.clip(0.7 + 3 * self.image_shape[0] / self.image_shape[1], 2.9, 3.7))
 
     def plot(self, ax: Axes) -> None:
         if self.image_shape is None:
-            self._plot_conditions(ax)
-            return
-        main, others = panels(ax, "".join(self.headline), (0, 0, 0.42, 1), (0.45, 0.16, 0.55, 0.55))
-        self._plot_image(main, self.image_shape)
-        draw_image(others, self._mosaic(self.image_shape))
-        caption(main, self.origin)
-        if self.heat is not None:
-            shade = np.tile(to_rgba(PALETTE["heat"]), (*self.image_shape, 1))
-            shade[..., 3] = 0.85 * self.heat.reshape(self.image_shape)
-            main.imshow(shade, interpolation="nearest")
-        note = textwrap.fill(self.heat_note, 64, max_lines=2)
-        ax.text(0.45, 0.02, note, size=9, color=MUTED, parse_math=False, transform=ax.transAxes)
-        keys = [
-            Patch(label=f"{len(self._pixels(value)):,} {self.keys[value]}", **_MARKS[value])
-            for value in (1, 0)
-        ]
-        corner: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (0.44, 1.02)}
-        ax.legend(handles=keys, frameon=False, fontsize=9, handlelength=0.8, ncols=2, **corner)
-        coverage = self.coverage.replace("rows, ", "rows,\n")
-        ax.text(0.45, 0.75, coverage, size=9, color=MUTED, parse_math=False, transform=ax.transAxes)
-
-    def _pixels(self, value: int) -> Array:
-        marked = np.array(self.marked, int)
-        return marked[self.selection.codes[marked] == value]
-
-    def _mosaic(self, shape: tuple[int, int]) -> Array:
-        """The covered rows as one picture, six to a line. An axis each would triple its time."""
-        codes = self.selection.rows[self.examples]
-        tiles = np.ones((EXAMPLES, codes.shape[1], 4))
-        tiles[: len(codes)] = _INK(codes.astype(int))
-        for value, role in [(1, "positive"), (0, "negative")]:
-            tiles[: len(codes), self._pixels(value)] = to_rgba(PALETTE[role])
-        gaps = (0, 0), (0, 0), (0, 2), (0, 2), (0, 0)
-        grid = np.pad(tiles.reshape(-1, 6, *shape, 4), gaps, constant_values=1)
-        return np.vstack([np.hstack(line) for line in grid])
-
-    def _plot_image(self, ax: Axes, shape: tuple[int, int]) -> None:
-        draw_image(ax, self.selection.codes.reshape(shape), cmap=_INK, vmin=0, vmax=1)
-        for value, side in [(1, 1.0), (0, 0.76)]:
-            pixels = self._pixels(value)
-            squares = [
-                Rectangle((column - side / 2, row - side / 2), side, side)
-                for row, column in zip(*np.divmod(pixels, shape[1]), strict=True)
-            ]
-            marks = PatchCollection(squares, linewidth=1.3, **_MARKS[value])
-            ax.add_collection(marks, autolim=False)
-
-    def _plot_conditions(self, ax: Axes) -> None:
-        panels(ax, "".join(self.headline))
-        lines = [f"•  {shorten(condition, 80)}" for condition in self.conditions]
-        if len(lines) > _PICTURE_LINES:
-            lines[_PICTURE_LINES:] = [f"and {len(lines) - _PICTURE_LINES:,} more"]
-        style: dict[str, Any] = {"parse_math": False, "transform": ax.transAxes}
-        ax.text(0, 0.96, "\n".join(lines), va="top", size=10, linespacing=1.6, **style)
-        ax.text(0, 0, f"{self.origin}. {self.coverage}", size=9, color=MUTED, **style)
+            plot_conditions(self, ax)
+        else:
+            plot_image(self, self.image_shape, ax)

@@ -4,8 +4,9 @@ from typing import Any
 
 import numpy as np
 import traitlets
+from narwhals.dependencies import is_pandas_like_dataframe
 
-from ..data.columns import Array, listing
+from ..data.columns import Array
 from ..data.features import Binned
 from ..data.table import read_table
 from ..logic.answers import Contrast
@@ -13,24 +14,29 @@ from ..logic.circuit import Circuit
 from ..logic.prover import Prover
 from ..logic.reason import Reason
 from ..models.queries import as_decision
-from ..models.targets import distinct_labels
+from ..models.targets import class_numbers, distinct_labels, known_labels
+from ..progress import progress
 from .browsing import order_of, orders
+from .drawing import counted
 from .reason_data import ReasonData
+from .reason_pictures import MOST_TILES, ContactSheet
 from .row_view import RowView
 from .selection import KINDS, Selection
-from .view import bundle, pack
+from .view import Picture, bundle, pack
 
 
 class ReasonView(RowView):
     """The rows of `X` one at a time, each with a reason for its prediction.
 
-    `y` adds the true labels. `kind` is "sufficient", "contrastive" or "probable", `heat` shades
-    each feature by how many of the sufficient reasons hold it, and `browse` is the order to step
-    through the rows in. These, `row`, `alternative` and `selection` are traits. `random_state`
-    seeds the scrambles. Edits change neither `X` nor the model.
+    `y` adds the true labels. `kind` is "sufficient", "contrastive", "probable" or "corrective",
+    the change that gives a row its label. `heat` shades each feature by how many of the sufficient
+    reasons hold it. `browse` is the order to step through the rows in, such as "mistakes" or
+    "4 taken for 9". These, `row`, `alternative` and `selection` are traits. `random_state` seeds
+    the scrambles. Edits change neither `X` nor the model.
     """
 
-    _order: tuple[Any, str, Array]
+    _order: tuple[Any, str, Array] = (None, "", np.arange(0))
+    _cells: tuple[int, dict[int, str]] = (-1, {})
     _esm = bundle("reason_view.js")
     heat = traitlets.Bool(False)
     kind = traitlets.Enum(KINDS, "sufficient")
@@ -43,7 +49,8 @@ class ReasonView(RowView):
         X: Any,
         y: Any = None,
         *,
-        row: int = 0,
+        row: int | None = None,
+        browse: str = "all",
         kind: str = "sufficient",
         heat: bool = False,
         random_state: int | None = 0,
@@ -51,26 +58,32 @@ class ReasonView(RowView):
         prover = model if isinstance(model, Prover) else Prover(as_decision(model))
         domain, table = prover.domain, read_table(X)
         rows = domain.encode(table)
-        self._labels, has_classes = None, not isinstance(prover.decision, Circuit)
-        if y is not None:
+        self._labels = wanted = None
+        if y is not None and isinstance(prover.decision, Circuit):
+            # A circuit's true and false are not the user's labels.
             found, positions = distinct_labels(X, y, len(rows))
-            if has_classes and not set(found.tolist()) & set(prover.labels):
-                raise ValueError(
-                    f"y holds {listing(found)}, but the model predicts {listing(prover.labels)}."
-                )
             self._labels = found[positions]
-        self._image_shape = (
-            (domain.image_shape or table.schema.image_shape) if domain.is_binary else None
+        elif y is not None:
+            self._labels = known_labels(X, y, len(rows), prover.labels)
+            wanted = class_numbers(self._labels, prover.labels)
+        shape = (domain.image_shape or table.schema.image_shape) if domain.is_binary else None
+        self._image_shape, self._paper = (
+            shape,
+            int(bool(shape) and rows[:1000].sum() > 0.6 * rows[:1000].size),
         )
         self._table, self._rng = table.aligned(domain.schema), np.random.default_rng(random_state)
+        self._index = X.index if is_pandas_like_dataframe(X) else range(len(rows))
+        corrects = wanted is not None and (len(prover.labels) > 2 or kind == "corrective")
         payload: dict[str, Any] = {
-            "imageShape": self._image_shape,
-            "orders": orders(prover, y is not None and has_classes),
+            "imageShape": shape,
+            "orders": orders(prover, wanted is not None),
+            "kinds": KINDS if corrects else KINDS[:-1],
         }
-        if not self._image_shape:
+        if not shape:
             payload["features"] = [[str(f.name), list(f.labels)] for f in domain.features]
-        super().__init__(Selection(prover, rows, row).asking(kind), payload)
-        self.heat, self._order = heat, (None, "", np.arange(0))
+        super().__init__(Selection(prover, rows, wanted=wanted).asking(kind), payload)
+        self.heat, self.browse = heat, browse
+        self.row = self.row if row is None else row
 
     @property
     def data(self) -> ReasonData:
@@ -110,14 +123,9 @@ class ReasonView(RowView):
         self.kind, self.alternative = self.selection.kind, self.selection.alternative
 
     def _rows_in_order(self, selection: Selection, name: str) -> Array:
-        if name not in self._payload["orders"]:
-            raise ValueError(f"browse must be one of {self._payload['orders']}, not {name!r}.")
         if self._order[:2] != (selection.model, name):
-            self._order = (
-                selection.model,
-                name,
-                order_of(name, selection.model, selection.rows, self._labels),
-            )
+            order = order_of(name, selection.model, selection.rows, selection.wanted)
+            self._order = selection.model, name, order
         if not len(self._order[2]):
             raise ValueError(f"there are no rows under {name!r}.")
         return self._order[2]
@@ -130,7 +138,9 @@ class ReasonView(RowView):
     @traitlets.observe("browse")
     def _start_browsing(self, _: Any) -> None:
         with self._lock:
-            self.selection = self.selection.at(int(self._order[2][0]))
+            self.selection = self.selection.at(
+                int(self._rows_in_order(self.selection, self.browse)[0])
+            )
 
     def _stepped(self, selection: Selection, by: int) -> Selection:
         order = self._rows_in_order(selection, self.browse)
@@ -141,39 +151,83 @@ class ReasonView(RowView):
     def _show_heat(self, _: Any) -> None:
         self._refresh()
 
-    def _frame_of(self, selection: Selection) -> dict[str, Any]:
+    def _chosen(self, rows: Any) -> Array:
+        is_order = isinstance(rows, str)
+        return super()._chosen(self._rows_in_order(self.selection, rows) if is_order else rows)
+
+    def _picture_data(self, rows: Any) -> Picture:
+        if rows is None:
+            return self.data
+        if self._image_shape is None:
+            raise ValueError(
+                "a picture of several rows is for images. For a table's rows, save HTML or use "
+                "Explainer.report."
+            )
+        chosen, current = self._chosen(rows), self.selection
+        with progress(chosen[:MOST_TILES].tolist(), "Explaining", "row") as steps:
+            selections = [current.at(row).solved() for row in steps]
+        tiles = list(map(self._data_of, selections))
+        count = f"{len(tiles)} of " * (len(tiles) < len(chosen)) + counted(len(chosen), "row")
+        title = f"{current.kind.capitalize()} reasons: {count}"
+        return ContactSheet(title, tiles, self._image_shape)
+
+    def _own_cells(self, selection: Selection) -> dict[int, str]:
+        domain, number = selection.model.domain, selection.number
+        if self._cells[0] != number and not domain.is_binary:
+            row = self._table.take([number])
+            numeric = (
+                i for i, feature in enumerate(domain.features) if isinstance(feature, Binned)
+            )
+            self._cells = number, {i: row.column(domain.sources[i][0]).text(0) for i in numeric}
+        return {i: text for i, text in self._cells[1].items() if i not in selection.edits}
+
+    def _data_of(self, selection: Selection) -> ReasonData:
         every = self._labels is None or selection.numbers is None
         labels = self._labels if every else np.asarray(self._labels)[selection.numbers]
-        self._data = data = ReasonData.of(selection, labels, self._image_shape, self.heat)
-        dtype, is_image = selection.rows.dtype.name, bool(self._image_shape)
-        return {
-            "codes": pack(selection.codes, dtype),
+        index = str(self._index[selection.number])
+        index = "" if index == str(selection.number) else index
+        cells = self._own_cells(selection)
+        return ReasonData(
+            selection, labels, self._image_shape, self._paper, index, cells, self.heat
+        )
+
+    def _place(self, selection: Selection) -> str:
+        """Where the row stands in the order that is being browsed."""
+        model, name, order = self._order
+        if (
+            name == "all"
+            or (model, name) != (selection.model, self.browse)
+            or selection.numbers is not None
+        ):
+            return ""
+        places = np.flatnonzero(order == selection.row)
+        return f"{places[0] + 1:,} of {len(order):,}" if len(places) else ""
+
+    def _frame_of(self, selection: Selection) -> dict[str, Any]:
+        data, dtype = self._data_of(selection), selection.rows.dtype.name
+        features = range(0 if self._image_shape else selection.rows.shape[1])
+        frame = {
+            "codes": pack(data.ink(selection.codes), dtype),
             "reason": pack(data.marked, "int32"),
             "kind": selection.kind,
             "alternative": selection.alternative,
             "browse": self.browse,
+            "place": self._place(selection),
             "keys": data.keys,
-            "conditions": [] if is_image else data.conditions,
-            "cells": [] if is_image else self._cells(selection),
+            "conditions": data.listed if features else [],
+            "cells": [data.cells.get(feature, "") for feature in features],
             "heated": self.heat,
             "heat": None if data.heat is None else pack((data.heat * 100).round(), "uint8"),
             "heatNote": data.heat_note,
             "headline": data.headline,
-            "origin": data.origin,
+            "origin": data.whereabouts,
+            "standing": data.standing,
             "coverage": data.coverage,
             "examples": data.examples.tolist(),
-            "exampleCodes": pack(selection.rows[data.examples], dtype),
+            "exampleCodes": pack(data.ink(selection.rows[data.examples]), dtype),
         }
-
-    def _cells(self, selection: Selection) -> list[str]:
-        """The row's own numbers and dates, of which a form's choices show only the range."""
-        domain, row = selection.model.domain, self._table.take([selection.number])
-        return [
-            row.column(own[0]).text(0)
-            if isinstance(feature, Binned) and i not in selection.edits
-            else ""
-            for i, (feature, own) in enumerate(zip(domain.features, domain.sources, strict=True))
-        ]
+        self._data = data
+        return frame
 
     def _apply(self, selection: Selection, action: dict[str, Any]) -> Selection:
         match action:
@@ -183,7 +237,9 @@ class ReasonView(RowView):
                 return selection.asking(kind, alternative)
             case {"kind": "browse", "order": str(name)}:
                 self.browse = name
-                return self.selection
+                return selection.at(int(self._rows_in_order(selection, name)[0]))
+            case {"kind": "draw", "changes": list(changes)} if self._paper:
+                action = action | {"changes": [(pixel, 1 - ink) for pixel, ink in changes]}
             case {"kind": "heat", "on": bool(on)}:
                 self.heat = on
                 return selection

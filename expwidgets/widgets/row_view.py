@@ -8,6 +8,9 @@ from typing import Any
 import numpy as np
 import traitlets
 
+from ..data.columns import Array
+from ..limits import TooLargeError
+from ..progress import progress
 from .export import MAX_ROWS
 from .selection import Selection
 from .view import View
@@ -44,29 +47,33 @@ class RowView(View):
     def _stepped(self, selection: Selection, by: int) -> Selection:
         return selection.at(min(max(selection.row + by, 0), len(selection.rows) - 1))
 
-    def _offline(self, rows: Any) -> tuple[dict[str, Any], dict[str, list[Any]], int]:
+    def _chosen(self, rows: Any) -> Array:
+        count = len(self.selection.rows)
         try:
-            chosen = np.arange(len(self.selection.rows))[
-                [self.row] if rows is None else rows
-            ].ravel()
+            chosen = np.arange(count)[[self.row] if rows is None else rows].ravel()
         except IndexError as error:
-            raise ValueError(
-                f"rows must be positions below {len(self.selection.rows):,}."
-            ) from error
-        if not 0 < len(chosen) <= MAX_ROWS:
-            raise ValueError(
-                f"an HTML file holds from 1 to {MAX_ROWS:,} rows, not {len(chosen):,}."
-            )
+            raise ValueError(f"rows must be positions below {count:,}.") from error
+        if not len(chosen):
+            raise ValueError("rows is empty. List some, or leave it out.")
+        return chosen
+
+    def _offline(self, rows: Any) -> tuple[dict[str, Any], dict[str, list[Any]], int]:
+        chosen = self._chosen(rows)
+        if len(chosen) > MAX_ROWS:
+            raise TooLargeError(f"an HTML file holds up to {MAX_ROWS:,} rows, not {len(chosen):,}.")
         # Frames are made from the chosen rows alone, so that no other can show up in them.
         current = self.selection
-        alone = Selection(current.model, current.rows[chosen], kind=current.kind, numbers=chosen)
+        wanted = None if current.wanted is None else current.wanted[chosen]
+        alone = Selection(
+            current.model, current.rows[chosen], kind=current.kind, numbers=chosen, wanted=wanted
+        )
         selections = [
             replace(alone, row=i, edits=current.edits if row == self.row else {})
             for i, row in enumerate(chosen)
         ]
-        with self._lock:
+        with self._lock, progress(selections, "Saving", "row") as steps:
             try:
-                frames = [self._whole_frame(selection) for selection in selections]
+                frames = [self._whole_frame(selection) for selection in steps]
             finally:
                 self._frame_of(current)
         payload = self._payload | {"rows": len(chosen)}

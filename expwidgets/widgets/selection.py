@@ -10,13 +10,13 @@ from typing import Any
 import numpy as np
 
 from ..data.columns import Array
-from ..logic.answers import Contrast
+from ..logic.answers import Contrast, NoReasonError
 from ..logic.case import Case
 from ..logic.chances import Marginals
 from ..logic.prover import Prover
 from ..logic.reason import Reason
 
-KINDS = ("sufficient", "contrastive", "probable")
+KINDS = ("sufficient", "contrastive", "probable", "corrective")
 PROBABILITY = 0.95
 MAX_ALTERNATIVES = 200
 _MOST_UNDONE = 100
@@ -37,6 +37,8 @@ class Selection:
     revision: int = 0
     numbers: Array | None = None
     """If `rows` are only some of the user's, the position of each among them all."""
+    wanted: Array | None = None
+    """The class number of each row's label, or -1 for a label that the model lacks."""
     history: tuple[Mapping[int, int], ...] = ()
     """The edits as they were before each stroke."""
 
@@ -51,6 +53,14 @@ class Selection:
     def number(self) -> int:
         return self.row if self.numbers is None else int(self.numbers[self.row])
 
+    @property
+    def wanted_leaf(self) -> int | None:
+        return None if self.wanted is None else int(self.wanted[self.row])
+
+    @property
+    def is_change(self) -> bool:
+        return self.kind in ("contrastive", "corrective")
+
     @cached_property
     def case(self) -> Case:
         return Case(self.model, self.codes)
@@ -63,6 +73,14 @@ class Selection:
         if self.kind == "probable":
             marginals = Marginals.of_codes(self.model.domain, self.rows)
             return None if self.alternative else self.case.probable(PROBABILITY, marginals)
+        if self.kind == "corrective":
+            if self.wanted_leaf is None:
+                raise ValueError("a corrective reason leads to the row's label. Give the view y.")
+            try:
+                hopeless = self.alternative or self.wanted_leaf < 0
+                return None if hopeless else self.case.contrastive(leaf=self.wanted_leaf)
+            except NoReasonError:
+                return None
         if self.kind == "sufficient" and not self.alternative:
             return self.case.sufficient()
         contrastive = self.kind == "contrastive"
@@ -70,6 +88,11 @@ class Selection:
             self.case.contrastive_reasons() if contrastive else self.case.sufficient_reasons()
         )
         return next(itertools.islice(found, self.alternative, None), None)
+
+    def solved(self) -> "Selection":
+        """Itself, once its reason has been found."""
+        _ = self.reason
+        return self
 
     def _next(self, **changes: Any) -> "Selection":
         fresh: dict[str, Any] = {"alternative": 0, "held": None, "revision": self.revision + 1}

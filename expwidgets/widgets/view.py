@@ -26,8 +26,6 @@ from . import export
 from .drawing import PALETTE
 
 _PICTURE_DPI = 96
-
-
 _PICTURES = ("png", "svg", "pdf")
 _WIDE_FONTS = ("Noto Sans CJK JP", "Hiragino Sans", "Microsoft YaHei", "Arial Unicode MS")
 _embedded, _static = ContextVar("embedded", default=False), threading.Event()
@@ -48,13 +46,15 @@ def embedded() -> Iterator[None]:
         _embedded.reset(token)
 
 
-class ViewData(Protocol):
+class Picture(Protocol):
     @property
     def figure_size(self) -> tuple[float, float]:
         """The static picture's size in inches."""
 
     def plot(self, ax: Axes) -> None: ...
 
+
+class ViewData(Picture, Protocol):
     def text(self) -> str:
         """The findings, which nbval compares: nothing that differs between runs or machines."""
 
@@ -114,16 +114,25 @@ class View(anywidget.AnyWidget):
         """What an HTML file holds: the state, each frame trait per row, and how many rows."""
         return self._state_to_share(), {}, 0
 
-    def plot(self, ax: Axes | None = None) -> Axes:
-        """Draw the view as it stands on a matplotlib axis, or on a new pyplot figure."""
+    def _picture_data(self, rows: Any) -> Picture:
+        if rows is not None:
+            raise ValueError("only a ReasonView draws several rows. Here, only HTML takes rows.")
+        return self.data
+
+    def plot(self, ax: Axes | None = None, rows: Any = None) -> Axes:
+        """Draw the view as it stands on a matplotlib axis, or on a new pyplot figure.
+
+        With `rows`, as in `save`, a ReasonView of images draws a sheet of the first 40.
+        """
+        data = self._picture_data(rows)
         if ax is None:
             from matplotlib import pyplot
 
-            ax = pyplot.figure(figsize=self.data.figure_size, layout="constrained").add_subplot()
-        self.data.plot(ax)
+            ax = pyplot.figure(figsize=data.figure_size, layout="constrained").add_subplot()
+        data.plot(ax)
         return ax
 
-    def _picture(self, kind: str, dpi: int) -> bytes:
+    def _picture(self, kind: str, dpi: int, rows: Any = None) -> bytes:
         from matplotlib import font_manager, style
 
         installed = font_manager.fontManager.get_font_names()
@@ -132,29 +141,30 @@ class View(anywidget.AnyWidget):
         with style.context(settings), io.BytesIO() as buffer, warnings.catch_warnings():
             # Which glyphs are missing depends on the machine, and nbval would compare the warning.
             warnings.filterwarnings("ignore", "Glyph")
+            data = self._picture_data(rows)
             figure = Figure(
-                self.data.figure_size, layout=ConstrainedLayoutEngine(h_pad=0.12, w_pad=0.12)
+                data.figure_size, layout=ConstrainedLayoutEngine(h_pad=0.12, w_pad=0.12)
             )
-            self.plot(figure.add_subplot())
+            data.plot(figure.add_subplot())
             figure.savefig(buffer, format=kind, dpi=dpi)
             return buffer.getvalue()
 
     def save(self, path: str | os.PathLike[str], rows: Any = None) -> None:
         """Save the view as it stands to a .png, .svg, .pdf or .html file.
 
-        HTML works offline. It holds the row on screen and no other, unless `rows` lists positions.
+        HTML works offline. It holds the row on screen and no other, unless `rows` lists positions
+        or names an order, such as "mistakes". A picture of those rows is a sheet of images.
         """
         target = Path(path)
         kind = target.suffix.lower().removeprefix(".")
-        if kind != "html" and (kind not in _PICTURES or rows is not None):
+        if kind not in ("html", *_PICTURES):
             raise ValueError(
-                f"cannot save {target.name!r}. End the name in .png, .svg, .pdf or .html. Only "
-                "HTML takes rows."
+                f"cannot save {target.name!r}. End the name in .png, .svg, .pdf or .html."
             )
         if kind == "html":
             write_whole({target: export.page(type(self).__name__, *self._offline(rows))})
         else:
-            write_whole({target: self._picture(kind, dpi=200)})
+            write_whole({target: self._picture(kind, 200, rows)})
 
     def __repr__(self) -> str:
         return self.data.text()

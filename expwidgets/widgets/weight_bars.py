@@ -51,7 +51,7 @@ class WeightBars(PerClassView):
     def _usual_top(self) -> int:
         count = len(self._weights[0].names)
         used = max(np.count_nonzero(weights.values) for weights in self._weights)
-        return max(1, count if count <= 20 else min(int(used) or 12, 12))
+        return max(1, count if count <= 20 else int(used) if 0 < used <= 20 else 12)
 
     def _shown(self, position: int) -> Weights:
         return self._weights[self._measures.index(self.measure) if self._measures else position]

@@ -78,11 +78,8 @@ export function pixelEditor(
     const from = at;
     moveTo(pixelAt(shape, fractionOf(element, event)));
     if (brush !== null) return paint(stroke(from, at, width), brush, true);
-    const state = codes[at] ? "on" : "off";
     const name = `pixel (${Math.floor(at / width)}, ${at % width})`;
-    const role = reason.includes(at)
-      ? `In the reason: ${keys[codes[at]]}`
-      : `Is ${state}, and not in the reason`;
+    const role = reason.includes(at) ? `In the reason: ${keys[codes[at]]}` : "Not in the reason";
     note.show(event, name, role, ...(heat ? [`In ${heat[at]}% of the sufficient reasons`] : []));
   };
   element.onlostpointercapture = () => {

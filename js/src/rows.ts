@@ -45,9 +45,8 @@ export function rowControls<Frame extends RowFrame>(host: Host<State<Frame>>, ro
   const stepper = box("group", previous, position, next);
   stepper.hidden = rows === 1;
 
-  const visit = (event: Event) =>
-    act({ kind: "row", row: (event as CustomEvent).detail, ofAll: true });
-  root.addEventListener("ew-row", visit, { signal: host.signal });
+  const relay = (event: Event) => act((event as CustomEvent).detail);
+  root.addEventListener("ew-action", relay, { signal: host.signal });
 
   /** Call `draw` now, and with each later frame that is current. */
   function follow(draw: (frame: Frame) => void) {

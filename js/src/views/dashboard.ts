@@ -1,5 +1,6 @@
 import { box, button, html, svg, waiting } from "../dom";
 import { type AnywidgetModel, widget } from "../host";
+import { type Mistakes, mistakesTable } from "../mistakes";
 import { linkPointing } from "../pointing";
 import { number } from "../words";
 import table from "./budget_heatmap";
@@ -23,6 +24,7 @@ interface State {
     position: number;
     figures: [string, string][];
     rules: { title: string; listed: [number, string, string, string, string][] } | null;
+    mistakes?: Mistakes | null;
     notes: string[];
     hasCircuit?: boolean;
   };
@@ -81,6 +83,7 @@ function tradeOff(points: Point[], choose: (position: number) => void) {
 export default widget<State>("dashboard", (host, root, model) => {
   const { parts, budgets, points, positive } = host.get("_payload");
   const [figures, notes, rules] = [box("figures"), box("notes"), box("rules")];
+  const mistakes = box("mistakes");
   const slider = html("input", {
     type: "range",
     min: 0,
@@ -115,7 +118,7 @@ export default widget<State>("dashboard", (host, root, model) => {
       "abort",
       PARTS[part].render({ model: partOf(model, part), el: section }),
     );
-    if (part === "reasons") section.append(rules);
+    if (part === "reasons") section.append(box("panes", mistakes, rules));
     if (part === "circuit") {
       section.firstElementChild?.append(`, true where the prediction is ${positive[0]}`);
       const unfold = () => section.toggleAttribute("open", host.get("show_circuit"));
@@ -129,15 +132,16 @@ export default widget<State>("dashboard", (host, root, model) => {
   });
   root.append(notes);
 
+  const act = (detail: object) =>
+    sections[0].querySelector(".ew")?.dispatchEvent(new CustomEvent("ew-action", { detail }));
+
   function showRules({ title, listed }: NonNullable<State["_summary"]["rules"]>) {
     const cells = (tag: "th" | "td", ...own: (Node | string)[]) =>
       html("tr", {}, ...own.map((cell) => html(tag, {}, cell)));
-    const visit = (row: number) =>
-      sections[0].querySelector(".ew")?.dispatchEvent(new CustomEvent("ew-row", { detail: row }));
     const body = listed.map(([row, prediction, text, ...shares]) =>
       cells(
         "td",
-        button(text, () => visit(row)),
+        button(text, () => act({ kind: "row", row, ofAll: true })),
         prediction,
         ...shares.filter(Boolean),
       ),
@@ -157,7 +161,12 @@ export default widget<State>("dashboard", (host, root, model) => {
       ),
     );
     notes.replaceChildren(...summary.notes.map((note) => box("hint", note)));
+    rules.hidden = !summary.rules?.listed.length;
     if (summary.rules) showRules(summary.rules);
+    if (summary.mistakes) {
+      const browse = (order: string) => act({ kind: "browse", order });
+      mistakes.replaceChildren(mistakesTable(summary.mistakes, browse));
+    }
     for (const [i, dot] of plot?.dots.entries() ?? [])
       dot.classList.toggle("ew-taken", i === summary.position);
     if (parts.includes("circuit")) sections[parts.indexOf("circuit")].hidden = !summary.hasCircuit;

@@ -18,6 +18,8 @@ interface Frame extends RowFrame, Words {
   heat: Packed | null;
   heatNote: string;
   origin: string;
+  standing: string;
+  place: string;
   coverage: string;
   examples: number[];
   exampleCodes: Packed;
@@ -28,25 +30,37 @@ interface State {
     rows: number;
     imageShape: Shape | null;
     orders: string[];
+    kinds: string[];
     features?: [string, string[]][];
   };
   _frame: Frame;
 }
 
+/** Fill a menu, adding the chosen name if it is not among the usual ones. */
+function offer(menu: HTMLSelectElement, usual: string[], chosen: string) {
+  const names = usual.includes(chosen) ? usual : [...usual, chosen];
+  if (menu.length !== names.length || menu.options[menu.length - 1].value !== names.at(-1)) {
+    menu.replaceChildren(...names.map((value) => html("option", { value }, value)));
+  }
+  menu.value = chosen;
+}
+
 export default widget<State>("reason-view", (host, root) => {
-  const { imageShape, orders, features = [] } = host.get("_payload");
+  const { imageShape, orders, kinds, features = [] } = host.get("_payload");
   const { act, goTo, follow, headline, stepper, undo, reset } = rowControls<Frame>(host, root);
   const edit = (changes: Change[], sameStroke = false) =>
     act({ kind: "draw", changes, sameStroke });
   const editor = imageShape
     ? pixelEditor(imageShape, tooltip(root), edit)
     : formEditor(features, edit);
-  const [origin, keys, coverage, examples, shading, place] = [
+  const [origin, standing, keys, coverage, examples, shading, place, position] = [
     "origin",
+    "standing",
     "legend",
     "caption",
     "examples",
     "shading",
+    "hint",
     "hint",
   ].map((name) => box(name));
 
@@ -55,25 +69,24 @@ export default widget<State>("reason-view", (host, root) => {
   const blank = ([height, width]: Shape) =>
     range(height * width).map((pixel): Change => [pixel, 0]);
   const clear = imageShape ? [button("Clear", () => edit(blank(imageShape)))] : [];
-  const kinds = ["sufficient", "contrastive", "probable"].map((name) => html("option", {}, name));
-  const kind = html("select", { "aria-label": "Kind of reason" }, ...kinds);
+  const kind = html("select", { "aria-label": "Kind of reason" });
   const ask = (alternative: number) => act({ kind: "ask", reason: kind.value, alternative });
   kind.onchange = () => ask(0);
   const earlier = button("‹", () => ask(host.get("_frame").alternative - 1), "Previous reason");
   const later = button("›", () => ask(host.get("_frame").alternative + 1), "Next reason");
-  const browse = html(
-    "select",
-    { "aria-label": "Rows to browse" },
-    ...orders.map((name) => html("option", {}, name)),
-  );
-  browse.onchange = () => act({ kind: "browse", order: orders[browse.selectedIndex] });
+  const browse = html("select", { "aria-label": "Rows to browse" });
+  browse.onchange = () => act({ kind: "browse", order: browse.value });
   const heat = html("input", { type: "checkbox", role: "switch" });
   heat.onchange = () => act({ kind: "heat", on: heat.checked });
 
   root.append(
     headline,
-    box("panes", editor.element, box("grow", origin, keys, coverage, examples, shading)),
-    box("controls", box("group", browse, stepper), box("group", scramble, ...clear, undo, reset)),
+    box("panes", editor.element, box("grow", origin, standing, keys, coverage, examples, shading)),
+    box(
+      "controls",
+      box("group", browse, stepper, position),
+      box("group", scramble, ...clear, undo, reset),
+    ),
     box(
       "controls",
       box("group", html("label", {}, "Reason", kind), earlier, place, later),
@@ -97,12 +110,14 @@ export default widget<State>("reason-view", (host, root) => {
         return link;
       }),
     );
-    kind.value = frame.kind;
-    browse.selectedIndex = orders.indexOf(frame.browse);
+    standing.textContent = frame.standing;
+    position.textContent = frame.place;
+    offer(kind, kinds, frame.kind);
+    offer(browse, orders, frame.browse);
     heat.checked = frame.heated;
     place.textContent = `no. ${frame.alternative + 1}`;
     earlier.disabled = frame.alternative === 0;
-    later.disabled = frame.kind === "probable";
+    later.disabled = frame.kind === "probable" || frame.kind === "corrective";
     scramble.disabled = frame.kind !== "sufficient";
   });
 });

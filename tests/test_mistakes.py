@@ -1,0 +1,72 @@
+import numpy as np
+import pytest
+from letters import letters
+from loans import loans
+from PIL import Image
+from sklearn.metrics import confusion_matrix
+
+import expwidgets as ew
+
+X, y = letters(400)
+MODEL = ew.BudgetedNeuron(12, "naive_bayes").fit(X, y)
+PREDICTED = MODEL.predict(X)
+WRONG = np.flatnonzero(y != PREDICTED)
+
+
+def act(view, **action):
+    view._receive(view, {"revision": 0, "actions": [action]}, [])
+    return view._frame
+
+
+def test_the_confusion_matrix_leads_to_its_rows_and_the_bars_follow():
+    dashboard = ew.explain(MODEL, X, y)
+    mistakes = dashboard._summary["mistakes"]
+    assert mistakes["counts"] == confusion_matrix(y, PREDICTED).tolist()
+    label, prediction = y[WRONG[3]], PREDICTED[WRONG[3]]
+    rows = np.flatnonzero((y == label) & (prediction == PREDICTED))
+    frame = act(dashboard.reasons, kind="browse", order=f"{label} taken for {prediction}")
+    assert (frame["row"], frame["place"]) == (rows[0], f"1 of {len(rows)}")
+    assert dashboard.bars.label == prediction
+    with pytest.raises(ValueError, match="taken for"):
+        dashboard.reasons.browse = "errors"
+
+
+def test_a_corrective_reason_gives_the_label_when_drawn():
+    view = ew.ReasonView(MODEL, X, y, browse="mistakes", kind="corrective")
+    assert (view.row, view.reason.alternative) == (WRONG[0], y[WRONG[0]])
+    view.draw(dict(zip(view.reason.changed, view.reason.values, strict=True)))
+    assert view.prediction == y[WRONG[0]]
+    assert "nothing to correct" in repr(view)
+    with pytest.raises(ValueError, match="Give the view y"):
+        ew.ReasonView(MODEL, X, kind="corrective")
+
+
+def test_dark_strokes_on_light_paper_are_the_ink():
+    view = ew.ReasonView(MODEL, X)
+    assert list(view._frame["codes"]["buffer"]) == (X[0] < 128).ravel().tolist()
+    frame = act(view, kind="draw", changes=[[0, 1], [1, 0]])
+    assert list(frame["codes"]["buffer"][:2]) == [1, 0]
+    assert view.x[0, :2].tolist() == [False, True]
+
+
+def test_the_mistakes_are_saved_as_a_sheet_and_as_a_page(tmp_path):
+    view = ew.ReasonView(MODEL, X, y, kind="corrective")
+    before = repr(view)
+    view.save(tmp_path / "all.png", rows="mistakes")
+    view.save(tmp_path / "few.png", rows=WRONG[:3])
+    view.save(tmp_path / "all.html", rows="mistakes")
+    assert Image.open(tmp_path / "all.png").height > 3 * Image.open(tmp_path / "few.png").height
+    assert f"holds {len(WRONG)} rows" in (tmp_path / "all.html").read_text()
+    captions = [text.get_text() for text in view.plot(rows=WRONG[:3]).child_axes[0].texts]
+    assert captions == [f"{y[r]} taken for {PREDICTED[r]}\nrow {r}" for r in WRONG[:3]]
+    assert repr(view) == before
+
+
+def test_a_tables_row_shows_its_index_its_score_and_its_own_values():
+    table, labels = loans(300)
+    model = ew.BudgetedNeuron(1).fit(table, labels)
+    table = table[table.age < 40]
+    frame = ew.ReasonView(model, table, row=20, kind="contrastive")._frame
+    assert frame["origin"] == f"Row 20 (index {table.index[20]})"
+    assert frame["standing"] == "Score 0; good from 1 up."
+    assert frame["conditions"] == [f"age {table.age.iloc[20]} → 40"]
