@@ -41,7 +41,7 @@ def job_of(kind, size, folder):
     make, few, usual = INPUTS[kind]
     shape = {"rows": 5000, "features": usual, "budget": 30, "classes": 2}
     if size == "small":
-        shape = {"rows": 200, "features": few, "budget": 8, "classes": 2}
+        shape = {"rows": 500, "features": few, "budget": 8, "classes": 2}
     elif size in shape:
         shape[size] *= 10
     return Job(*make(shape["rows"], shape["features"], shape["classes"]), shape["budget"], folder)

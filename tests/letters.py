@@ -10,7 +10,7 @@ def letters(count=2000, seed=0):
     rng, font, images = np.random.default_rng(seed), ImageFont.load_default(19), []
     labels = rng.choice(WORDS, count)
     for word in labels:
-        image, place = Image.new("L", (40, 24), 235), (20, 11) + rng.normal(0, 1.3, 2)
+        image, place = Image.new("L", (40, 24), 235), rng.normal((20, 11), 1.3)
         ImageDraw.Draw(image).text(tuple(place), word, 20, font, "mm", stroke_width=0.4)
         image = image.rotate(rng.normal(0, 5), Image.Resampling.BILINEAR, fillcolor=235)
         images.append((np.array(image) + rng.normal(0, 38, (24, 40))).clip(0, 255))
