@@ -22,6 +22,7 @@ from sweep_calls import CALLS, Job, made_images, made_table
 from timing import table, timed
 
 import expwidgets as ew
+from expwidgets import progress
 
 INPUTS = {"table": (made_table, 6, 30), "images": (made_images, 54, 600)}
 SIZES = ["small", "usual", "rows", "features", "budget", "classes"]
@@ -73,6 +74,7 @@ def measured(call):
 def column(kind, size, names):
     """One input's cells, in a process of its own. A run on the small input loads the libraries."""
     warnings.simplefilter("ignore")
+    progress.DELAY_SECONDS = 1e6
     for own in ("small", size):
         cells = []
         with tempfile.TemporaryDirectory() as folder:

@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 
 from .files import FilePath, write_whole
+from .progress import working
 
 VERSION = 1
 
@@ -134,6 +135,7 @@ def _checksum(model: Any) -> str:
     return hashlib.sha256(json.dumps(model, sort_keys=True).encode()).hexdigest()
 
 
+@working("Saving")
 def save(model: Any, path: FilePath) -> None:
     """Write a fitted model, a Neuron or a Circuit. If that fails, an earlier file stays whole."""
     if _kind(model) not in _MODELS:
@@ -144,6 +146,7 @@ def save(model: Any, path: FilePath) -> None:
     write_whole({path: text.encode()})
 
 
+@working("Loading")
 def load(path: FilePath) -> Any:
     """Read what `save` wrote."""
     try:

@@ -21,6 +21,7 @@ from .logic.reason import Reason
 from .models.explainer import Explainer
 from .models.queries import as_decision, compare, rule
 from .models.weights import weights_of
+from .progress import working
 from .saving import load
 
 
@@ -38,6 +39,7 @@ def _fail_with_witness(verdict: Verdict, domain: Domain, claim: str) -> None:
     raise AssertionError(f"{claim}: {finding} That input is: {witness}")
 
 
+@working("Comparing")
 def assert_same_decisions(
     model: Any,
     reference: Any,

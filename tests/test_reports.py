@@ -1,3 +1,5 @@
+from contextlib import suppress
+
 import numpy as np
 import polars as pl
 import pytest
@@ -9,6 +11,7 @@ from loans import loans
 import expwidgets as ew
 from expwidgets import testing
 from expwidgets.data.features import Binary
+from expwidgets.logic.prover import Prover
 
 X, y = loans(300)
 X.index = y.index = [f"loan {i}" for i in range(300)]
@@ -36,6 +39,20 @@ def test_a_change_to_a_chosen_class_is_the_cheapest(model, data):
     assert found.alternative == label == model.predict([found.counterfactual])[0]
     assert found.proven_smallest
     assert costs[list(found.changed)].sum() == (changed[reached] @ costs).min()
+
+
+@given(neurons(), st.data())
+def test_rows_changed_together_are_changed_as_they_are_alone(neuron, data):
+    every, why = every_input(neuron.domain)[:40], ew.Explainer(neuron)
+    fixed = data.draw(st.lists(st.integers(0, len(neuron.domain.features) - 1), max_size=2))
+    codes = neuron.domain.encode(every)
+    for x, before, after in zip(every, codes, Prover(neuron).changes(codes, fixed), strict=True):
+        expected = before
+        with suppress(ew.NoReasonError):
+            expected = neuron.domain.encode_row(why.contrastive(x, fixed=fixed).counterfactual)
+        assert after.tolist() == expected.tolist()
+    assert why.report(every, fixed=fixed).reason.tolist() == [str(why.sufficient(x)) for x in every]
+    assert why.report(every[:0]).empty
 
 
 def test_a_report_holds_each_rows_own_answers():

@@ -86,14 +86,14 @@ class Binned(_Named):
     def _cuts(self) -> list[str]:
         return [written(threshold, self.is_date) for threshold in self.thresholds]
 
-    @property
+    @cached_property
     def labels(self) -> tuple[str, ...]:
         cuts = self._cuts
         between = (f"{low} to < {high}" for low, high in pairwise(cuts))
         bins = (f"< {cuts[0]}", *between, f">= {cuts[-1]}") if cuts else ("any",)
         return bins + (MISSING,) * self.missing
 
-    @property
+    @cached_property
     def examples(self) -> tuple[Any, ...]:
         lowest = self.top_of(0) if self.thresholds else self._cell(0)
         return (lowest, *map(self._cell, self.thresholds), *[None] * self.missing)
@@ -203,7 +203,7 @@ class Categorical(_Named):
         # Numbers where there were words, or codes such as 007, are a mistake and not rare labels.
         numerals = [c for c in self.categories if c.lstrip("-")[:1].isdigit()]
         padded = any(c[0] == "0" and c[1:2].isdigit() for c in numerals)
-        pool = column.kind == "label" or (bool(numerals) and not padded)
+        pool = column.kind == "label" or not self.categories or (bool(numerals) and not padded)
         column = column.as_labels()
         gap = len(self.labels) - 1 if self.missing else -1
         values = [self.value_of(level, pool) for level in column.levels]

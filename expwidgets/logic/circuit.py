@@ -14,6 +14,7 @@ from ..data.domain import Domain
 from ..data.table import Schema
 from ..files import FilePath, write_whole
 from ..limits import TooLargeError
+from ..progress import working
 from . import chances, mean_robustness, sdd
 from .answers import Verdict, count_text
 from .compilers import diagram_of, diagram_of_class, require_whole
@@ -44,6 +45,7 @@ class Circuit:
         return Circuit(read_sdd(texts[0], names[0], vtree), domain)
 
     @staticmethod
+    @working("Reading")
     def read(sdd_path: FilePath, vtree_path: FilePath, domain: Domain | None = None) -> "Circuit":
         """Read an SDD over any vtree. Variable i + 1 is column i, which `domain` can name."""
         paths = Path(sdd_path), Path(vtree_path)
@@ -72,6 +74,7 @@ class Circuit:
         return sdd.boolean_diagram(self.diagram, self.domain)
 
     @cached_property
+    @working("Compiling")
     def sdd(self) -> Any:
         """The pysdd node. Its variable i + 1 is `domain.variables[i]`."""
         return sdd.load(self._boolean)
@@ -101,6 +104,7 @@ class Circuit:
         )
         return self.domain.decode(chances.sample(self.diagram, marginals, count, rng))
 
+    @working("Counting")
     def mean_robustness(self) -> float:
         """The fewest features to change the circuit's answer, on average over the domain."""
         if not self.diagram.levels:
@@ -136,6 +140,7 @@ class Circuit:
         """Whether the circuit is true on each row of `X`."""
         return self.classes[self.decide(self.domain.encode(X))]
 
+    @working("Combining")
     def _combine(self, other: Any, operation: Callable[[Array, Array], Array]) -> "Circuit":
         if not isinstance(other, Circuit):
             raise TypeError(

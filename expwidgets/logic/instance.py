@@ -72,14 +72,20 @@ def nearest_change(
     if (real != allowed).any() and (plain := instance.cheapest_change(real, costs)):
         cheaper = prices[found[0] != before].sum() < prices[plain[0] != before].sum()
         found = found if cheaper else (plain[0], found[1])
-    values = found[0].copy()
-    for i in np.flatnonzero((values != before) & (allowed.sum(axis=1) > 2)):
-        options = np.flatnonzero(allowed[i])
-        rows = np.tile(values, (len(options), 1))
-        rows[:, i] = options
-        working = options[~instance.holds_at(rows)].tolist()
-        values[i] = min(working, key=lambda v: (not real[i, v], abs(v - int(before[i]))))
-    return values, found[1]
+    return eased(instance, before[None], found[0][None], allowed, real)[0], found[1]
+
+
+def eased(start: Start, before: Array, after: Array, allowed: Array, real: Array) -> Array:
+    """Rows of changed values, each moved back in turn as far as the change of class survives."""
+    after = after.copy()
+    for i in np.flatnonzero((after != before).any(axis=0) & (allowed.sum(axis=1) > 2)):
+        rows, options = np.flatnonzero(after[:, i] != before[:, i]), np.flatnonzero(allowed[i])
+        tried = after[rows].repeat(len(options), axis=0)
+        tried[:, i] = np.tile(options, len(rows))
+        fails = start.holds_at(tried).reshape(len(rows), -1)
+        distances = np.abs(options - before[rows, i, None]) + allowed.shape[1] * ~real[i, options]
+        after[rows, i] = options[np.where(fails, np.inf, distances).argmin(axis=1)]
+    return after
 
 
 def contrastive(

@@ -34,6 +34,16 @@ def widen(gains: Array, needs: Array, values: Array, kept: Array, sizes: Array) 
     return wider
 
 
+def fewest_changes(gains: Array, need: int, values: Array, allowed: Array) -> Array:
+    """For rows of values: the allowed ones that let a single rival win, or the same if none do."""
+    held, features = gains[np.arange(values.shape[1]), values], np.arange(len(gains))
+    worst = np.where(allowed, gains, gains.max(initial=0) + 1).argmin(axis=1)
+    losses = np.maximum(held - gains[features, worst], 0) * allowed.any(axis=1)
+    excess = held.sum(axis=1, keepdims=True) - need + 1
+    possible = losses.sum(axis=1, keepdims=True) >= excess
+    return np.where(covers.largest_gains(losses, excess) & possible, worst, values)
+
+
 def robustness(gains: Array, needs: Array, values: Array) -> Array:
     """For rows of values: the fewest features to change for some rival to win."""
     fewest = np.full(len(values), np.inf)

@@ -1,5 +1,6 @@
 """A decision, made ready for questions: a neuron's weights where they serve, else its diagrams."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
@@ -12,7 +13,7 @@ from .compilers import diagram_of, diagram_of_class, require_whole
 from .covers import largest_gains
 from .decision import Decision
 from .diagram import Diagram, combine
-from .instance import Instance, Start
+from .instance import Instance, Start, eased
 from .neuron import Neuron
 from .pursuit import Pursuit
 from .reason import Reason
@@ -122,19 +123,20 @@ class Prover:
         return Reason(*conditions, self.labels[leaf], proven, self.domain)
 
     @property
-    def _sorts(self) -> bool:
+    def sorts(self) -> bool:
+        """Whether there are weights and two classes, so that sorting answers many rows at once."""
         return self.neuron is not None and self.neuron.weights.ndim == 1
 
     @property
     def block_rows(self) -> int:
         """How many rows make a piece of work: many if they are sorted, few if each is searched."""
-        return max(1, _BLOCK_CELLS // len(self.domain.features)) if self._sorts else 16
+        return max(1, _BLOCK_CELLS // len(self.domain.features)) if self.sorts else 16
 
     def sufficient(self, codes: Array) -> list[Reason]:
         """A smallest reason for each encoded row."""
         leaves, neuron = self.leaves(codes), self.neuron
         reasons: list[Any] = [None] * len(codes)
-        if neuron is None or not self._sorts:
+        if neuron is None or not self.sorts:
             for row, leaf in enumerate(leaves.tolist()):
                 instance = self.instance(codes[row], leaf)
                 found = instance.cheapest_reason(np.ones(len(instance.values), bool), None)
@@ -152,6 +154,21 @@ class Prover:
                 conditions = tuple(neuron.support[keep].tolist()), tuple(own[keep].tolist())
                 reasons[row] = Reason(*conditions, self.labels[leaf], True, self.domain)
         return reasons
+
+    def changes(self, codes: Array, fixed: Sequence[int]) -> Array:
+        """Each encoded row after its smallest change of class, if it has one. Needs `sorts`."""
+        assert self.neuron is not None
+        leaves, support, changed = self.leaves(codes), self.neuron.support, codes.copy()
+        allowed = self.domain.exists[support] & ~np.isin(support, fixed)[:, None]
+        real = allowed & self.domain.is_real[support]
+        for leaf in set(leaves.tolist()):
+            cells, ((gains,), (need,)) = np.ix_(leaves == leaf, support), self.contest(leaf)
+            before = codes[cells]
+            options = [knapsack.fewest_changes(gains, need, before, own) for own in (real, allowed)]
+            plain, vague = ((own != before).sum(axis=1, keepdims=True) for own in options)
+            start = self.instance(codes[0], leaf)
+            changed[cells] = eased(start, before, np.where(plain == vague, *options), allowed, real)
+        return changed
 
     def robustness(self, codes: Array) -> Array:
         """For each encoded row, the fewest features to change its class; infinity if none can."""

@@ -7,7 +7,7 @@ is handed a finished circuit, as a file over a right-linear vtree, and is asked 
 import os
 import sys
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -46,40 +46,29 @@ class BooleanDiagram:
         return 2 * int((~self.is_literal).sum())
 
 
-def boolean_diagram(diagram: Diagram, domain: Domain) -> BooleanDiagram:
-    """Spell out each feature in its variables. Assignments outside the domain are false."""
-    tested, counts = list(diagram.features), np.bincount(domain.owners, minlength=len(domain.sizes))
-    features = np.arange(len(counts))
-    features[sorted(tested)] = tested
-    order = np.argsort(features.argsort()[domain.owners], kind="stable") + 1
-    levels, ends = dict(zip(tested, diagram.levels, strict=True)), counts[features].cumsum()
-    depths, made, free = [], [np.empty((0, 2), np.int64)], 2
+class _Nodes:
+    """The nodes made so far, each with its depth. Numbers 0 and 1 are taken."""
 
-    def branch(depth: int, pairs: Array, distinct: bool) -> Array:
-        nonlocal free
+    def __init__(self) -> None:
+        self.made, self._free = [np.empty((3, 0), np.int64)], 2
+
+    def _add(self, depths: Array, low: Array, high: Array) -> None:
+        self.made.append(np.array([depths, low, high]))
+        self._free += len(low)
+
+    def branch(self, depth: int, pairs: Array, distinct: bool) -> Array:
+        """The node for each pair of children."""
         node, tests = pairs[:, 0].copy(), pairs[:, 0] != pairs[:, 1]
         new = pairs[tests]
         new, position = (
             (new, np.arange(len(new))) if distinct or not len(new) else distinct_rows(new)
         )
-        node[tests], free = free + position, free + len(new)
-        depths.append(depth)
-        made.append(new)
+        node[tests] = self._free + position
+        self._add(np.full(len(new), depth), *new.T)
         return node
 
-    # An untested feature still rules out the assignments that are none of its values.
-    matters = (
-        np.isin(features, tested) | (np.array(domain.sizes) != 2.0 ** counts.clip(max=60))[features]
-    )
-    below = diagram.leaves.astype(np.int64)
-    for index, end in zip(
-        features[matters][::-1].tolist(), ends[matters][::-1].tolist(), strict=True
-    ):
-        truth = domain.features[index].truth
-        if truth.shape == (2, 1) and not truth[0, 0]:
-            below = branch(end - 1, below[levels[index]], distinct=True)
-            continue
-        children = below[levels[index]].T if index in levels else [below] * len(truth)
+    def spell(self, end: int, truth: Array, children: Array) -> Array:
+        """Nodes that test a feature's variables, above depth `end`, for `children` by value."""
         # For each way to set the variables not yet branched on, the nodes that it leads to.
         reached = dict(zip(map(tuple, truth.tolist()), children, strict=True))
         nowhere = np.full(len(children[0]), _FALSE)
@@ -89,13 +78,54 @@ def boolean_diagram(diagram: Diagram, domain: Domain) -> BooleanDiagram:
                 [reached.get((*start, holds), nowhere) for start in starts]
                 for holds in (False, True)
             ]
-            nodes = branch(depth, np.reshape(sides, (2, -1)).T, distinct=False)
+            nodes = self.branch(depth, np.reshape(sides, (2, -1)).T, distinct=False)
             reached = dict(zip(starts, nodes.reshape(len(starts), -1), strict=True))
-        below = reached[()]
-    depth_of = np.repeat(np.array(depths, np.int64), [len(new) for new in made[1:]])
+        return reached[()]
+
+    def guard(self, end: int, truth: Array, below: Array) -> Array:
+        """The same for a feature whose values all lead to `below`: a copy of one pattern each."""
+        (depths, low, high), root = _pattern(truth.tobytes(), truth.shape)
+        live, guarded = below[below != _FALSE], below.copy()
+        fresh = self._free + np.arange(len(low) * len(live)).reshape(len(low), len(live))
+        numbers = np.vstack([np.full(len(live), _FALSE), live, fresh])
+        self._add(end + depths.repeat(len(live)), numbers[low].ravel(), numbers[high].ravel())
+        guarded[below != _FALSE] = numbers[root]
+        return guarded
+
+
+@lru_cache(maxsize=256)
+def _pattern(truth: bytes, shape: tuple[int, int]) -> tuple[Array, int]:
+    """The nodes that are true on just the values of a feature, and their root."""
+    nodes = _Nodes()
+    root = nodes.spell(0, np.frombuffer(truth, bool).reshape(shape), np.full((shape[0], 1), _TRUE))
+    return np.hstack(nodes.made), int(root[0])
+
+
+def boolean_diagram(diagram: Diagram, domain: Domain) -> BooleanDiagram:
+    """Spell out each feature in its variables. Assignments outside the domain are false."""
+    tested, counts = list(diagram.features), np.bincount(domain.owners, minlength=len(domain.sizes))
+    features = np.arange(len(counts))
+    features[sorted(tested)] = tested
+    order = np.argsort(features.argsort()[domain.owners], kind="stable") + 1
+    levels, ends = dict(zip(tested, diagram.levels, strict=True)), counts[features].cumsum()
+    # An untested feature still rules out the assignments that are none of its values.
+    matters = (
+        np.isin(features, tested) | (np.array(domain.sizes) != 2.0 ** counts.clip(max=60))[features]
+    )
+    nodes, below = _Nodes(), diagram.leaves.astype(np.int64)
+    for index, end in zip(
+        features[matters][::-1].tolist(), ends[matters][::-1].tolist(), strict=True
+    ):
+        truth = domain.features[index].truth
+        if index not in levels:
+            below = nodes.guard(end, truth, below)
+        elif truth.shape == (2, 1) and not truth[0, 0]:
+            below = nodes.branch(end - 1, below[levels[index]], distinct=True)
+        else:
+            below = nodes.spell(end, truth, below[levels[index]].T)
     # pysdd needs a variable, so a domain with none gets an idle one.
     order = order if len(order) else np.array([1])
-    return BooleanDiagram(order, np.vstack([depth_of, np.concatenate(made).T]), int(below[0]))
+    return BooleanDiagram(order, np.hstack(nodes.made), int(below[0]))
 
 
 @cache

@@ -1,15 +1,17 @@
 """Small integer programs, through HiGHS. It works in floats, so callers check its answers."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
 
 from ..data.columns import Array
+from ..progress import working
 
 # A count of nodes, unlike a time, gives the same answer on every machine.
 MAX_NODES = 2000
-# HiGHS cannot be interrupted, so this is the longest that an interrupt waits.
+# HiGHS cannot be stopped. After an interrupt, its thread runs on for this long at most.
 MAX_SECONDS = 5
 _INFEASIBLE = 2
 
@@ -31,11 +33,16 @@ def cheapest(prices: Array, most: Any, rows: Sequence[Any]) -> tuple[Array | Non
     """
     from scipy.optimize import Bounds, LinearConstraint, milp
 
-    result = milp(
+    pool = ThreadPoolExecutor(1)
+    solving = pool.submit(
+        milp,
         prices,
         integrality=1,
         bounds=Bounds(0, most),
         constraints=[LinearConstraint(*row) for row in rows],
         options={"node_limit": MAX_NODES, "time_limit": MAX_SECONDS, "mip_rel_gap": 0},
     )
+    pool.shutdown(wait=False)
+    with working("Solving"):
+        result = solving.result()
     return None if result.x is None else result.x.round(), result.status in (0, _INFEASIBLE)

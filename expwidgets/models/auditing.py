@@ -11,6 +11,7 @@ from ..data.table import read_table
 from ..limits import TooLargeError
 from ..logic.circuit import leaf_of
 from ..logic.prover import Prover
+from ..progress import working
 from .audit_sheet import Audit, Proxy
 from .explainer import Explainer
 from .groups import groups_of, ranges_of, tally
@@ -85,6 +86,7 @@ def _proxies(prover: Prover, codes: Array, groups: Array, leaf: int) -> list[Pro
     return sorted(proxies, key=lambda proxy: -round(proxy.association, 9))
 
 
+@working("Auditing")
 def audit(
     model: Any, X: Any, y: Any = None, *, by: Any, favourable: Any, thresholds: Any = None
 ) -> Audit:

@@ -13,6 +13,7 @@ from ..data.domain import Domain
 from ..data.table import read_training_table
 from ..logic.circuit import leaf_of
 from ..logic.neuron import Neuron
+from ..progress import working
 from .budget_table import BudgetTable
 from .counts import Counts
 from .encoder import DEFAULT_THRESHOLDS, Encoder
@@ -254,6 +255,7 @@ class BudgetedNeuron(NeuronEstimator):
         settings: dict[str, Any] = {"method": "symmetric", **overrides}
         return cls(**settings)
 
+    @working("Fitting")
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Fit on a frame, an array or images. The naive Bayes methods also take Dask's."""
         budget = check_budget(self.budget)
@@ -281,6 +283,7 @@ class BudgetedNeuron(NeuronEstimator):
         return self._adopt(encoder, counts, settings, solution)
 
     @available_if(_needs_only_counts)
+    @working("Fitting")
     def partial_fit(self, X: Any, y: Any, classes: Any = None, sample_weight: Any = None) -> Self:
         """Add rows to the counts of a naive Bayes method, and solve again.
 

@@ -15,6 +15,7 @@ from ..data.features import Binary, Binned, Feature, Group, Ignored
 from ..data.images import read_images
 from ..data.table import Schema, Table, read_training_table
 from ..limits import TooLargeError
+from ..progress import working
 from .estimator import Estimator
 from .feature_choice import Choice, choose, typical_value
 from .one_hot import one_hot_notes
@@ -69,6 +70,7 @@ class Encoder(TransformerMixin, Estimator):
         self.unknown = unknown
         self.drop = drop
 
+    @working("Encoding")
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         table = read_training_table(X, y)
         weights = read_weights(X, sample_weight, len(table))

@@ -22,7 +22,7 @@ from ..logic.neuron import Neuron
 from ..logic.properties import turning_pair
 from ..logic.prover import Prover
 from ..logic.reason import Reason
-from ..progress import in_parallel
+from ..progress import in_parallel, working
 from .groups import groups_of, tally
 from .queries import as_decision
 from .reports import report_of
@@ -92,6 +92,7 @@ class Explainer:
             return self._prover.sufficient(self.domain.encode_row(x)[None])[0]
         return self._case(x).sufficient(excluded, self._costs(costs))
 
+    @working("Explaining")
     def sufficient_per_row(self, X: Any, n_jobs: int | None = None) -> list[Reason]:
         """What `sufficient` gives for each row of `X`, on `n_jobs` joblib workers."""
         from joblib import delayed
@@ -102,6 +103,7 @@ class Explainer:
         blocks = in_parallel(tasks, len(starts), n_jobs, "Explaining", "block")
         return list(itertools.chain.from_iterable(blocks))
 
+    @working("Explaining")
     def report(self, X: Any, y: Any = None, *, exclude: Any = (), fixed: Any = ()) -> Any:
         """A frame with each row's prediction, its `sufficient` reason and its `contrastive` change.
 
@@ -125,6 +127,7 @@ class Explainer:
         """Every sufficient reason, one at a time, starting with that of `sufficient`."""
         return self._case(x).sufficient_reasons(self._features(exclude))
 
+    @working("Explaining")
     def count_sufficient(self, x: Any, *, exclude: Any = (), per_feature: bool = False) -> Any:
         """Exactly how many sufficient reasons there are; or, per feature, how many hold it."""
         return self._case(x).count_sufficient(self._features(exclude))[per_feature]
@@ -133,6 +136,7 @@ class Explainer:
         """The positions of the columns that are in every sufficient reason."""
         return self.domain.positions(self._case(x).necessary())
 
+    @working("Explaining")
     def relevant(self, x: Any) -> tuple[int, ...]:
         """The positions of the columns that are in some sufficient reason."""
         return self.domain.positions(np.flatnonzero(self._case(x).count_sufficient()[1]).tolist())
@@ -157,10 +161,12 @@ class Explainer:
             self._shown(own, x, case) for own in case.contrastive_reasons(self._features(fixed))
         )
 
+    @working("Explaining")
     def robustness(self, X: Any) -> Array:
         """For each row, the fewest features to change its prediction; infinity if none can."""
         return self._prover.robustness(self.domain.encode(X))
 
+    @working("Explaining")
     def probable(self, x: Any, probability: float = 0.95, background: Any = None) -> Reason:
         """A short set of the row's features that gives its prediction with at least this chance.
 
@@ -170,6 +176,7 @@ class Explainer:
             raise ValueError(f"probability must be from 0 to 1, such as 0.95, not {probability!r}.")
         return self._case(x).probable(float(probability), Marginals.of(self.domain, background))
 
+    @working("Explaining")
     def shapley(self, x: Any, background: Any = None, *, label: Any = None) -> Shapley:
         """Each feature's exact share in the chance of the row's prediction, or of `label`."""
         case = self._case(x)
@@ -215,6 +222,7 @@ class Explainer:
                 "this is a proof over the whole domain. Ask an Explainer without knowledge."
             )
 
+    @working("Explaining")
     def depends_on(
         self, features: Any, x: Any = None, *, X: Any = None, groups: Any = None
     ) -> Verdict:
@@ -256,6 +264,7 @@ class Explainer:
         text = f"No value of {names} changes any decision{scope}. {_PROXIES}"
         return Verdict(False, text, (), rates)
 
+    @working("Explaining")
     def monotone(self, feature: Any, increasing: bool = True, *, label: Any = None) -> Verdict:
         """Whether raising a feature (or lowering it) never takes an input out of the class `label`.
 

@@ -1,7 +1,7 @@
 """One neuron per budget, for much less than a fit each, and a cross-validated choice among them."""
 
 import copy
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence, Sized
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
@@ -16,7 +16,7 @@ from ..data.domain import Domain
 from ..limits import TooLargeError
 from ..logic.circuit import circuit_of
 from ..logic.neuron import Neuron
-from ..progress import in_parallel, progress
+from ..progress import in_parallel, progress, working
 from .budgeted import BudgetedNeuron, NeuronEstimator
 from .encoder import DEFAULT_THRESHOLDS
 from .logistic.search import one_thread
@@ -29,10 +29,15 @@ from .targets import class_numbers, known_labels, read_labels
 from .training import Training
 
 BUDGETS = (2, 3, 5, 7, 10, 15, 20, 30, 50, 70, 100)
+MAX_BUDGETS = 1000
 SCORINGS = ("neg_log_loss", "accuracy", "roc_auc")
 
 
 def _rising(budgets: Any) -> list[int]:
+    if isinstance(budgets, Sized) and len(budgets) > MAX_BUDGETS:
+        raise TooLargeError(
+            f"there are {len(budgets):,} budgets, and the limit is {MAX_BUDGETS:,}. Space them out."
+        )
     if np.ndim(budgets) != 1 or not len(budgets):
         raise ValueError(f"budgets must be a list of whole numbers, not {budgets!r}.")
     return sorted({check_budget(budget) for budget in budgets})
@@ -62,6 +67,7 @@ class BudgetPath(Sheet):
         return np.array([model.weights_ for model in self.models])
 
     @cached_property
+    @working("Compiling")
     def circuit_sizes(self) -> tuple[int | None, ...]:
         """Each model's SDD size, summed over its classes if more than two; None past the limit."""
         sizes: list[int | None] = []
@@ -91,6 +97,7 @@ def _log_likelihood(chances: Array, truth: Array, weights: Array | None) -> floa
     return float(np.average(np.log(own.clip(1e-15)), weights=weights))
 
 
+@working("Fitting")
 def budget_path(
     X: Any,
     y: Any,
@@ -228,6 +235,7 @@ class BudgetedNeuronCV(NeuronEstimator):
             note += " It is the largest tried, and a larger one may do better."
         return replace(card, notes=[note, *card.notes])
 
+    @working("Fitting")
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         budgets = _rising(self.budgets)
         if self.scoring not in SCORINGS:

@@ -16,6 +16,7 @@ from ..logic.decision import Decision
 from ..logic.neuron import Neuron
 from ..logic.prover import Prover
 from ..logic.rules import rule_of
+from ..progress import working
 from .foreign import neuron_of
 
 _ESTIMATED_FROM = 10_000
@@ -40,6 +41,7 @@ def as_decision(model: Any) -> Decision:
     )
 
 
+@working("Compiling")
 def compile(model: Any, label: Any = None) -> Circuit:
     """The circuit that is true on exactly the inputs where `model` predicts `label`.
 
@@ -58,6 +60,7 @@ def rule(model: Any, conditions: Mapping[Any, Any]) -> Circuit:
     return Circuit(*rule_of(domain, conditions))
 
 
+@working("Comparing")
 def compare(a: Any, b: Any, X: Any = None) -> Comparison:
     """On exactly how many inputs two models predict differently, and on which rows of `X`.
 
@@ -101,6 +104,7 @@ class Rounding:
         return f"Rounding(keeps {self.agreement:.2%} of the decisions on {self.measured_on})"
 
 
+@working("Rounding")
 def round_weights(model: Any, budget: int = 1000, X: Any = None) -> Rounding:
     """Scale and round a neuron's weights to fit a budget, so that it can compile.
 

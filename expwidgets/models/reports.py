@@ -1,6 +1,9 @@
 """Every row's decision and its reasons, as the columns of a table."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -8,35 +11,72 @@ import numpy as np
 from ..data.columns import Array
 from ..data.edits import cell_text, change_text
 from ..data.table import Table
-from ..logic.answers import Contrast, NoReasonError
+from ..logic.answers import NoReasonError
 from ..logic.case import Case
 from ..logic.prover import Prover
+from ..logic.reason import Reason
 from ..progress import progress
 
 # Lenders' notices give up to four principal reasons.
 FACTORS = 4
+_BLOCK_ROWS = 2000
+
+Cell = Callable[[int, int], str]
 
 
-def _answers(case: Case, wanted: int, exclude: Sequence[int], fixed: Sequence[int]) -> list[Any]:
-    answers: list[Any] = []
-    target = None if wanted in (-1, case.leaf) else wanted
-    for ask in (lambda: case.sufficient(exclude), lambda: case.contrastive(fixed, None, target)):
-        try:
-            answers.append(ask())
-        except NoReasonError:
-            answers.append(None)
+@dataclass
+class _Answers:
+    """Each row's reason, the row after its change, and whether that is proven smallest."""
+
+    changed: Array
+    proven: Array
+    reasons: list[Reason | None] = field(default_factory=list)
+
+
+def _sorted(prover: Prover, codes: Array, fixed: Sequence[int]) -> _Answers:
+    answers = _Answers(codes.copy(), np.ones(len(codes), bool))
+    step = min(_BLOCK_ROWS, prover.block_rows)
+    with progress(range(0, len(codes), step), "Explaining", "block") as starts:
+        for start in starts:
+            block = codes[start : start + step]
+            answers.reasons += prover.sufficient(block)
+            answers.changed[start : start + step] = prover.changes(block, fixed)
     return answers
 
 
-def _factors(prover: Prover, codes: Array, leaves: Array) -> list[list[tuple[int, int]]]:
+def _searched(
+    prover: Prover, codes: Array, wanted: Array, exclude: Sequence[int], fixed: Sequence[int]
+) -> _Answers:
+    answers, support = _Answers(codes.copy(), np.ones(len(codes), bool)), list(prover.support)
+    known: dict[tuple[bytes, int], list[Any]] = {}
+    with progress(range(len(codes)), "Explaining", "row") as rows:
+        for row in rows:
+            if (key := (codes[row, support].tobytes(), int(wanted[row]))) not in known:
+                case, known[key] = Case(prover, codes[row]), [None, None]
+                with suppress(NoReasonError):
+                    known[key][0] = case.sufficient(exclude)
+                with suppress(NoReasonError):
+                    target = None if key[1] in (-1, case.leaf) else key[1]
+                    known[key][1] = case.contrastive(fixed, None, target)
+            reason, contrast = known[key]
+            answers.reasons.append(reason)
+            if contrast is not None:
+                answers.changed[row, list(contrast.changed)] = contrast.values
+                answers.proven[row] = contrast.proven_smallest
+    return answers
+
+
+def _factors(prover: Prover, codes: Array, cell: Cell) -> list[str]:
     """For each row, the features that add most points to its class, over their worst value."""
-    support, factors = np.array(prover.support, np.intp), []
+    support, names = np.array(prover.support, np.intp), [f.name for f in prover.domain.features]
     gains = np.array([prover.contest(leaf)[0][0] for leaf in (0, 1)])
-    for row, leaf in zip(codes[:, support], leaves, strict=True):
-        held = gains[leaf, np.arange(len(support)), row]
-        top = np.argsort(-held, kind="stable")[: min(FACTORS, np.count_nonzero(held))]
-        factors.append(list(zip(support[top].tolist(), held[top].tolist(), strict=True)))
-    return factors
+    held = gains[prover.leaves(codes)[:, None], np.arange(len(support)), codes[:, support]]
+    top = np.argsort(-held, axis=1, kind="stable")[:, :FACTORS]
+    pairs = np.stack([support[top], np.take_along_axis(held, top, axis=1)], axis=2)
+    return [
+        ", ".join(f"{names[f]} = {cell(row, f)} ({points})" for f, points in own.tolist() if points)
+        for row, own in enumerate(pairs)
+    ]
 
 
 def report_of(
@@ -48,48 +88,37 @@ def report_of(
     fixed: Sequence[int],
 ) -> dict[str, Any]:
     """`wanted` is each row's true class number, or -1."""
-    domain, neuron = prover.domain, prover.neuron
-    table = table.aligned(domain.schema)
-    leaves, read = (
-        prover.leaves(codes),
-        {f: table.column(domain.sources[f][0]) for f in prover.support},
-    )
-    known: dict[tuple[bytes, int], tuple[str | None, Any, Any]] = {}
-    columns: dict[str, list[Any]] = {
-        name: []
-        for name in ("reason", "reason size", "change", "change size", "alternative", "smallest")
+    domain, neuron, table = prover.domain, prover.neuron, table.aligned(prover.domain.schema)
+    if prover.sorts and not exclude:
+        answers = _sorted(prover, codes, fixed)
+    else:
+        answers = _searched(prover, codes, wanted, exclude, fixed)
+    read = {f: table.column(domain.sources[f][0]) for f in prover.support}
+    condition = cache(lambda feature, values: domain.describe([(feature, values)]))
+
+    def cell(row: int, feature: int) -> str:
+        return cell_text(domain.features[feature], codes[row, feature], read[feature], row)
+
+    def words(reason: Reason) -> str:
+        return " and ".join(map(condition, reason.kept, reason.allowed)) or str(reason)
+
+    changes: list[list[str]] = [[] for _ in codes]
+    for row, f in np.argwhere(answers.changed != codes).tolist():
+        values = int(codes[row, f]), int(answers.changed[row, f])
+        changes[row].append(change_text(domain.features[f], cell(row, f), *values))
+    others, reasons = prover.leaves(answers.changed).tolist(), answers.reasons
+    proven = [own is None or own.proven_smallest for own in reasons]
+    columns = {
+        "reason": [None if own is None else words(own) for own in reasons],
+        "reason size": [None if own is None else len(own) for own in reasons],
+        "change": [", ".join(own) or None for own in changes],
+        "change size": [len(own) or None for own in changes],
+        "alternative": [
+            prover.labels[leaf] if own else None for leaf, own in zip(others, changes, strict=True)
+        ],
+        "smallest": answers.proven
+        & np.array([not own or own.proven_smallest for own in reasons], bool),
     }
-
-    def own(row: int, feature: int) -> str:
-        return cell_text(domain.features[feature], int(codes[row, feature]), read[feature], row)
-
-    def changes(row: int, contrast: Contrast) -> str:
-        return ", ".join(
-            change_text(domain.features[f], own(row, f), int(codes[row, f]), value)
-            for f, value in zip(contrast.changed, contrast.values, strict=True)
-        )
-
-    support = list(prover.support)
-    with progress(range(len(codes)), "Explaining", "row") as rows:
-        for row in rows:
-            if (key := (codes[row, support].tobytes(), int(wanted[row]))) not in known:
-                reason, contrast = _answers(Case(prover, codes[row]), key[1], exclude, fixed)
-                known[key] = None if reason is None else str(reason), reason, contrast
-            text, reason, contrast = known[key]
-            cells = (
-                text,
-                None if reason is None else len(reason),
-                contrast and changes(row, contrast),
-                None if contrast is None else len(contrast),
-                contrast and contrast.alternative,
-                all(found is None or found.proven_smallest for found in (reason, contrast)),
-            )
-            for column, cell in zip(columns.values(), cells, strict=True):
-                column.append(cell)
-    if neuron is not prover.decision or neuron.weights.ndim == 2 or not neuron.is_whole:
+    if neuron is not prover.decision or not prover.sorts or not neuron.is_whole:
         return columns
-    factors = [
-        ", ".join(f"{domain.features[f].name} = {own(row, f)} ({points})" for f, points in top)
-        for row, top in enumerate(_factors(prover, codes, leaves))
-    ]
-    return {"score": neuron.scores(codes), "factors": factors, **columns}
+    return {"score": neuron.scores(codes), "factors": _factors(prover, codes, cell), **columns}

@@ -9,6 +9,7 @@ import numpy as np
 from ..data.columns import Array
 from ..logic.prover import Prover
 from ..logic.reason import Reason
+from ..progress import working
 
 _LISTED, _JUDGED_ON = 5, 2000
 
@@ -27,6 +28,7 @@ def confusion_name(label: Any, prediction: Any) -> str:
     return f"{label} taken for {prediction}"
 
 
+@working("Sorting")
 def order_of(name: str, model: Prover, rows: Array, wanted: Array | None) -> Array:
     """The positions of the rows to step through. Sorted orders take as many rows as is quick.
 

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
 
 from ..data.columns import Array
 from ..logic.answers import count_text
@@ -172,24 +173,23 @@ class CircuitData:
         bare(chart)
 
     def _plot_graph(self, ax: Axes) -> None:
+        lines: dict[tuple[bool, bool], list[Any]] = {}
         for edge in self.edges:
             start = self.nodes[edge.source]
-            end = None if edge.target is None else self.nodes[edge.target]
-            xs, ys = (
-                (start.x, end.x if end else start.x),
-                (start.depth, start.depth + (1 if end else 0.4)),
+            x, drop = (start.x, 0.4) if edge.target is None else (self.nodes[edge.target].x, 1)
+            ends = (start.x, start.depth), (x, start.depth + drop)
+            lines.setdefault((edge.lit, edge.dashed), []).append(ends)
+        for (lit, dashed), own in lines.items():
+            colour, width = (PALETTE["positive"], 2.4) if lit else ("#aaa", 0.9)
+            dashes = "--" if dashed else "-"
+            ax.add_collection(
+                LineCollection(own, color=colour, lw=width, ls=dashes, zorder=1 + lit)
             )
-            style: dict[str, Any] = (
-                {"color": PALETTE["positive"], "lw": 2.4}
-                if edge.lit
-                else {"color": "#aaa", "lw": 0.9}
-            )
-            ax.plot(xs, ys, ls="--" if edge.dashed else "-", zorder=1 + edge.lit, **style)
-        for node in self.nodes:
-            face = PALETTE["positive"] if node.lit else "white"
-            if node.constant is None:
-                ax.plot(node.x, node.depth, "o", ms=9, mfc=face, mec=MUTED, zorder=3)
-            else:
+        for lit, face in [(False, "white"), (True, PALETTE["positive"])]:
+            nodes = [node for node in self.nodes if node.lit == lit]
+            dots = np.reshape([(n.x, n.depth) for n in nodes if n.constant is None], (-1, 2))
+            ax.plot(*dots.T, "o", ms=9, mfc=face, mec=MUTED, zorder=3)
+            for node in (own for own in nodes if own.constant is not None):
                 box = {"boxstyle": "round,pad=0.25", "fc": face, "ec": MUTED}
                 ax.text(
                     node.x,

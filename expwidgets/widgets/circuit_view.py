@@ -9,6 +9,7 @@ import traitlets
 from ..logic.circuit import Circuit
 from ..logic.prover import Prover
 from ..models.queries import compile
+from ..progress import working
 from .circuit_data import WINDOW, CircuitData, Layout
 from .drawing import counted
 from .row_view import RowView
@@ -28,6 +29,7 @@ class CircuitView(RowView):
     _esm = bundle("circuit_view.js")
     level = traitlets.CInt(0, min=0)
 
+    @working("Compiling")
     def __init__(self, circuit: Any, X: Any = None, *, row: int = 0, label: Any = None) -> None:
         self._layout = Layout(compiled := compile(circuit, label))
         domain, self._has_rows = compiled.domain, X is not None

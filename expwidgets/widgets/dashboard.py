@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from ..logic.circuit import Circuit
 from ..logic.prover import Prover
 from ..models.queries import as_decision
-from ..progress import progress
+from ..progress import progress, working
 from .budget_heatmap import BudgetHeatmap
 from .circuit_view import CircuitView
 from .drawing import panels
@@ -64,6 +64,7 @@ class Dashboard(View):
     show_circuit = traitlets.Bool(False).tag(sync=True)
     budget = traitlets.CInt(allow_none=True, default_value=None).tag(sync=True)
 
+    @working("Explaining")
     def __init__(self, model: Any, X: Any, y: Any = None, *, train: Any = None) -> None:
         self._models, position, note = models_of(model, train)
         self._budgets = [own.fitted_budget_ for own in self._models if hasattr(own, "table_of")]

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ..models.weights import Weights
+from ..progress import working
 from .weight_bars import WeightBars
 
 _WIDGET = "application/vnd.jupyter.widget-view+json"
@@ -34,7 +35,8 @@ def watch(net: Any, X: Any, y: Any) -> WeightBars:
         due = time.monotonic() + _SECONDS_PER_FRAME
 
     try:
-        net._fit(X, y, show)
+        with working("Fitting", show=False):
+            net._fit(X, y, show)
     finally:
         if view is not None:
             if handle is not None:

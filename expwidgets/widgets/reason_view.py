@@ -6,7 +6,7 @@ import numpy as np
 import traitlets
 from narwhals.dependencies import is_pandas_like_dataframe
 
-from ..data.columns import Array
+from ..data.columns import Array, Column
 from ..data.features import Binned
 from ..data.table import read_table
 from ..logic.answers import Contrast
@@ -15,7 +15,7 @@ from ..logic.prover import Prover
 from ..logic.reason import Reason
 from ..models.queries import as_decision
 from ..models.targets import class_numbers, distinct_labels, known_labels
-from ..progress import progress
+from ..progress import progress, working
 from .browsing import order_of, orders
 from .drawing import counted
 from .reason_data import ReasonData
@@ -23,6 +23,8 @@ from .reason_pictures import MOST_TILES, ContactSheet
 from .row_view import RowView
 from .selection import KINDS, Selection
 from .view import Picture, bundle, pack
+
+_READ_AT_ONCE = 2**20
 
 
 class ReasonView(RowView):
@@ -36,13 +38,14 @@ class ReasonView(RowView):
     """
 
     _order: tuple[Any, str, Array] = (None, "", np.arange(0))
-    _cells: tuple[int, dict[int, str]] = (-1, {})
+    _cells: tuple[int, dict[int, Column]] = (-1, {})
     _esm = bundle("reason_view.js")
     heat = traitlets.Bool(False)
     kind = traitlets.Enum(KINDS, "sufficient")
     alternative = traitlets.CInt(0, min=0)
     browse = traitlets.Unicode("all")
 
+    @working("Explaining")
     def __init__(
         self,
         model: Any,
@@ -172,14 +175,14 @@ class ReasonView(RowView):
         return ContactSheet(title, tiles, self._image_shape)
 
     def _own_cells(self, selection: Selection) -> dict[int, str]:
-        domain, number = selection.model.domain, selection.number
-        if self._cells[0] != number and not domain.is_binary:
-            row = self._table.take([number])
-            numeric = (
-                i for i, feature in enumerate(domain.features) if isinstance(feature, Binned)
-            )
-            self._cells = number, {i: row.column(domain.sources[i][0]).text(0) for i in numeric}
-        return {i: text for i, text in self._cells[1].items() if i not in selection.edits}
+        domain = selection.model.domain
+        step = max(1, _READ_AT_ONCE // len(domain.features))
+        block, row = divmod(selection.number, step)
+        if self._cells[0] != block and not domain.is_binary:
+            rows = self._table.take(slice(block * step, (block + 1) * step))
+            numeric = (i for i, own in enumerate(domain.features) if isinstance(own, Binned))
+            self._cells = block, {i: rows.column(domain.sources[i][0]) for i in numeric}
+        return {i: own.text(row) for i, own in self._cells[1].items() if i not in selection.edits}
 
     def _data_of(self, selection: Selection) -> ReasonData:
         every = self._labels is None or selection.numbers is None

@@ -17,11 +17,13 @@ import anywidget
 import numpy as np
 import traitlets
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from ..data.columns import Array, listing
 from ..files import write_whole
+from ..progress import working
 from . import export
 from .drawing import PALETTE
 
@@ -142,13 +144,15 @@ class View(anywidget.AnyWidget):
             # Which glyphs are missing depends on the machine, and nbval would compare the warning.
             warnings.filterwarnings("ignore", "Glyph")
             data = self._picture_data(rows)
-            figure = Figure(
-                data.figure_size, layout=ConstrainedLayoutEngine(h_pad=0.12, w_pad=0.12)
-            )
+            figure = Figure(data.figure_size, dpi)
+            FigureCanvasAgg(figure)
             data.plot(figure.add_subplot())
+            # A figure that held the engine would be drawn twice.
+            ConstrainedLayoutEngine(h_pad=0.12, w_pad=0.12).execute(figure)
             figure.savefig(buffer, format=kind, dpi=dpi)
             return buffer.getvalue()
 
+    @working("Saving")
     def save(self, path: str | os.PathLike[str], rows: Any = None) -> None:
         """Save the view as it stands to a .png, .svg, .pdf or .html file.
 

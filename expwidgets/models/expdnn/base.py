@@ -11,13 +11,14 @@ from sklearn.exceptions import ConvergenceWarning
 
 from ...data.columns import Array, listing
 from ...data.table import read_table
+from ...progress import working
 from ..encoder import Encoder
 from ..estimator import Estimator
 from ..weights import Weights
 from .fitting import Evidence, Fitting
 from .frozen import FrozenNetwork, Scaling
 from .network import ExpDNN
-from .plans import is_count
+from .plans import check_cells, is_count
 from .rankings import ScoreCurve, per_column, per_input
 
 Watcher = Callable[[Callable[[], Weights]], None]
@@ -148,13 +149,15 @@ class ExpDNNEstimator(Estimator):
         raise NotImplementedError
 
     def _fitting(self, encoder: Encoder, X: Any, y: Any) -> tuple[Fitting, dict[str, Any]]:
+        check_cells(len(read_table(X)), len(encoder.outputs_))
         rows = encoder.variables(X)
         target, outputs, attributes = self._target(X, y, len(rows))
         return Fitting(self, encoder, rows, target, outputs), attributes
 
     def fit(self, X: Any, y: Any) -> Self:
         """Train. An interrupt keeps what has been learned so far, and sets `stopped_early_`."""
-        return self._fit(X, y, None)
+        with working("Fitting", self.progress):
+            return self._fit(X, y, None)
 
     def _fit(self, X: Any, y: Any, watcher: Watcher | None) -> Self:
         fitting, attributes = self._fitting(self._encoder(X, y), X, y)
@@ -197,11 +200,12 @@ class ExpDNNEstimator(Estimator):
         usual = np.geomspace(1, len(ranking), 12).round() if len(ranking) > 16 else range(1, 17)
         sizes = np.unique(np.clip(usual if counts is None else counts, 1, len(ranking))).astype(int)
         trial = copy.copy(self)
-        fitting, attributes = self._fitting(self.encoder_, X, y)
-        trial.__dict__ = {**vars(self), **attributes, "scaling_": fitting.scaling}
         scores = []
-        for trial.module_ in fitting.on_features([ranking[:size] for size in sizes]):
-            scores.append(trial.score(*test))
+        with working("Fitting", self.progress):
+            fitting, attributes = self._fitting(self.encoder_, X, y)
+            trial.__dict__ = {**vars(self), **attributes, "scaling_": fitting.scaling}
+            for trial.module_ in fitting.on_features([ranking[:size] for size in sizes]):
+                scores.append(trial.score(*test))
         metric = "accuracy" if hasattr(self, "classes_") else "R²"
         return ScoreCurve(sizes, np.array(scores), tuple(self.ranking_), metric)
 

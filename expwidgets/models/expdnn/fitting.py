@@ -92,11 +92,10 @@ class Fitting:
 
     def follow(self, steps: Iterator[None], watcher: Callable[[], None] | None = None) -> None:
         total = math.ceil(self.run.step_count / CHECK_EVERY)
-        shown = self._estimator.progress and not watcher
         with (
             threads_for(self._work),
             torch.enable_grad(),
-            progress(steps, "Training", "round", shown, total) as rounds,
+            progress(steps, "Training", "round", total) as rounds,
         ):
             for _ in rounds:
                 if watcher:

@@ -13,6 +13,8 @@ from .network import ACTIVATIONS
 from .search import Plan
 
 MAX_PARAMETERS = 50_000_000
+MAX_CELLS = 500_000_000
+MAX_ACTIVATIONS = 200_000_000
 
 
 def is_count(value: Any, least: int = 1) -> bool:
@@ -43,6 +45,14 @@ def _layers(estimator: Any, rows: int, inputs: int, outputs: int) -> tuple[list[
     return [inputs, *map(int, hidden), outputs], [*names, "linear"]
 
 
+def check_cells(rows: int, inputs: int) -> None:
+    if rows * inputs > MAX_CELLS:
+        raise TooLargeError(
+            f"X has {rows:,} rows of {inputs:,} inputs, and a network's limit is {MAX_CELLS:,} "
+            "cells. Fit on a sample of the rows, or scale images down."
+        )
+
+
 def plan_of(estimator: Any, rows: int, inputs: int, outputs: int) -> Plan:
     for name, least, optional in [
         ("epochs", 0, True),
@@ -68,6 +78,11 @@ def plan_of(estimator: Any, rows: int, inputs: int, outputs: int) -> Plan:
         raise TooLargeError(
             f"these restarts have {count:,} weights, and the limit is {MAX_PARAMETERS:,}. Choose "
             "smaller hidden_layer_sizes."
+        )
+    if (count := estimator.restarts * min(batch, rows) * sum(sizes[1:])) > MAX_ACTIVATIONS:
+        raise TooLargeError(
+            f"a step of these restarts holds {count:,} activations, and the limit is "
+            f"{MAX_ACTIVATIONS:,}. Choose a smaller batch_size."
         )
     rates = map(float, (estimator.learning_rate, estimator.sparsity, estimator.alpha))
     learning_rate, sparsity, alpha = rates

@@ -1,9 +1,10 @@
 """The training rows as the search sees them: distinct, weighted, and in an order of their own."""
 
 from dataclasses import dataclass
-from typing import Any
+from itertools import product
 
 import numpy as np
+from scipy.sparse import csc_array
 
 from ...data.columns import Array
 from ...data.domain import Domain
@@ -52,25 +53,27 @@ class Rows:
         domain: Domain, codes: Array, positions: Array, weights: Array | None, classes: int
     ) -> "Rows":
         keys, merged = np.unique(_fingerprints(codes), return_inverse=True)
-        counts = np.bincount(positions * len(keys) + merged, weights, classes * len(keys))
-        counts = counts.reshape(classes, -1).astype(np.float64)
+        weights = np.ones(len(codes)) if weights is None else weights
+        totals = np.bincount(positions, weights, classes)
         example = np.empty(len(keys), np.intp)
         example[merged] = np.arange(len(codes))
-        importance: Any = counts.any(axis=0).astype(np.float64)
-        most = max(1000, MAX_CELLS // max(1, len(domain.variables)))
+        importance = (np.bincount(merged, weights) > 0).astype(np.float64)
+        # A class's chances take about as much memory as eight variables.
+        most = max(1000, MAX_CELLS // max(len(domain.variables), 8 * classes))
         if len(keys) > most:
             # Each class gets an equal part of the sample, so a rare one stays whole.
-            shares = counts / counts.sum(axis=1, keepdims=True).clip(1e-300)
-            importance = shares.sum(axis=0) * most / classes
+            shares = weights / totals.clip(1e-300)[positions]
+            importance = np.bincount(merged, shares) * most / classes
         kept, factors = thinning(importance, keys / 2.0**64)
         variables = domain.indicators(codes[example[kept]])
         columns = np.empty(variables.shape[::-1], bool)
         for start in range(0, len(kept), 256):
             columns[:, start : start + 256] = variables[start : start + 256].T
         luck = (keys[kept] >> np.uint64(8) & np.uint64(2**24 - 1)) / 2.0**24
-        sample = counts[:, kept] * factors
+        counts = csc_array((weights, (positions, merged)), (classes, len(keys)), np.float64)
+        sample = counts[:, kept].toarray("C") * factors
         if len(keys) > most:
-            sample *= (counts.sum(axis=1) / sample.sum(axis=1))[:, None]
+            sample *= (totals / sample.sum(axis=1))[:, None]
         return Rows(variables, columns, sample, luck)
 
     def scores(self, weights: Array) -> Array:
@@ -85,10 +88,14 @@ class Rows:
 
     def correlate(self, residuals: Array, rows: Array) -> Array:
         """`residuals @ variables[rows]`."""
-        step = max(1, _BLOCK_CELLS // 2 // self.variables.shape[1])
-        total = np.zeros((len(residuals), self.variables.shape[1]))
+        width = min(self.variables.shape[1], _BLOCK_CELLS // 64)
+        total, step = (
+            np.zeros((len(residuals), self.variables.shape[1])),
+            _BLOCK_CELLS // 2 // width,
+        )
         residuals = residuals.astype(np.float32)
-        for start in range(0, len(rows), step):
-            block = self.variables[rows[start : start + step]].astype(np.float32)
-            total += residuals[:, start : start + step] @ block
+        for start, left in product(range(0, len(rows), step), range(0, total.shape[1], width)):
+            block = self.variables[rows[start : start + step], left : left + width]
+            own = residuals[:, start : start + step] @ block.astype(np.float32)
+            total[:, left : left + width] += own
         return total
