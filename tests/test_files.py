@@ -45,6 +45,7 @@ FAULTS = {
     "semicolons": (TABLE.to_csv(index=False, sep=";"), "separator ';'"),
     "tabs": (TABLE.to_csv(index=False, sep="\t"), r"separator '\\t'"),
     "title": (f"Loans,,,,,\n{CLEAN}", "title stands above"),
+    "separator note": (f"sep=,,,,,\n{CLEAN}", "'sep=', and not the header"),
     "units": ("\n".join([HEADER, "years,EUR,,,share,", *LINES]), "names or units"),
     "no header": (
         written(side=every_third(len).astype(str) + "x").partition("\n")[2],

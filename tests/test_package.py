@@ -1,6 +1,7 @@
 import ast
 import subprocess
 import sys
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
@@ -9,7 +10,8 @@ import expwidgets as ew
 from expwidgets.cli import main
 
 PACKAGE = Path(ew.__file__).parent
-LAYERS = ["data", "logic", "models", "widgets"]
+LAYERS = ["files limits progress", "data", "logic", "models", "saving", "testing widgets"]
+LAYERS += ["cli extension"]
 
 
 @pytest.mark.parametrize(
@@ -29,14 +31,45 @@ def test_heavy_libraries_load_only_on_need(code, absent):
     assert not set(absent.split()) & set(loaded)
 
 
+def imports():
+    """Each module of the package, with each name that it imports when run, in functions too."""
+    for path in PACKAGE.rglob("*.py"):
+        parts = path.relative_to(PACKAGE.parent).with_suffix("").parts
+        tree = ast.parse(path.read_text(encoding="utf-8"))
+        tree.body = [own for own in tree.body if not ast.unparse(own).startswith("if TYPE_CHECK")]
+        for node in ast.walk(tree):
+            if isinstance(node, ast.Import | ast.ImportFrom):
+                source = getattr(node, "module", None)
+                base = [*parts[: -node.level]] if getattr(node, "level", 0) else []
+                for alias in node.names:
+                    yield ".".join(parts), ".".join(filter(None, [*base, source, alias.name]))
+
+
 def test_imports_point_one_way():
-    for rank, layer in enumerate(LAYERS):
-        for path in (PACKAGE / layer).glob("*.py"):
-            imports = [
-                n for n in ast.walk(ast.parse(path.read_text())) if isinstance(n, ast.ImportFrom)
-            ]
-            reached = {node.module.split(".")[0] for node in imports if node.level == 2}
-            assert not reached & set(LAYERS[rank + 1 :]), path
+    ranks = {name: rank for rank, names in enumerate(LAYERS) for name in names.split()}
+    graph = {module: set() for module, _ in imports()}
+    for module, name in imports():
+        if name.startswith("expwidgets."):
+            assert ranks[module.split(".")[1]] >= ranks[name.split(".")[1]], (module, name)
+            graph[module].add(name if name in graph else name.rpartition(".")[0])
+    assert len(list(TopologicalSorter(graph).static_order())) > 50
+
+
+@pytest.mark.parametrize(
+    ("library", "homes"),
+    [
+        ("torch", "models.expdnn saving"),
+        ("pysdd", "logic.sdd"),
+        ("sklearn", "models data.datasets"),
+        ("anywidget", "widgets"),
+        ("traitlets", "widgets"),
+    ],
+)
+def test_each_library_stays_in_its_layer(library, homes):
+    users = {module for module, name in imports() if name.split(".")[0] == library}
+    allowed = tuple(f"expwidgets.{home}" for home in homes.split())
+    assert users
+    assert [module for module in users if not module.startswith(allowed)] == []
 
 
 def test_every_public_name_loads():

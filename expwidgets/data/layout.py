@@ -24,6 +24,11 @@ def refuse_unsplit(name: Hashable) -> None:
 
 def refuse_misread(columns: Sequence[Column]) -> None:
     """`columns` are the top left corner of a frame."""
+    if columns and str(columns[0].name).startswith("sep="):
+        raise ValueError(
+            "the file's first line is a spreadsheet's note, 'sep=', and not the header. Skip it "
+            "(skiprows=1 in pandas, skip_rows=1 in polars)."
+        )
     text = [column for column in columns if column.kind == "label" and not column.declared]
     if len(columns) == 1 and text and len(text[0].levels) > len(text[0].values) / 2:
         refuse_unsplit(text[0].name)

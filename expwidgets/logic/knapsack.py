@@ -6,6 +6,7 @@ A free feature takes its worst value against each rival, so a reason must gain w
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 
@@ -30,7 +31,7 @@ def widen(gains: Array, needs: Array, values: Array, kept: Array, sizes: Array) 
             allowed = (losses <= slack[:, rows, None]).all(axis=0)
             slack[:, rows] -= (losses * allowed).max(axis=2)
             for row, own in zip(rows.tolist(), allowed.tolist(), strict=True):
-                wider[row, feature] = tuple(value for value, holds in enumerate(own) if holds)
+                wider[row, feature] = tuple(compress(range(len(own)), own))
     return wider
 
 

@@ -116,8 +116,7 @@ def report_of(
         "alternative": [
             prover.labels[leaf] if own else None for leaf, own in zip(others, changes, strict=True)
         ],
-        "smallest": answers.proven
-        & np.array([not own or own.proven_smallest for own in reasons], bool),
+        "smallest": answers.proven & np.array(proven, bool),
     }
     if neuron is not prover.decision or not prover.sorts or not neuron.is_whole:
         return columns
