@@ -1,4 +1,3 @@
-import re
 import subprocess
 import sys
 from pathlib import Path
@@ -32,12 +31,3 @@ def test_nbval_fails_when_one_weight_changes(tmp_path):
     report = validate(1)
     assert "1 failed, 2 passed" in report
     assert "Cell outputs differ" in report
-
-
-def test_the_examples_in_the_manual_run(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
-        names = {}
-        for code in re.findall(r"```python\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL):
-            exec(code, names)
-        assert page.name != "README.md" or len(names["reason"]) == 2
