@@ -64,6 +64,10 @@ class Job:
         return ew.BudgetedNeuron(self.budget // 2).fit(self.X, self.y)
 
     @cached_property
+    def two_classes(self):
+        return ew.BudgetedNeuron(self.budget).fit(self.X, self.y % 2)
+
+    @cached_property
     def net(self):
         return ew.ExpDNNClassifier(random_state=0, progress=False).fit(self.X, self.y)
 
@@ -148,6 +152,7 @@ CALLS = {
     ),
     "BudgetedNeuron.predict_proba": lambda neuron, X: neuron.predict_proba(X),
     "BudgetedNeuron.card_": lambda neuron: neuron.card_._repr_html_(),
+    "BudgetedNeuron.cutoffs": lambda two_classes, X, y: repr(two_classes.cutoffs(X, y % 2)),
     "BudgetedNeuron.table_of": lambda other: other.table_of(1).values,
     "budget_path": (
         lambda budget, X, y: repr(ew.budget_path(X, y, [budget // 4, budget // 2, budget]))

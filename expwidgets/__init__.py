@@ -1,5 +1,6 @@
 """Train small models, prove why they decide as they do, and show it live in Jupyter."""
 
+import sys
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -77,7 +78,10 @@ __version__ = "0.1.0"
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'expwidgets' has no attribute {name!r}")
-    home = import_module(f".{_HOMES[name]}", __name__)
+    from .progress import working
+
+    with working("Importing", show="ipykernel" in sys.modules):
+        home = import_module(f".{_HOMES[name]}", __name__)
     globals()[name] = home if name in ("datasets", "testing") else getattr(home, name)
     return globals()[name]
 

@@ -13,6 +13,7 @@ import expwidgets as ew
 d = ew.datasets.mnist(3, 5)
 def fit(budget, grade):
     return ew.BudgetedNeuron(budget, "naive_bayes", grade).fit(d.X_train, d.y_train)
+ten = ew.datasets.mnist()
 iris = ew.datasets.expdnn_case("3", as_frame=True)
 small = ew.BudgetedNeuron(12).fit(d.X_train, d.y_train)
 poster = ew.BudgetedNeuron.as_published(budget=5).fit(*ew.datasets.poster_example(as_frame=True))
@@ -22,6 +23,8 @@ SHOTS = {
         "reason": "ew.ReasonView(small, d.X_test, d.y_test, row=3)",
         "circuit": "ew.CircuitView(small, d.X_test)",
         "table-row": "ew.ReasonView(ew.BudgetedNeuron(6).fit(*iris), *iris, row=70, heat=True)",
+        "mistake": "ew.ReasonView(ew.BudgetedNeuron(40).fit(ten.X_test, ten.y_test), ten.X_train, "
+        "ten.y_train, browse='4 taken for 9', kind='corrective')",
         "poster-table": "ew.BudgetHeatmap(poster)",
     },
     "Dark": {

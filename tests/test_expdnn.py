@@ -227,7 +227,7 @@ def test_several_outputs():
 
 
 def untrained(X, y, **settings):
-    return ew.ExpDNNClassifier(epochs=0, **settings).fit(X, y)
+    return ew.ExpDNNClassifier(epochs=0, random_state=0, **settings).fit(X, y)
 
 
 @pytest.mark.parametrize(

@@ -1,3 +1,5 @@
+from itertools import cycle
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -5,6 +7,7 @@ from sklearn.datasets import load_digits
 
 import expwidgets as ew
 
+MODES = ["CMYK", "P", "LA", "L", "YCbCr", "RGB"]
 DIGITS = load_digits()
 X, y = np.where(DIGITS.images[:600, :, 1:] >= 8, 255, 0).astype(np.uint8), DIGITS.target[:600] % 3
 CLEAN = ew.BudgetedNeuron(10).fit(X, y)
@@ -20,6 +23,8 @@ CLEAN = ew.BudgetedNeuron(10).fit(X, y)
         lambda X: np.stack([X, X, X // 2], axis=-1),
         lambda X: np.stack([X, X, X], axis=1) / 255,
         lambda X: [Image.fromarray(image).convert("RGBA") for image in X],
+        lambda X: X[..., None] * np.array([0, 0, 1], np.uint8),
+        lambda X: [Image.fromarray(own).convert(mode) for own, mode in zip(X, cycle(MODES))],
     ],
 )
 def test_faint_and_coloured_images_give_the_clean_model(form, tmp_path):
@@ -28,7 +33,7 @@ def test_faint_and_coloured_images_give_the_clean_model(form, tmp_path):
     model = ew.load(tmp_path / "model.json")
     assert np.array_equal(model.weights_, CLEAN.weights_)
     assert np.array_equal(model.predict(images), CLEAN.predict(X))
-    found = ew.Explainer(model).contrastive(np.asarray(images)[:1])
+    found = ew.Explainer(model).contrastive(images[:1])
     assert found.features == ew.Explainer(CLEAN).contrastive(X[0]).features
     assert ew.Explainer(model).sufficient(found.counterfactual).prediction == found.alternative
 
@@ -41,7 +46,7 @@ def test_a_moved_level_is_noted():
 @pytest.mark.parametrize(
     ("images", "cause"),
     [
-        ([X[0], X[1].T], r"differ in length or shape \(\(8, 7\), \(7, 8\)\)"),
+        ([X[0], X[1].T], r"\(8, 7\) in row 0, \(7, 8\) in row 1"),
         (np.stack([X, X, X, X], axis=-1)[:2], "partly transparent"),
         (np.zeros((2, 1000, 1000), np.uint8), "Scale images down"),
     ],

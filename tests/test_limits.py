@@ -127,3 +127,12 @@ def test_a_failed_fit_or_save_leaves_the_earlier_one_whole(model, last_step, mon
 def test_a_column_with_no_common_category_still_fits():
     model = ew.BudgetedNeuron(categorical=["id"]).fit(X.assign(id=range(300)), y)
     assert "pooled 300" in model.notes_["id"]
+
+
+def test_a_network_interrupted_while_it_ranks_is_kept(monkeypatch):
+    whole = ew.ExpDNNClassifier(random_state=0).fit(X, y)
+    monkeypatch.setattr("expwidgets.models.expdnn.fitting.shifts", interrupted)
+    with pytest.warns(UserWarning, match="interrupted"):
+        net = ew.ExpDNNClassifier(random_state=0).fit(X, y)
+    assert np.array_equal(net.predict_proba(X), whole.predict_proba(X))
+    assert (net.stopped_early_, set(net.ranking_)) == (True, set(whole.ranking_))

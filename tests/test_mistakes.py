@@ -58,7 +58,7 @@ def test_the_mistakes_are_saved_as_a_sheet_and_as_a_page(tmp_path):
     assert Image.open(tmp_path / "all.png").height > 3 * Image.open(tmp_path / "few.png").height
     assert f"holds {len(WRONG)} rows" in (tmp_path / "all.html").read_text()
     captions = [text.get_text() for text in view.plot(rows=WRONG[:3]).child_axes[0].texts]
-    assert captions == [f"{y[r]} taken for {PREDICTED[r]}\nrow {r}" for r in WRONG[:3]]
+    assert captions == [f"row {r}: {y[r]}\ntaken for {PREDICTED[r]}" for r in WRONG[:3]]
     assert repr(view) == before
 
 
@@ -70,3 +70,12 @@ def test_a_tables_row_shows_its_index_its_score_and_its_own_values():
     assert frame["origin"] == f"Row 20 (index {table.index[20]})"
     assert frame["standing"] == "Score 0; good from 1 up."
     assert frame["conditions"] == [f"age {table.age.iloc[20]} → 40"]
+
+
+def test_a_network_without_reasons_still_counts_its_mistakes():
+    rows, labels = ew.datasets.expdnn_case("3")
+    net = ew.ExpDNNClassifier(epochs=20, random_state=0).fit(rows, labels)
+    dashboard = ew.explain(net, rows, labels)
+    counts = confusion_matrix(labels, net.predict(rows)).tolist()
+    assert (dashboard.reasons, dashboard._summary["mistakes"]["counts"]) == (None, counts)
+    assert f"{net.score(rows, labels):.1%} accurate" in repr(dashboard)

@@ -14,7 +14,7 @@ def test_stored_outputs_read_without_a_kernel_and_are_all_compared(path):
     assert all(cell.execution_count and cell.outputs for cell in cells)
     assert not any("nbval" in (cell.source + str(cell.metadata)).lower() for cell in cells)
     kinds = {kind for cell in cells for output in cell.outputs for kind in output.get("data", {})}
-    assert kinds <= {"text/plain", "image/png"}
+    assert kinds <= {"text/plain", "text/html", "image/png"}
 
 
 def test_nbval_fails_when_one_weight_changes(tmp_path):

@@ -11,7 +11,7 @@ from expwidgets.cli import main
 
 PACKAGE = Path(ew.__file__).parent
 LAYERS = ["files limits progress", "data", "logic", "models", "saving", "testing widgets"]
-LAYERS += ["cli extension"]
+LAYERS += ["__init__ cli extension"]
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ from brute_force import every_input, models, neurons, neurons_of_several_classes
 from hypothesis import given
 from hypothesis import strategies as st
 from loans import loans
+from sklearn.metrics import roc_auc_score
 
 import expwidgets as ew
 from expwidgets import testing
@@ -60,7 +61,7 @@ def test_a_report_holds_each_rows_own_answers():
     report = why.report(X, y, fixed="age", exclude="port")
     assert report.index.equals(X.index)
     assert np.array_equal(report.prediction, MODEL.predict(X))
-    assert np.allclose(report.probability, MODEL.predict_proba(X).max(axis=1))
+    assert np.allclose(report["chance of good"], MODEL.predict_proba(X)[:, 1])
     assert report.reason.isna().any()
     for name, row in report[:60].iterrows():
         x = X.loc[name]
@@ -113,3 +114,35 @@ def test_models_too_large_to_count_on_are_compared_on_rows():
     testing.assert_same_decisions(a, b, X=rows, max_row_share=1)
     with pytest.raises(ew.TooLargeError, match="max_row_share alone"):
         testing.assert_same_decisions(a, b, X=rows)
+
+
+def test_a_card_needs_only_the_columns_with_points():
+    model = ew.BudgetedNeuron(6, max_features=2).fit(X, y)
+    used = [model.domain_.features[f].name for f in model.neuron_.support]
+    why, spoilt = ew.Explainer(model), X.assign(**dict.fromkeys(X.columns.difference(used), "?"))
+    for rows in (X[used[::-1]], spoilt, pl.from_pandas(X[used]), X[used].to_dict("records")):
+        assert np.array_equal(model.predict_proba(rows), model.predict_proba(X))
+        assert list(why.report(rows)["change"]) == list(why.report(X)["change"])
+    for row in (X.iloc[7], X[used].iloc[7].to_dict()):
+        assert model.predict(row).tolist() == [model.predict(X)[7]]
+        assert why.sufficient(row) == why.sufficient_per_row(X)[7]
+    assert ew.audit(model, X[used], by=X.owner, favourable="good").proxies
+    with pytest.raises(ValueError, match=f"lacks the column '{used[0]}', which"):
+        model.predict(X[used[1:]])
+
+
+def test_factors_that_tie_with_the_last_all_stay():
+    report = ew.Explainer(ew.Neuron([3, 2, 2, 2, 2, 2, 1], 5)).report([[0] * 7, [1] * 6 + [0]])
+    assert [text.count("=") for text in report.factors] == [6, 6]
+
+
+@pytest.mark.parametrize("budget", [10, 500])
+def test_each_line_of_the_cutoffs_is_what_that_cutoff_does(budget):
+    model = ew.BudgetedNeuron(budget).fit(X, y)
+    found, good = model.cutoffs(X, y), (y == "good").to_numpy()
+    assert found.auc == pytest.approx(roc_auc_score(good, model.decision_function(X)))
+    assert (found.to_frame().rows.sum(), repr(found).count("(now)")) == (len(X), 1)
+    for _, line in found.to_frame().iterrows():
+        granted = model.predict_proba(X)[:, 1] >= line.chance
+        expected = [granted.mean(), good[granted].mean(), 1 - granted[good].mean()]
+        assert np.allclose(line["granted":], [*expected, granted[~good].mean()])

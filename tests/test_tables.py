@@ -121,7 +121,7 @@ def test_a_table_that_would_give_another_model_is_refused(table, message):
 )
 def test_rows_outside_the_domain_are_refused_at_prediction(table, message):
     with pytest.raises(ValueError, match=message):
-        CLEAN.predict(table)
+        CLEAN.domain_.encode(table)
 
 
 def test_one_keyword_reads_unknown_cells_as_the_most_common():

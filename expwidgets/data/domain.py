@@ -113,18 +113,32 @@ class Domain:
         in_order = self.columns == tuple(feature.name for feature in self.features)
         return in_order and all(isinstance(feature, Binary) for feature in self.features)
 
-    def encode(self, X: Any) -> Array:
-        """The codes of the rows of `X`. A row outside the domain is refused."""
-        table = read_table(X).aligned(self.schema)
-        if self.is_binary:
-            if self.image_shape:
-                return binarise(table, self.white, self.on_from)
-            if (codes := zeros_and_ones(table)) is not None:
-                return codes
+    def reads_by_name(self, table: Table) -> bool:
+        return self.by_name and table.schema.by_name and not self.image_shape
+
+    def encode(self, X: Any, only: Iterable[int] | None = None) -> Array:
+        """The codes of the rows of `X`. A row outside the domain is refused.
+
+        Of named columns, `only` these features need be there. The others' codes mean nothing.
+        """
+        table, schema = read_table(X), self.schema
+        wanted: Sequence[int] = range(len(self.features))
+        if only is not None and self.reads_by_name(table):
+            wanted = list(only)
+            schema = Schema(tuple(c for f in wanted for c in self.features[f].columns), True)
+        table = table.aligned(schema) if wanted else table
+        if self.is_binary and self.image_shape:
+            return binarise(table, self.white, self.on_from)
+        bits = zeros_and_ones(table) if self.is_binary and wanted else None
+        if bits is not None and schema is self.schema:
+            return bits
         codes = np.zeros((len(table), len(self.features)), self.code_dtype, order="F")
-        for i, feature in enumerate(self.features):
-            if not isinstance(feature, Ignored):
-                columns = [table.column(position) for position in self.sources[i]]
+        if bits is not None:
+            codes[:, wanted] = bits
+            return codes
+        for i in wanted:
+            if not isinstance(feature := self.features[i], Ignored):
+                columns = [table.column(schema.positions[name]) for name in feature.columns]
                 codes[:, i] = self.settle(i, feature.encode(columns), columns)
         return codes
 
@@ -150,9 +164,9 @@ class Domain:
         warnings.warn(note, stacklevel=4)
         return np.where(unknown, self.fallback[feature], values)
 
-    def encode_row(self, x: Any) -> Array:
+    def encode_row(self, x: Any, only: Iterable[int] | None = None) -> Array:
         """The codes (features,) of one row."""
-        return self.encode(read_row(x, self.image_shape))[0]
+        return self.encode(read_row(x, self.image_shape), only)[0]
 
     def decode(self, codes: Array) -> Array:
         """Rows, or images, that encode to `codes`."""

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any
@@ -11,13 +11,12 @@ import narwhals as nw
 import numpy as np
 
 from ..limits import TooLargeError
-from . import layout
+from . import colours, layout
 from .columns import Array, Column, column_of_array, column_of_series, listing
 
 MAX_DENSE_BYTES = 2 * 10**9
 MAX_FEATURES = 300_000
-# How much red, green and blue add to brightness, by ITU-R BT.601.
-_LUMA = np.array([0.299, 0.587, 0.114], np.float32)
+_ONE_IMAGE = "For one image, pass [image] or image[None]."
 
 
 @dataclass(frozen=True)
@@ -103,12 +102,13 @@ class Table:
                 raise ValueError(f"X lacks the column {listing(absent)}, which the model needs.")
             return Table(schema, self._cells[:, [position[name] for name in schema.names]])
         if schema.image_shape and given.image_shape and schema.image_shape != given.image_shape:
+            is_one = (len(self), given.image_shape[0]) == schema.image_shape
             raise ValueError(
                 f"X holds images of shape {given.image_shape}, but the model takes "
-                f"{schema.image_shape}. Resize them."
+                f"{schema.image_shape}. {_ONE_IMAGE if is_one else 'Resize them.'}"
             )
         if len(given.names) != len(schema.names):
-            hint = " For one image, pass image[None]." if schema.image_shape else ""
+            hint = f" {_ONE_IMAGE}" if schema.image_shape else ""
             raise ValueError(
                 f"X has {len(given.names)} features, but {model} is expecting "
                 f"{len(schema.names)} features as input.{hint}"
@@ -126,39 +126,48 @@ def _as_array(X: Any) -> Array:
                 "Keep fewer columns, or pass it in parts to partial_fit."
             )
         return X.toarray()
+    if colours.is_pillow(X):
+        return colours.one_grey(X)
+    if (
+        isinstance(X, list | tuple)
+        and X
+        and (colours.is_pillow(X[0]) or getattr(X[0], "ndim", 0) > 1)
+    ):
+        X = list(map(colours.one_grey, X))
     try:
         cells = np.asarray(X)
     except ValueError as error:
-        shapes = list(dict.fromkeys(np.shape(np.asarray(row, object)) for row in X))
+        shapes = [np.shape(np.asarray(row, object)) for row in X]
+        odd = next((i for i, shape in enumerate(shapes) if shape != shapes[0]), 0)
         raise ValueError(
-            f"the rows of X differ in length or shape ({listing(shapes, 3)}). Give each the same "
-            "features, or resize the images."
+            f"the rows of X differ in length or shape ({shapes[0]} in row 0, {shapes[odd]} in row "
+            f"{odd}). Give each the same features, or resize the images."
         ) from error
     # numpy turns every number of a mixed list into text.
     return np.asarray(X, dtype=object) if cells.dtype.kind in "US" else cells
 
 
-def _grey(images: Array) -> Array:
-    """Images with their channels last, or else first, as (rows, height, width)."""
-    if images.shape[-1] > 4:
-        images = np.moveaxis(images, 1, -1)
-    if images.shape[-1] == 4 and (images[..., 3] != images[..., 3].max(initial=0)).any():
-        raise ValueError("the images are partly transparent. Put them on a background first.")
-    if images.shape[-1] == 1 or (images[..., 1:3] == images[..., :1]).all():
-        return images[..., 0]
-    grey = np.einsum("...c,c", images[..., :3], _LUMA)
-    return grey if images.dtype.kind == "f" else grey.round().astype(images.dtype)
+def _is_dict(X: Any) -> bool:
+    """One kind of sparse matrix is a dict too."""
+    return isinstance(X, Mapping) and not hasattr(X, "toarray")
 
 
-def _has_channels(shape: tuple[int, ...]) -> bool:
-    """Whether an image of this shape has 1, 3 or 4 channels, last or first."""
-    return len(shape) == 3 and shape[-1 if shape[-1] <= 4 else 0] in (1, 3, 4)
+def _is_named_row(X: Any) -> bool:
+    if nw.dependencies.is_pandas_like_series(X):
+        return X.index.inferred_type == "string"
+    return _is_dict(X) and not any(map(np.ndim, X.values()))
 
 
 def read_table(X: Any) -> Table:
     """Read a frame, a dense or sparse array (rows, features), or images (rows, height, width)."""
     if isinstance(X, Table):
         return X
+    if _is_named_row(X):
+        return read_row(X, None)
+    if _is_dict(X) or (isinstance(X, list) and X and _is_dict(X[0])):
+        import pandas
+
+        X = pandas.DataFrame(X)
     if nw.dependencies.is_pandas_like_dataframe(X):
         dtype, *others = set(X.dtypes) or {None}
         uniform = not others and isinstance(dtype, np.dtype) and dtype.kind in "biuf"
@@ -172,8 +181,8 @@ def read_table(X: Any) -> Table:
             ".collect(), or map the call over its partitions."
         )
     cells = _as_array(X)
-    if _has_channels(cells.shape[1:]) and cells.dtype.kind in "biuf":
-        cells = _grey(cells)
+    if colours.has_channels(cells.shape[1:]) and cells.dtype.kind in "biuf":
+        cells = colours.grey(cells)
     if cells.ndim not in (2, 3):
         raise ValueError(
             f"X has shape {cells.shape}, but must be (rows, features) or (rows, height, width). "
@@ -205,6 +214,8 @@ def read_row(x: Any, image_shape: tuple[int, int] | None) -> Table:
 
 
 def read_training_table(X: Any, y: Any = None) -> Table:
+    if _is_named_row(X):
+        raise ValueError("X is one row or one column. Fit on a frame, such as X.to_frame().")
     table = read_table(X)
     if not len(table):
         # A polars frame with no columns has no rows either.

@@ -139,7 +139,7 @@ def count_sufficient(instance: Instance, usable: Array) -> tuple[int, list[int]]
     except TooLargeError as error:
         raise TooLargeError(
             f"this decision has too many sufficient reasons among its {len(usable):,} features to "
-            "list, and only a two-class neuron with small whole weights has a formula. Ask for "
-            "necessary(x) or sufficient_reasons(x). Float weights can go through ew.round_weights."
+            "list, and only a two-class neuron with small whole weights, as ew.round_weights "
+            "gives, has a formula. Ask for necessary(x) or sufficient_reasons(x)."
         ) from error
     return len(found), np.reshape(found, (len(found), len(usable))).sum(axis=0).tolist()

@@ -186,7 +186,7 @@ class Neuron:
 
     def predict(self, X: Any) -> Array:
         """The class of each row of `X`."""
-        return self.classes[self.decide(self.domain.encode(X))]
+        return self.classes[self.decide(self.domain.encode(X, self.support))]
 
     def contest(self, leaf: int) -> tuple[Array, Array]:
         """What a class must do to win: against each rival, gain at least what it needs.

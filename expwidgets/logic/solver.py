@@ -1,7 +1,6 @@
 """Small integer programs, through HiGHS. It works in floats, so callers check its answers."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
@@ -31,6 +30,8 @@ def cheapest(prices: Array, most: Any, rows: Sequence[Any]) -> tuple[Array | Non
 
     With them comes whether it is proven that there are none cheaper, or none at all.
     """
+    from concurrent.futures import ThreadPoolExecutor
+
     from scipy.optimize import Bounds, LinearConstraint, milp
 
     pool = ThreadPoolExecutor(1)

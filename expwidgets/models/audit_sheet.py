@@ -13,7 +13,7 @@ from ..data.frames import frame_of
 from .sheets import Grid, Sheet
 
 FEWEST_ROWS = 30
-_MOST_PROXIES = 8
+_MOST_PROXIES, _GIVES_AWAY = 12, 0.9
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,12 +125,13 @@ class Audit(Sheet):
     def _use(self) -> str:
         if self.proxies is None:
             return f"This model has no exact reasons, so its use of {self.by} was not examined."
+        others = "Other features may stand in for it."
+        if self.proxies and (closest := self.proxies[0]).association >= _GIVES_AWAY:
+            others = f"But it uses {closest.name}, which gives {self.by} away."
         if self.flips is None:
-            return f"The model has no column {self.by}, but other features may stand in for it."
+            return f"The model has no column {self.by}. {others}"
         if not self.uses:
-            return (
-                f"Proven: no value of {self.by} changes any decision. Others may stand in for it."
-            )
+            return f"Proven: no value of {self.by} changes any decision. {others}"
         share = f"{self.flips.sum():,} of the {len(self.flips):,} rows"
         return (
             f"The model uses {self.by}: another value of it alone changes the decision on {share}."
@@ -143,15 +144,14 @@ class Audit(Sheet):
         gaps = [own.points[least] - own.points[most] for own in proxies if own.points is not None]
         if gaps:
             header.append("Points gap")
-            rows = [
-                [*row, f"{round(gap, 2) + 0:+.2f}"] for row, gap in zip(rows, gaps, strict=True)
-            ]
+            widest_first = np.argsort(-np.abs(gaps).round(9), kind="stable")
+            rows = [[*rows[i], f"{round(gaps[i], 2) + 0:+.2f}"] for i in widest_first]
             note += (
                 f" A points gap is the mean of {self.groups[least]} minus that of "
                 f"{self.groups[most]}, towards {self.favourable}. All add up to {sum(gaps):+.2f}."
             )
         if len(rows) > _MOST_PROXIES:
-            note += f" {len(rows) - _MOST_PROXIES:,} more features are in .proxies."
+            note += f" All {len(rows):,} features are in .proxies."
         return Grid([header, *rows[:_MOST_PROXIES]]), note
 
     def _parts(self) -> tuple[list[str | Grid], list[str]]:

@@ -56,7 +56,7 @@ def _exact(model: Any, X: Any) -> tuple[Prover, Array] | None:
     """The prover and the encoded rows, unless the model can only predict."""
     try:
         prover = Prover(as_decision(model))
-        return prover, prover.domain.encode(X)
+        return prover, prover.domain.encode(X, prover.support)
     except (TypeError, ValueError):
         if not hasattr(model, "predict"):
             raise

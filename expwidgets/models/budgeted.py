@@ -10,12 +10,13 @@ from sklearn.utils.metaestimators import available_if
 
 from ..data.columns import Array, listing, plain
 from ..data.domain import Domain
-from ..data.table import read_training_table
+from ..data.table import Table, read_table, read_training_table
 from ..logic.circuit import leaf_of
 from ..logic.neuron import Neuron
 from ..progress import working
 from .budget_table import BudgetTable
 from .counts import Counts
+from .cutoffs import Cutoffs
 from .encoder import DEFAULT_THRESHOLDS, Encoder
 from .estimator import Estimator
 from .naive_bayes import NaiveFit
@@ -23,7 +24,7 @@ from .parameters import check_budget, check_cutoff, resolve
 from .partitions import Partitions, count_rows, is_partitioned
 from .score_card import ScoreCard
 from .solution import Settings, Solution
-from .targets import check_classes, distinct_labels, read_labels, read_weights
+from .targets import check_classes, distinct_labels, known_labels, read_labels, read_weights
 from .training import Training
 
 # The counts of a class with fewer rows would give those rows away.
@@ -163,8 +164,23 @@ class NeuronEstimator(ClassifierMixin, Estimator):
         moved.cutoff, moved.threshold_ = risk, solution.threshold_at(risk)
         return moved
 
+    def cutoffs(self, X: Any, y: Any) -> Cutoffs:
+        """The card tried on these rows: its AUC, how each score turned out, and what a cutoff
+        there would do."""
+        scores, labels = self._scores(X), self.classes_.tolist()
+        check_cutoff(0.5, self.classes_)
+        is_second = known_labels(X, y, len(scores), labels) == labels[1]
+        return Cutoffs.of(self._solution, labels[1], scores, is_second)
+
+    def _aligned(self, X: Any) -> Table:
+        """A frame stays as it is, since it may lack the columns that have no weight."""
+        self._require_fit()
+        table = read_table(X)
+        return table if self.domain_.reads_by_name(table) else super()._aligned(table)
+
     def _scores(self, X: Any) -> Array:
-        return self.neuron_.scores(self.domain_.encode(self._aligned(X)))
+        neuron = self.neuron_
+        return neuron.scores(self.domain_.encode(self._aligned(X), neuron.support))
 
     def predict(self, X: Any) -> Array:
         return self.neuron_.predict(self._aligned(X))

@@ -48,8 +48,11 @@ class Explainer:
     def __repr__(self) -> str:
         return f"Explainer({self.domain!r})"
 
+    def _codes(self, X: Any) -> Array:
+        return self.domain.encode(X, self._prover.support)
+
     def _case(self, x: Any) -> Case:
-        return Case(self._prover, self.domain.encode_row(x))
+        return Case(self._prover, self.domain.encode_row(x, self._prover.support))
 
     def _features(self, names: Any) -> list[int]:
         if isinstance(names, Positions):
@@ -89,7 +92,7 @@ class Explainer:
         """
         excluded = self._features(exclude)
         if costs is None and not excluded:
-            return self._prover.sufficient(self.domain.encode_row(x)[None])[0]
+            return self._prover.sufficient(self._case(x).row[None])[0]
         return self._case(x).sufficient(excluded, self._costs(costs))
 
     @working("Explaining")
@@ -97,7 +100,7 @@ class Explainer:
         """What `sufficient` gives for each row of `X`, on `n_jobs` joblib workers."""
         from joblib import delayed
 
-        codes, step = self.domain.encode(X), self._prover.block_rows
+        codes, step = self._codes(X), self._prover.block_rows
         starts = range(0, len(codes), step)
         tasks = (delayed(self._prover.sufficient)(codes[i : i + step]) for i in starts)
         blocks = in_parallel(tasks, len(starts), n_jobs, "Explaining", "block")
@@ -111,7 +114,7 @@ class Explainer:
         rules out is a gap. A two-class neuron adds the score and the factors that weigh most.
         """
         prover, table = self._prover, read_table(X)
-        codes = self.domain.encode(table)
+        codes = self._codes(table)
         leaves, wanted = prover.leaves(codes), np.full(len(codes), -1)
         columns: dict[str, Any] = {"prediction": prover.decision.classes[leaves].tolist()}
         if y is not None:
@@ -119,7 +122,10 @@ class Explainer:
             columns["label"], wanted = labels.tolist(), class_numbers(labels, prover.labels)
         if self._chances and isinstance(neuron := prover.decision, Neuron):
             chances = self._chances(neuron.scores(self.domain.translate(codes, neuron.domain)))
-            columns["probability"] = chances[np.arange(len(codes)), leaves]
+            if len(prover.labels) == 2:
+                columns[f"chance of {prover.labels[1]}"] = chances[:, 1]
+            else:
+                columns["probability"] = chances[np.arange(len(codes)), leaves]
         limits = self._features(exclude), self._features(fixed)
         return frame_of(columns | report_of(prover, table, codes, wanted, *limits), X)
 
@@ -164,7 +170,7 @@ class Explainer:
     @working("Explaining")
     def robustness(self, X: Any) -> Array:
         """For each row, the fewest features to change its prediction; infinity if none can."""
-        return self._prover.robustness(self.domain.encode(X))
+        return self._prover.robustness(self._codes(X))
 
     @working("Explaining")
     def probable(self, x: Any, probability: float = 0.95, background: Any = None) -> Reason:
@@ -188,7 +194,7 @@ class Explainer:
 
         `reason` is some features, or a Reason, whose conditions are then checked as printed.
         """
-        case, allowed = self._case(x), self.domain.exists.copy()
+        case, allowed = Case(self._prover, self.domain.encode_row(x)), self.domain.exists.copy()
         if isinstance(reason, Reason):
             if reason.domain.features != self.domain.features:
                 raise ValueError(

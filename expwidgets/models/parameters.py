@@ -23,7 +23,10 @@ def check_budget(budget: Any) -> int:
 
 def check_cutoff(risk: Any, classes: Array) -> None:
     if not isinstance(risk, Real) or not 0 < float(risk) < 1:
-        raise ValueError(f"a cutoff is a risk between 0 and 1, such as 0.2, not {risk!r}.")
+        raise ValueError(
+            f"a cutoff is the chance of a class from which it is predicted, "
+            f"between 0 and 1, not {risk!r}."
+        )
     if len(classes) > 2:
         raise ValueError("a cutoff needs two classes. Fit one class against the rest.")
 

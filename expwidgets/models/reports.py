@@ -17,7 +17,7 @@ from ..logic.prover import Prover
 from ..logic.reason import Reason
 from ..progress import progress
 
-# Lenders' notices give up to four principal reasons.
+# Lenders' notices give up to four principal reasons. Those that tie with the fourth stay too.
 FACTORS = 4
 _BLOCK_ROWS = 2000
 
@@ -71,11 +71,13 @@ def _factors(prover: Prover, codes: Array, cell: Cell) -> list[str]:
     support, names = np.array(prover.support, np.intp), [f.name for f in prover.domain.features]
     gains = np.array([prover.contest(leaf)[0][0] for leaf in (0, 1)])
     held = gains[prover.leaves(codes)[:, None], np.arange(len(support)), codes[:, support]]
-    top = np.argsort(-held, axis=1, kind="stable")[:, :FACTORS]
-    pairs = np.stack([support[top], np.take_along_axis(held, top, axis=1)], axis=2)
+    top = np.argsort(-held, axis=1, kind="stable")
+    falling = np.take_along_axis(held, top, axis=1)
+    counts = (falling >= falling[:, :FACTORS][:, -1:].clip(1)).sum(axis=1)
+    pairs = np.stack([support[top], falling], axis=2)
     return [
-        ", ".join(f"{names[f]} = {cell(row, f)} ({points})" for f, points in own.tolist() if points)
-        for row, own in enumerate(pairs)
+        ", ".join(f"{names[f]} = {cell(row, f)} ({points})" for f, points in own[:count].tolist())
+        for row, (own, count) in enumerate(zip(pairs, counts, strict=True))
     ]
 
 
@@ -88,12 +90,13 @@ def report_of(
     fixed: Sequence[int],
 ) -> dict[str, Any]:
     """`wanted` is each row's true class number, or -1."""
-    domain, neuron, table = prover.domain, prover.neuron, table.aligned(prover.domain.schema)
+    domain, neuron = prover.domain, prover.neuron
+    places = (table if domain.reads_by_name(table) else domain).schema.positions
     if prover.sorts and not exclude:
         answers = _sorted(prover, codes, fixed)
     else:
         answers = _searched(prover, codes, wanted, exclude, fixed)
-    read = {f: table.column(domain.sources[f][0]) for f in prover.support}
+    read = {f: table.column(places[domain.features[f].columns[0]]) for f in prover.support}
     condition = cache(lambda feature, values: domain.describe([(feature, values)]))
 
     def cell(row: int, feature: int) -> str:

@@ -1,5 +1,6 @@
 """A neuron as a score card: points per condition, and score to risk."""
 
+import math
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -76,16 +77,17 @@ class ScoreCard(Sheet):
 
     def _parts(self) -> tuple[list[str | Grid], list[str]]:
         points, notes = self.points[: 1 + self.most_shown], self.notes[:_MOST_NOTES]
-        if hidden := len(self.notes) - len(notes):
-            notes.append(f"{hidden:,} more notes are in card_.notes")
-        if hidden := len(self.points) - len(points):
-            notes.insert(0, f"{hidden:,} more conditions are in card_.to_frame()")
+        if len(self.notes) > len(notes):
+            notes.append(f"All {len(self.notes):,} notes are in card_.notes")
+        if len(self.points) > len(points):
+            notes.insert(0, f"All {len(self.points) - 1:,} lines are in card_.to_frame()")
         parts: list[str | Grid] = [self.rule, *[Grid(points)] * (len(points) > 1)]
         if self.risks:
-            width = min(len(self.risks[0]) - 1, _SCORES_PER_LINE)
+            count = len(self.risks[0]) - 1
+            width = math.ceil(count / math.ceil(count / _SCORES_PER_LINE))
             strips = [
                 [name, *(cells[start:] + [""] * width)[:width]]
-                for start in range(0, len(self.risks[0]) - 1, width)
+                for start in range(0, count, width)
                 for name, *cells in self.risks
             ]
             parts.append(Grid(strips, period=2))

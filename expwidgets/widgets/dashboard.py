@@ -10,9 +10,11 @@ from matplotlib.axes import Axes
 from ..logic.circuit import Circuit
 from ..logic.prover import Prover
 from ..models.queries import as_decision
+from ..models.targets import class_numbers, known_labels
 from ..progress import progress, working
 from .budget_heatmap import BudgetHeatmap
 from .circuit_view import CircuitView
+from .confusions import Confusions
 from .drawing import panels
 from .reason_view import ReasonView
 from .stops import Stop, models_of
@@ -60,6 +62,7 @@ class Dashboard(View):
     table: BudgetHeatmap | None = None
     circuit: CircuitView | None = None
     _links: Any = ()
+    _confusions: Confusions | None = None
     _summary = traitlets.Dict().tag(sync=True)
     show_circuit = traitlets.Bool(False).tag(sync=True)
     budget = traitlets.CInt(allow_none=True, default_value=None).tag(sync=True)
@@ -78,8 +81,13 @@ class Dashboard(View):
         }
         with progress(self._stops, "Explaining", "model") as stops:
             points = [[stop.overview.mean_length, stop.accuracy] for stop in stops]
-        payload = {"parts": list(self._parts), "budgets": self._budgets, "points": points}
+        payload: dict[str, Any] = {
+            "parts": list(self._parts),
+            "budgets": self._budgets,
+            "points": points,
+        }
         payload["positive"] = [str(stop.prover.labels[-1]) for stop in self._stops[:1]]
+        payload["refined"] = getattr(model, "is_refined_", False)
         # The views have no connection of their own: their state travels as traits of this one.
         mirrors = {
             f"{n}:{key}": (view, key) for n, view in self._parts.items() for key in view.shared_keys
@@ -113,8 +121,12 @@ class Dashboard(View):
             # A network always has weights to show. Anything else is the user's mistake.
             if not hasattr(model, "module_"):
                 raise
-            model.predict(X)
+            predictions = model.predict(X)
             prover, regressor = None, not hasattr(model, "classes_")
+            if y is not None and not regressor:
+                labels = model.classes_.tolist()
+                sides = known_labels(X, y, len(predictions), labels), predictions
+                self._confusions = Confusions.of(labels, *(class_numbers(s, labels) for s in sides))
             way = "A regressor makes no decision. For reasons, fit a classifier on y >= a limit."
             self._notes.append(way if regressor else f"No reasons: {error}")
         if prover is None or not isinstance(prover.decision, Circuit):
@@ -142,7 +154,9 @@ class Dashboard(View):
 
     def _summarise(self) -> dict[str, Any]:
         if not self._stops:
-            return {"position": 0, "figures": [], "rules": None, "notes": self._notes}
+            own = self._confusions
+            found = {"figures": [own.figure], "mistakes": own.matrix} if own else {"figures": []}
+            return {"position": 0, "rules": None, "notes": self._notes, **found}
         stop = self._stops[self._position]
         notes = self._notes + ([stop.circuit] if isinstance(stop.circuit, str) else [])
         drawn = isinstance(stop.circuit, Circuit)
@@ -150,7 +164,7 @@ class Dashboard(View):
             "position": self._position,
             "figures": stop.figures,
             "rules": stop.rules,
-            "mistakes": stop.mistakes,
+            "mistakes": stop.confusions and stop.confusions.matrix,
             "notes": notes,
             "hasCircuit": drawn,
         }

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
+from scipy.ndimage import maximum_filter, minimum_filter
 
 from ..data.columns import Array
 
@@ -58,9 +59,17 @@ def draw_image(ax: Axes, image: Array, **style: Any) -> None:
     bare(ax)
 
 
+def mark_size(shape: tuple[int, int], count: int) -> int:
+    """How many pixels wide `count` marks are drawn: enough to see, but not to hide the image."""
+    return max(1, round(min(max(shape) / 48, (shape[0] * shape[1] / (8 * count + 1)) ** 0.5)))
+
+
 def draw_weight_map(ax: Axes, weights: Array, shape: tuple[int, int]) -> None:
-    most = np.abs(weights).max() or 1
-    draw_image(ax, weights.reshape(shape), cmap=_SIGNED, vmin=-most, vmax=most)
+    most, image = np.abs(weights).max() or 1, weights.reshape(shape)
+    if (size := mark_size(shape, int(np.count_nonzero(weights)))) > 1:
+        high, low = maximum_filter(image, size), minimum_filter(image, size)
+        image = np.where(high >= -low, high, low)
+    draw_image(ax, image, cmap=_SIGNED, vmin=-most, vmax=most)
 
 
 def draw_bars(ax: Axes, names: Sequence[str], weights: Array, spread: Array | None = None) -> None:

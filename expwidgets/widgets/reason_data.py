@@ -16,7 +16,6 @@ from ..logic.answers import Contrast, count_text
 from ..logic.circuit import Circuit
 from ..logic.neuron import Neuron
 from ..logic.reason import Reason
-from .browsing import confusion_name
 from .drawing import counted
 from .reason_pictures import MOST_LINES, plot_conditions, plot_image
 from .selection import Selection
@@ -178,11 +177,13 @@ class ReasonData:
         return f"{row} (index {self.index}){comma}{rest}" if self.index else self.origin
 
     @property
-    def outcome(self) -> str:
-        """The prediction, and the label if that differs."""
-        if self.selection.wanted_leaf in (None, self.selection.case.leaf) or self.labels is None:
-            return str(self.prediction)
-        return confusion_name(self.labels[self.selection.row], self.prediction)
+    def caption(self) -> tuple[str, str]:
+        """Two short lines: the row with its label, and its prediction."""
+        selection, row = self.selection, f"row {self.selection.number:,}"
+        if self.labels is None:
+            return row, f"predicted {self.prediction}"
+        verb = "predicted" if selection.wanted_leaf in (None, selection.case.leaf) else "taken for"
+        return f"{row}: {self.labels[selection.row]}", f"{verb} {self.prediction}"
 
     @property
     def standing(self) -> str:

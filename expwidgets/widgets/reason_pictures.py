@@ -10,7 +10,7 @@ from matplotlib.colors import to_rgba_array
 from matplotlib.patches import Patch
 
 from ..data.columns import Array
-from .drawing import MUTED, PALETTE, PAPER, caption, draw_image, panels, shorten
+from .drawing import MUTED, PALETTE, PAPER, caption, draw_image, mark_size, panels, shorten
 
 if TYPE_CHECKING:
     from .reason_data import ReasonData
@@ -27,13 +27,16 @@ _SMALL: dict[str, Any] = {"size": 9, "color": MUTED, "parse_math": False}
 
 def _tile(ink: Array, marked: tuple[int, ...], shape: tuple[int, int], zoom: int) -> Array:
     """An image as colour numbers. Marks on ink are solid, and those on paper hollow if they fit."""
-    colours, edge = ink.astype(np.uint8), (zoom + 2) // 5
-    colours[list(marked)] += _HOLLOW
-    cells = np.tile(colours.reshape(shape[0], 1, shape[1], 1), (1, zoom, 1, zoom))
-    if edge:
-        inside = cells[:, edge:-edge, :, edge:-edge]
-        inside[inside == _HOLLOW] = 0
-    return cells.reshape(shape[0] * zoom, shape[1] * zoom)
+    cells = ink.astype(np.uint8).reshape(shape).repeat(zoom, axis=0).repeat(zoom, axis=1)
+    side = zoom * mark_size(shape, len(marked))
+    edge = (side + 2) // 5
+    for pixel in marked:
+        top, left = (max(0, zoom * own + (zoom - side) // 2) for own in divmod(pixel, shape[1]))
+        mark = cells[top : top + side, left : left + side]
+        mark[:] = _SOLID if ink[pixel] else _HOLLOW
+        if edge and not ink[pixel]:
+            mark[edge:-edge, edge:-edge] = 0
+    return cells
 
 
 def _mosaic(tiles: list[Array], across: int, down: int, gaps: tuple[int, int]) -> Array:
@@ -114,7 +117,6 @@ class ContactSheet:
         for i, data in enumerate(self.tiles):
             left = i % across * (width + gaps[1])
             top = i // across * (height + gaps[0]) + height + gaps[0] / 12
-            outcome = shorten(data.outcome, 130 // across)
-            text = f"{outcome}\nrow {data.selection.number:,}"
+            text = "\n".join(shorten(line, 125 // across) for line in data.caption)
             area.text(left, top, text, va="top", size=7.5, parse_math=False)
         _legend(ax, self.tiles[0].keys, loc="lower right", bbox_to_anchor=(1, 1), borderpad=0)

@@ -77,10 +77,13 @@ class ReasonView(RowView):
         self._table, self._rng = table.aligned(domain.schema), np.random.default_rng(random_state)
         self._index = X.index if is_pandas_like_dataframe(X) else range(len(rows))
         corrects = wanted is not None and (len(prover.labels) > 2 or kind == "corrective")
+        # A probable reason needs a circuit, which many classes over many features never have.
+        compiles = len(prover.labels) == 2 or len(prover.support) <= 60
+        offered = {"corrective": corrects, "probable": compiles}
         payload: dict[str, Any] = {
             "imageShape": shape,
             "orders": orders(prover, wanted is not None),
-            "kinds": KINDS if corrects else KINDS[:-1],
+            "kinds": [kind for kind in KINDS if offered.get(kind, True)],
         }
         if not shape:
             payload["features"] = [[str(f.name), list(f.labels)] for f in domain.features]

@@ -26,7 +26,7 @@ class Refinement:
         return (
             f"The logistic search then changed {changed:,} of its weights, dropped "
             f"{(before & ~after).sum():,} and added {(after & ~before).sum():,}, giving the model."
-        )
+        ) + " The largest changes follow." * int((self.start != self.final).sum() > _LISTED)
 
     @property
     def moves(self) -> list[tuple[str, int, int]]:

@@ -4,19 +4,16 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-import numpy as np
-
 from ..data.columns import Array
 from ..limits import TooLargeError
 from ..logic.circuit import Circuit, circuit_of
 from ..logic.prover import Prover
-from ..models.groups import tally
-from .browsing import Overview, confusion_name
+from .browsing import Overview
+from .confusions import Confusions
 from .drawing import counted
 
 # A circuit is drawn if compiling it is quick.
 _MOST_DRAWN_FEATURES = 250
-_MOST_CLASSES = 12
 
 
 def models_of(model: Any, train: tuple[Any, Any] | None) -> tuple[list[Any], int, str]:
@@ -52,41 +49,14 @@ class Stop:
         return Overview.of(self.prover, self.rows, self.labels)
 
     @cached_property
-    def _confusions(self) -> Array | None:
-        """Rows by label and by prediction. The first line is of labels that the model lacks."""
+    def confusions(self) -> Confusions | None:
         if self.wanted is None:
             return None
-        count = len(self.prover.labels)
-        return tally(self.wanted + 1, self.prover.leaves(self.rows), (count + 1, count))
+        return Confusions.of(self.prover.labels, self.wanted, self.prover.leaves(self.rows))
 
-    @cached_property
+    @property
     def accuracy(self) -> float | None:
-        counts = self._confusions
-        return None if counts is None else float(counts[1:].trace() / len(self.rows))
-
-    @cached_property
-    def mistakes(self) -> dict[str, Any] | None:
-        """The confusion matrix, cut to the classes in the commonest mistakes."""
-        if self._confusions is None:
-            return None
-        counts, labels = self._confusions[1:], self.prover.labels
-        wrong = counts - np.diag(counts.diagonal())
-        pairs = np.column_stack(np.divmod(np.argsort(-wrong.ravel(), kind="stable"), len(labels)))
-        shown = sorted(list(dict.fromkeys(pairs.ravel().tolist()))[:_MOST_CLASSES])
-        worst = [
-            f"{confusion_name(labels[a], labels[b])} ({wrong[a, b]:,})"
-            for a, b in pairs[:3]
-            if wrong[a, b]
-        ]
-        title = counted(len(self.rows) - int(counts.trace()), "mistake")
-        return {
-            "title": title
-            + f"; {len(shown)} of {len(labels)} classes" * (len(shown) < len(labels)),
-            "worst": f"{', '.join(worst)}" if worst and len(labels) > 2 else "",
-            "classes": [str(labels[leaf]) for leaf in shown],
-            "counts": counts[np.ix_(shown, shown)].tolist(),
-            "orders": [[confusion_name(labels[a], labels[b]) for b in shown] for a in shown],
-        }
+        return self.confusions.accuracy if self.confusions else None
 
     @cached_property
     def circuit(self) -> Circuit | str:
@@ -113,11 +83,8 @@ class Stop:
                 f"{noun} per reason, on {counted(overview.explained, 'row')}",
             )
         ]
-        if self.accuracy is not None:
-            figures.insert(
-                0,
-                (f"{self.accuracy:.1%}", f"accurate on the {counted(len(self.rows), 'row')} shown"),
-            )
+        if self.confusions:
+            figures.insert(0, self.confusions.figure)
         if isinstance(self.circuit, Circuit):
             figures.append((f"{self.circuit.size:,}", "circuit size"))
         return figures

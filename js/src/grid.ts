@@ -1,6 +1,6 @@
 /** The geometry of pixel grids. Pixels are numbered row by row. */
 
-import { clamp } from "./arrays";
+import { clamp, range } from "./arrays";
 
 export type Shape = [height: number, width: number];
 
@@ -27,6 +27,23 @@ export function squares(pixels: number[], width: number, inset = 0): string {
   const corner = (pixel: number) =>
     `${(pixel % width) + inset} ${Math.floor(pixel / width) + inset}`;
   return pixels.map((pixel) => `M${corner(pixel)}h${side}v${side}h${-side}z`).join("");
+}
+
+/** How many pixels wide `count` marks are drawn: enough to see, but not to hide the image. */
+export function markSize([height, width]: Shape, count: number): number {
+  const roomy = Math.sqrt((height * width) / (8 * count));
+  return Math.max(1, Math.min(Math.max(height, width) / 48, roomy));
+}
+
+/** The pixels within `reach` rows and columns of these. */
+export function around(pixels: number[], [height, width]: Shape, reach: number): number[] {
+  const near = (at: number, end: number) =>
+    range(2 * reach + 1).map((i) => clamp(at + i - reach, 0, end - 1));
+  const block = (pixel: number) =>
+    near(Math.floor(pixel / width), height).flatMap((row) =>
+      near(pixel % width, width).map((column) => row * width + column),
+    );
+  return [...new Set(pixels.flatMap(block))];
 }
 
 /** Attributes that fit an SVG of this shape into a square of `side` CSS pixels. */

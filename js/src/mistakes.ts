@@ -10,7 +10,10 @@ export interface Mistakes {
   orders: string[][];
 }
 
-export function mistakesTable(data: Mistakes, browse: (order: string) => void): HTMLElement {
+export function mistakesTable(
+  data: Mistakes,
+  browse: ((order: string) => void) | null,
+): HTMLElement {
   const { title, classes, counts, orders } = data;
   const most = Math.max(1, ...counts.flatMap((own, i) => own.filter((_, j) => i !== j)));
   const name = (text: string, scope: string) =>
@@ -19,7 +22,8 @@ export function mistakesTable(data: Mistakes, browse: (order: string) => void): 
   function cell(count: number, i: number, j: number) {
     if (!count) return html("td");
     const label = `${orders[i][j]}: ${counted(count, "row")}`;
-    const link = button(number(count), () => browse(orders[i][j]), label);
+    const link = button(number(count), () => browse?.(orders[i][j]), label);
+    link.disabled = !browse;
     if (i === j) link.className = "ew-right";
     else link.style.setProperty("--ew-share", `${12 + (48 * count) / most}%`);
     return html("td", {}, link);

@@ -3,7 +3,7 @@
 import { clamp, type Numbers } from "./arrays";
 import { fractionOf, key, svg, type Tooltip } from "./dom";
 import type { Change, Editor } from "./editor";
-import { fitted, pixelAt, type Shape, squares, stroke } from "./grid";
+import { around, fitted, markSize, pixelAt, type Shape, squares, stroke } from "./grid";
 import { number } from "./words";
 
 /** The pixels that are on, a rectangle per run in a row. */
@@ -19,12 +19,17 @@ function ink(codes: Numbers, width: number): string {
 }
 
 /** Solid squares must be on and hollow ones off, so colour is never the only signal. */
-function layers(codes: Numbers, reason: number[], width: number): SVGElement[] {
+function layers(codes: Numbers, reason: number[], shape: Shape): SVGElement[] {
+  const [width, size] = [shape[1], markSize(shape, reason.length)];
   const mustBe = (value: number) => reason.filter((pixel) => codes[pixel] === value);
   return [
     svg("path", { class: "ew-ink", d: ink(codes, width) }),
-    svg("path", { class: "ew-must-on", d: squares(mustBe(1), width) }),
-    svg("path", { class: "ew-must-off", d: squares(mustBe(0), width, 0.125) }),
+    svg("path", { class: "ew-must-on", d: squares(mustBe(1), width, (1 - size) / 2) }),
+    svg("path", {
+      class: "ew-must-off",
+      d: squares(mustBe(0), width, 0.5 - 0.375 * size),
+      "stroke-width": size / 5,
+    }),
   ];
 }
 
@@ -34,6 +39,8 @@ export function pixelEditor(
   edit: (changes: Change[], sameStroke: boolean) => void,
 ): Editor {
   const [height, width] = shape;
+  // On a large image the pointer is a brush. The keyboard still sets single pixels.
+  const reach = Math.floor(Math.max(height, width) / 80);
   const [picture, cursor] = [svg("g"), svg("path", { class: "ew-cursor" })];
   const label = "The input. Click or drag to draw, or use the arrow keys and space.";
   const attributes = { class: "ew-image ew-canvas", role: "application", "aria-label": label };
@@ -72,12 +79,12 @@ export function pixelEditor(
     moveTo(pixelAt(shape, fractionOf(element, event)));
     brush = 1 - codes[at];
     note.hide();
-    paint([at], brush);
+    paint(around([at], shape, reach), brush);
   };
   element.onpointermove = (event) => {
     const from = at;
     moveTo(pixelAt(shape, fractionOf(element, event)));
-    if (brush !== null) return paint(stroke(from, at, width), brush, true);
+    if (brush !== null) return paint(around(stroke(from, at, width), shape, reach), brush, true);
     const name = `pixel (${Math.floor(at / width)}, ${at % width})`;
     const role = reason.includes(at) ? `In the reason: ${keys[codes[at]]}` : "Not in the reason";
     note.show(event, name, role, ...(heat ? [`In ${heat[at]}% of the sufficient reasons`] : []));
@@ -109,7 +116,7 @@ export function pixelEditor(
     element,
     show(newCodes, newReason, words, shares) {
       [codes, reason, keys, heat] = [newCodes, newReason, words.keys, shares];
-      const [drawn, ...marks] = layers(codes, reason, width);
+      const [drawn, ...marks] = layers(codes, reason, shape);
       const shades = [...(shares ?? [])].flatMap((share, pixel) =>
         share
           ? [svg("path", { class: "ew-heat", d: squares([pixel], width), opacity: share / 115 })]
@@ -126,6 +133,6 @@ export function pixelEditor(
       ];
     },
     preview: (_, codes, reason) =>
-      svg("svg", { ...fitted(shape, 56), class: "ew-image" }, ...layers(codes, reason, width)),
+      svg("svg", { ...fitted(shape, 56), class: "ew-image" }, ...layers(codes, reason, shape)),
   };
 }

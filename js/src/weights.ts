@@ -2,7 +2,7 @@
 
 import { range } from "./arrays";
 import { box, fractionOf, html, key, svg } from "./dom";
-import { fitted, pixelAt, type Shape, squares } from "./grid";
+import { fitted, markSize, pixelAt, type Shape, squares } from "./grid";
 import { number, signed } from "./words";
 
 /** Called with the weight under the pointer, or with null when it leaves. */
@@ -65,9 +65,10 @@ export function weightMap(values: ArrayLike<number>, shape: Shape, size: number,
     if (!shades.has(shade)) shades.set(shade, []);
     shades.get(shade)?.push(pixel);
   }
+  const inset = (1 - markSize(shape, [...shades.values()].flat().length)) / 2;
   const paths = [...shades].map(([shade, pixels]) =>
     svg("path", {
-      d: squares(pixels, shape[1]),
+      d: squares(pixels, shape[1], inset),
       class: `ew-fill-${side(shade)}`,
       opacity: 0.08 + (0.92 * Math.abs(shade)) / 24,
     }),

@@ -1,9 +1,14 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { Axis } from "../src/axis";
-import { pixelAt, stroke } from "../src/grid";
+import { around, pixelAt, stroke } from "../src/grid";
 import { Requests } from "../src/requests";
 import { Table } from "../src/table";
+
+test("a brush stops at the image's edges", () => {
+  assert.deepEqual(around([0], [3, 4], 1), [0, 1, 4, 5]);
+  assert.deepEqual(around([7, 6], [3, 4], 0), [7, 6]);
+});
 
 test("a stroke reaches its end through neighbouring pixels", () => {
   const width = 7;

@@ -163,7 +163,11 @@ class ExpDNNEstimator(Estimator):
         fitting, attributes = self._fitting(self._encoder(X, y), X, y)
         finished = fitting.train(watcher and (lambda: watcher(fitting.so_far)))
         best, good, evidence = fitting.verdict()
-        shares, module = fitting.importances(best, good) * evidence.learned, fitting.module(best)
+        try:
+            shares = fitting.importances(best, good)
+        except KeyboardInterrupt:
+            shares, finished = fitting.pulls(best)[good.cpu().numpy()], False
+        shares, module = shares * evidence.learned, fitting.module(best)
         self.__dict__ = {**vars(self), **attributes}
         self.encoder_, self.scaling_, self.module_ = fitting.encoder, fitting.scaling, module
         self.feature_importances_ = shares.mean(axis=0) / (shares.mean(axis=0).sum() or 1)
@@ -256,7 +260,8 @@ class ExpDNNEstimator(Estimator):
         if hasattr(self, "schema_"):
             # In the columns' order, since that of close importances can differ between machines.
             kept = [self.schema_.names[i] for i in np.flatnonzero(self.support_)]
-            summary = f"Keeps {len(kept):,} of {self.n_features_in_:,} columns: {listing(kept, 8)}"
+            names = listing(kept, 20) if len(kept) <= 20 else "see ranking_"
+            summary = f"Keeps {len(kept):,} of {self.n_features_in_:,} columns: {names}"
             lines.append(self._weights()["weight"].warning or summary)
         return {"text/plain": "\n".join(lines)}
 

@@ -36,9 +36,14 @@ class ExpDNNClassifier(ClassifierMixin, ExpDNNEstimator):
     def _decision(self) -> NetworkDecision:
         network = self._frozen()
         if continuous := self.encoder_.continuous_:
+            where = (
+                "grey levels"
+                if self.schema_.image_shape
+                else f"numbers in column {listing(continuous)}"
+            )
             raise ValueError(
                 "circuits and reasons need 0/1 inputs or categories, but this network has "
-                f"numbers in column {listing(continuous)}. Fit it with bins, and few enough "
+                f"{where}. Fit it with bins, and few enough "
                 "features to compile, such as bins=4, max_features=8."
             )
         return NetworkDecision(network, self.encoder_.domain_, self.classes_)

@@ -147,10 +147,12 @@ class Fitting:
         )
         return per_column / per_column.sum(axis=1, keepdims=True).clip(1e-300)
 
+    def pulls(self, best: int) -> Array:
+        """A quick stand-in for each restart's importances, from the weights alone."""
+        return self._per_column(self.run.importances() ** 2, best)
+
     def so_far(self) -> Weights:
-        """A quick stand-in for the importances, from the weights alone."""
-        pulls = self.run.importances()
-        shares = self._per_column(pulls**2, int(pulls.count_nonzero(1).argmax()))
+        shares = self.pulls(int(self.run.importances().count_nonzero(1).argmax()))
         losses = np.array(self.run.losses)
         return per_column(self.encoder, shares.mean(axis=0), shares.std(axis=0), losses=losses)
 

@@ -54,6 +54,8 @@ class ScoreCurve:
 
         ax = ax or pyplot.figure(layout="constrained").add_subplot()
         ax.plot(self.counts, self.scores, "o-")
+        ax.axvline(len(self.enough), color="grey", linestyle=":", label="enough")
+        ax.legend(frameon=False, loc="lower right")
         ax.set(xlabel="features kept", ylabel=f"test {self.metric}")
         if self.counts.tolist() == list(range(1, len(self.counts) + 1)):
             names = [f"+ {name}" for name in self.ranking[: len(self.counts)]]

@@ -9,7 +9,7 @@ from torch import Tensor
 from ...data.columns import Array
 from .training import Data
 
-_MOST_ROWS, _MOST_PAIRED = 4000, 4000
+_MOST_ROWS, _MOST_PAIRED, _BLOCK_INPUTS = 4000, 4000, 256
 
 
 def copies(X: Array) -> tuple[Array, Array]:
@@ -37,14 +37,17 @@ def promise(data: Data) -> Tensor:
     Gradient descent from equal weights finds a lone interaction among hundreds of inputs only by
     luck. The evidence is a z-score, less what the best of that many tests reaches by chance.
     """
-    X, y = _standard(data.X[:_MOST_ROWS]), data.y[:_MOST_ROWS]
+    X, y = data.X[:_MOST_ROWS], data.y[:_MOST_ROWS]
     (rows, inputs), targets = X.shape, y if y.ndim == 2 else torch.nn.functional.one_hot(y).to(X)
-    targets = _standard(targets[:, 1:] if y.ndim == 1 and targets.shape[1] == 2 else targets)[
-        :, :10
-    ]
-    ranks = _standard(torch.searchsorted(X.T.contiguous().sort().values, X.T.contiguous()).T.to(X))
-    shapes = [_standard(torch.cos(k * math.pi * (ranks / 3.47 + 0.5))) for k in (1, 2, 3, 4)]
-    alone = torch.stack([(shape.T @ targets).abs().amax(dim=1) for shape in shapes]).amax(dim=0)
+    is_pair = y.ndim == 1 and targets.shape[1] == 2
+    targets = _standard(targets[:, 1:] if is_pair else targets)[:, :10]
+    ranks, alone = torch.empty_like(X), X.new_zeros(inputs)
+    for block in torch.arange(inputs, device=X.device).split(_BLOCK_INPUTS):
+        columns = _standard(X[:, block]).T.contiguous()
+        own = _standard(torch.searchsorted(columns.sort().values, columns).T.to(X))
+        shapes = (_standard(torch.cos(k * math.pi * (own / 3.47 + 0.5))) for k in (1, 2, 3, 4))
+        ranks[:, block] = own
+        alone[block] = torch.cat([shape.T @ targets for shape in shapes], dim=1).abs().amax(dim=1)
     evidence = alone / math.sqrt(rows) - math.sqrt(2 * math.log(4 * inputs))
     paired = evidence.topk(min(inputs, _MOST_PAIRED)).indices
     ranks = ranks[:, paired]
@@ -52,7 +55,7 @@ def promise(data: Data) -> Tensor:
     strong = ranks[:, : int((evidence > 0).sum().clamp(max=rows // 10))]
     gram = strong.T @ strong + torch.eye(strong.shape[1]).to(X)
     for target in _standard(targets - strong @ torch.linalg.solve(gram, strong.T @ targets)).T[:3]:
-        pairs = ((ranks.T * target) @ ranks).abs().fill_diagonal_(0).amax(dim=1)
+        pairs = ((ranks.T * target) @ ranks).abs_().fill_diagonal_(0).amax(dim=1)
         together = pairs / math.sqrt(rows) - math.sqrt(4 * math.log(len(paired)))
         evidence[paired] = torch.maximum(evidence[paired], together)
     return evidence

@@ -3,6 +3,7 @@
 import torch
 from torch import Tensor
 
+from ...progress import progress
 from .network import forward
 from .training import Data
 
@@ -36,13 +37,14 @@ def shifts(
     sums = (first * gate) @ rows + bias
     groups = features.unique()
     most = max(_FEWEST_USED, _USED_IN_ALL // max(1, len(groups)))
-    for feature in groups:
-        inputs = (features == feature).nonzero()[:, 0]
-        change = rows[inputs][:, other] - rows[inputs][:, own]
-        differing = change.any(dim=0).nonzero()[:, 0]
-        if len(used := differing[:most]):
-            start = [gate[..., inputs], first[..., inputs], sums.index_select(2, own[used])]
-            after = answers(forward([*start, *rest], activations, change[:, used]))
-            moved = (after - before.index_select(2, used)).square().sum(dim=1).mean(dim=1)
-            found[:, inputs] = moved[:, None] * len(differing) / len(own) / len(inputs)
+    with progress(groups.tolist(), "Ranking", "feature") as steps:
+        for feature in steps:
+            inputs = (features == feature).nonzero()[:, 0]
+            change = rows[inputs][:, other] - rows[inputs][:, own]
+            differing = change.any(dim=0).nonzero()[:, 0]
+            if len(used := differing[:most]):
+                start = [gate[..., inputs], first[..., inputs], sums.index_select(2, own[used])]
+                after = answers(forward([*start, *rest], activations, change[:, used]))
+                moved = (after - before.index_select(2, used)).square().sum(dim=1).mean(dim=1)
+                found[:, inputs] = moved[:, None] * len(differing) / len(own) / len(inputs)
     return found * (gate[:, 0] != 0)

@@ -19,6 +19,7 @@ interface State {
     budgets: number[];
     points: Point[];
     positive: string[];
+    refined: boolean;
   };
   _summary: {
     position: number;
@@ -72,6 +73,7 @@ function tradeOff(points: Point[], choose: (position: number) => void) {
     svg("polyline", { points: points.map((_, i) => `${x.at[i]},${y.at[i]}`).join(" ") }),
     ...dots,
     label(`${number(y.high, 1)}%`, 40, 14, "end"),
+    label("accuracy", 40, 45, "end"),
     label(`${number(y.low, 1)}%`, 40, 76, "end"),
     label(number(x.low, 1), 50, 93, "middle"),
     label("reason length", 165, 93, "middle"),
@@ -81,7 +83,7 @@ function tradeOff(points: Point[], choose: (position: number) => void) {
 }
 
 export default widget<State>("dashboard", (host, root, model) => {
-  const { parts, budgets, points, positive } = host.get("_payload");
+  const { parts, budgets, points, positive, refined } = host.get("_payload");
   const [figures, notes, rules] = [box("figures"), box("notes"), box("rules")];
   const mistakes = box("mistakes");
   const slider = html("input", {
@@ -111,6 +113,8 @@ export default widget<State>("dashboard", (host, root, model) => {
     waiting(),
   );
 
+  const browses = parts.includes("reasons");
+  if (!browses) root.append(mistakes);
   const sections = parts.map((part) => {
     const section = html("details", { open: "" }, html("summary", {}, TITLES[part]));
     root.append(section);
@@ -119,6 +123,10 @@ export default widget<State>("dashboard", (host, root, model) => {
       PARTS[part].render({ model: partOf(model, part), el: section }),
     );
     if (part === "reasons") section.append(box("panes", mistakes, rules));
+    if (part === "table" && refined) {
+      section.firstElementChild?.append(", from which the search started");
+      section.open = false;
+    }
     if (part === "circuit") {
       section.firstElementChild?.append(`, true where the prediction is ${positive[0]}`);
       const unfold = () => section.toggleAttribute("open", host.get("show_circuit"));
@@ -165,7 +173,7 @@ export default widget<State>("dashboard", (host, root, model) => {
     if (summary.rules) showRules(summary.rules);
     if (summary.mistakes) {
       const browse = (order: string) => act({ kind: "browse", order });
-      mistakes.replaceChildren(mistakesTable(summary.mistakes, browse));
+      mistakes.replaceChildren(mistakesTable(summary.mistakes, browses ? browse : null));
     }
     for (const [i, dot] of plot?.dots.entries() ?? [])
       dot.classList.toggle("ew-taken", i === summary.position);
