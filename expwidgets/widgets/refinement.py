@@ -26,7 +26,7 @@ class Refinement:
         return (
             f"The logistic search then changed {changed:,} of its weights, dropped "
             f"{(before & ~after).sum():,} and added {(after & ~before).sum():,}, giving the model."
-        ) + " The largest changes follow." * int((self.start != self.final).sum() > _LISTED)
+        )
 
     @property
     def moves(self) -> list[tuple[str, int, int]]:
@@ -49,3 +49,5 @@ class Refinement:
             text = f"{shorten(name, 36)}:  {signed(start)} → {signed(final)}"
             x, y = 0.5 * (i % 2), 0.76 - 0.13 * (i // 2)
             ax.text(x, y, text, size=9, color=MUTED, parse_math=False, transform=ax.transAxes)
+        if more := np.count_nonzero(self.start != self.final) - len(self.moves):
+            ax.text(0, -0.02, f"and {more:,} more", size=9, color=MUTED, transform=ax.transAxes)

@@ -4,7 +4,7 @@ import { type Packed, unpack } from "./arrays";
 import { box, html, type Tooltip } from "./dom";
 import type { Shape } from "./grid";
 import { type Hover, weightMap } from "./weights";
-import { signed } from "./words";
+import { number, signed } from "./words";
 
 export interface Refinement {
   summary: string;
@@ -33,5 +33,7 @@ export function refinementPanel(
     : moves.map(([name, from, to]) =>
         box("move", html("div", { class: "ew-name", title: name }, name), change(from, to)),
       );
+  const more = maps.Moved.filter(Boolean).length - moves.length;
+  if (more && !shape) parts.push(box("hint", `and ${number(more)} more`));
   return box("refinement", box("summary", summary), box(shape ? "panes" : "moves", ...parts));
 }
