@@ -4,12 +4,10 @@ python benchmarks/circuits.py
 """
 
 import threading
-import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import numpy as np
-import pytest
 from pysdd.sdd import SddManager, Vtree
 from timing import table, timed
 
@@ -69,23 +67,6 @@ def query_rows(d):
         )
 
 
-def refusal_rows():
-    everything, rng = ew.datasets.mnist(), np.random.default_rng(0)
-    ten = ew.BudgetedNeuron(100, "naive_bayes").fit(everything.X_test, everything.y_test)
-    huge = ew.Neuron(rng.integers(-(10**6), 10**6, 784), 0)
-    a, b = (ew.compile(ew.Neuron(rng.integers(-8, 9, 784), 0)) for _ in range(2))
-    calls = {
-        "One of ten digits": lambda: ew.compile(ten, label=3),
-        "784 weights up to a million": lambda: ew.compile(huge),
-        "Two large circuits combined": lambda: a ^ b,
-    }
-    for name, call in calls.items():
-        tracemalloc.start()
-        _, time = timed(partial(pytest.raises, ew.TooLargeError, call))
-        yield name, f"{time:.2f} s", f"{tracemalloc.get_traced_memory()[1] / 1e6:.0f} MB"
-        tracemalloc.stop()
-
-
 def network_row(d, inputs):
     X = d.X_train.reshape(-1, 784)
     weights = ew.BudgetedNeuron(200, "naive_bayes", 5).fit(X, d.y_train).weights_
@@ -109,4 +90,3 @@ if __name__ == "__main__":
         (network_row(digits, inputs) for inputs in (12, 20, 24)),
     )
     table(["Question", "Budget 100", "Budget 3,000"], query_rows(digits))
-    table(["Refused", "Time", "Peak memory"], refusal_rows())

@@ -74,10 +74,11 @@ class Circuit:
         return sdd.boolean_diagram(self.diagram, self.domain)
 
     @cached_property
-    @working("Compiling")
     def sdd(self) -> Any:
         """The pysdd node. Its variable i + 1 is `domain.variables[i]`."""
-        return sdd.load(self._boolean)
+        # Starting the line would cost a small circuit a tenth of its time.
+        with working("Compiling", show=self.diagram.nodes > 50_000):
+            return sdd.load(self._boolean)
 
     @property
     def size(self) -> int:

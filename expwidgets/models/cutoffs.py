@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from sklearn.metrics import roc_auc_score
 
 from ..data.columns import Array
 from ..data.frames import frame_of
@@ -25,6 +24,8 @@ class Cutoffs(Sheet):
 
     @staticmethod
     def of(solution: Solution, label: Any, scores: Array, is_label: Array) -> "Cutoffs":
+        from sklearn.metrics import roc_auc_score
+
         if is_label.all() or not is_label.any():
             raise ValueError("y needs rows of both classes to try a cutoff on.")
         starts, threshold = np.unique(scores), int(solution.threshold)

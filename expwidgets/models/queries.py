@@ -41,7 +41,6 @@ def as_decision(model: Any) -> Decision:
     )
 
 
-@working("Compiling")
 def compile(model: Any, label: Any = None) -> Circuit:
     """The circuit that is true on exactly the inputs where `model` predicts `label`.
 
