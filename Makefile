@@ -10,7 +10,7 @@ lab: $(READY)
 
 # The unit, property, notebook, browser and installation tests.
 test: $(READY) browser
-	$(BIN)/python -m pytest $(PYTEST_OPTIONS)
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest -n 2 --dist loadfile $(PYTEST_OPTIONS)
 
 # Needs Node. Fails too if the committed bundles are not what js/ builds.
 lint: $(READY) js
