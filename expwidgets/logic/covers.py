@@ -21,6 +21,12 @@ def largest_gains(gains: Array, need: Array | int) -> Array:
     return kept
 
 
+def reached(gains: Array, needs: Array, values: Array) -> Array:
+    """Whether each row of values gains every need. `gains` is (rivals, features, most values)."""
+    totals = gains[:, np.arange(values.shape[1]), values].sum(axis=2)
+    return np.asarray((totals >= needs[:, None]).all(axis=0))
+
+
 def table_of(gains: Array, needs: Array) -> Array:
     table = np.ones(2 ** gains.shape[1], bool)
     for own, need in zip(gains, needs, strict=True):

@@ -93,8 +93,7 @@ class Knapsack:
         return np.asarray((self._held > self._slack[:, None]).any(axis=0))
 
     def holds_at(self, values: Array) -> Array:
-        totals = self.gains[:, np.arange(values.shape[1]), values].sum(axis=2)
-        return np.asarray((totals >= self.needs[:, None]).all(axis=0))
+        return covers.reached(self.gains, self.needs, values)
 
     def cheapest_change(self, allowed: Array, costs: Array | None) -> tuple[Array, bool] | None:
         found, proven = [], True

@@ -128,6 +128,12 @@ class Prover:
         return self.neuron is not None and self.neuron.weights.ndim == 1
 
     @property
+    def card(self) -> Neuron | None:
+        """The decision, if it is a score card: a neuron with two classes and whole points."""
+        own = self.neuron
+        return own if own is self.decision and self.sorts and own.is_whole else None
+
+    @property
     def block_rows(self) -> int:
         """How many rows make a piece of work: many if they are sorted, few if each is searched."""
         return max(1, _BLOCK_CELLS // len(self.domain.features)) if self.sorts else 16

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..data.columns import Array
 from ..limits import TooLargeError
-from . import solver
+from . import covers, solver
 
 _MOST_RETRIES = 50
 
@@ -21,8 +21,7 @@ class Pursuit:
     needs: Array
 
     def holds_at(self, values: Array) -> Array:
-        totals = self.gains[:, np.arange(values.shape[1]), values].sum(axis=2)
-        return np.asarray((totals < self.needs[:, None]).any(axis=0))
+        return ~covers.reached(self.gains, self.needs, values)
 
     def cheapest_change(self, allowed: Array, costs: Array | None) -> tuple[Array, bool] | None:
         """A change helps against some rivals and may hurt against others, so sorting will not do:

@@ -23,7 +23,8 @@ MAX_GROUPS = 100
 
 def _groups(X: Any, by: Any, thresholds: Any) -> tuple[Hashable, list[str], Array]:
     """What the groups go by, their names, and each row's place among them."""
-    table = read_table(X)
+    if not len(table := read_table(X)):
+        raise ValueError("X has no rows. Give some to audit.")
     if np.ndim(by) == 0:
         position = table.schema.find(by, "by")
         name, cells = table.schema.names[position], table.cells(position)
@@ -73,13 +74,12 @@ def _flips(prover: Prover, codes: Array, feature: int) -> Array:
 
 
 def _proxies(prover: Prover, codes: Array, groups: Array, leaf: int) -> list[Proxy]:
-    proxies, neuron = [], prover.neuron
-    has_points = neuron is prover.decision and neuron.weights.ndim == 1 and neuron.is_whole
+    proxies, card = [], prover.card
     for f in prover.support:
         size = prover.domain.sizes[f]
         counts, points = tally(groups, codes[:, f], (groups.max() + 1, size)), None
-        if neuron is not None and has_points:
-            points = counts @ neuron.points[0, f, :size] / counts.sum(axis=1) * (1 if leaf else -1)
+        if card is not None:
+            points = counts @ card.points[0, f, :size] / counts.sum(axis=1) * (1 if leaf else -1)
         seen = counts[:, counts.any(axis=0)]
         link = float(association(seen)) if min(seen.shape) > 1 else 0.0
         proxies.append(Proxy(prover.domain.features[f].name, link, points))
@@ -96,8 +96,6 @@ def audit(
     are cut at `thresholds`, or else into quarters. `y` adds each group's error rates. Any
     classifier gets the rates; one with exact reasons also gets a proof and its proxies.
     """
-    if not len(read_table(X)):
-        raise ValueError("X has no rows. Give some to audit.")
     name, names, groups = _groups(X, by, thresholds)
     if len(names) < 2:
         raise ValueError(f"every row has {names[0]}, so there are no groups to compare.")

@@ -90,7 +90,7 @@ def report_of(
     fixed: Sequence[int],
 ) -> dict[str, Any]:
     """`wanted` is each row's true class number, or -1."""
-    domain, neuron = prover.domain, prover.neuron
+    domain = prover.domain
     places = (table if domain.reads_by_name(table) else domain).schema.positions
     if prover.sorts and not exclude:
         answers = _sorted(prover, codes, fixed)
@@ -121,6 +121,6 @@ def report_of(
         ],
         "smallest": answers.proven & np.array(proven, bool),
     }
-    if neuron is not prover.decision or not prover.sorts or not neuron.is_whole:
+    if (card := prover.card) is None:
         return columns
-    return {"score": neuron.scores(codes), "factors": _factors(prover, codes, cell), **columns}
+    return {"score": card.scores(codes), "factors": _factors(prover, codes, cell), **columns}

@@ -51,7 +51,7 @@ class Confusions:
         return {
             "title": title
             + f"; {len(shown)} of {len(labels)} classes" * (len(shown) < len(labels)),
-            "worst": f"{', '.join(worst)}" if worst and len(labels) > 2 else "",
+            "worst": ", ".join(worst) if len(labels) > 2 else "",
             "classes": [str(labels[leaf]) for leaf in shown],
             "counts": counts[np.ix_(shown, shown)].tolist(),
             "orders": [[confusion_name(labels[a], labels[b]) for b in shown] for a in shown],
