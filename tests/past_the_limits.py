@@ -6,7 +6,8 @@ python tests/past_the_limits.py
 import resource
 import tempfile
 import time
-from functools import partial
+from functools import partial, reduce
+from operator import or_
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +18,30 @@ from scipy import sparse
 import expwidgets as ew
 
 HEADROOM_BYTES, SECONDS_EACH = 10**9, 20
+
+
+def look_up_table():
+    """32 bits, then an address that picks one. A diagram must remember all the bits, and an SDD
+    with both on the left of its root need not."""
+    lines = []
+
+    def chain(first, *others):
+        lines.append(f"L {2 * first - 2} {first}")
+        if others:
+            lines.append(f"I {2 * first - 1} {2 * first - 2} {chain(*others)}")
+        return 2 * first - 2 + bool(others)
+
+    lines.append(f"I 73 {chain(*range(1, 38))} {chain(*range(38, 102))}")
+    with tempfile.TemporaryDirectory() as folder:
+        (path := Path(folder, "vtree")).write_text("\n".join([f"vtree {len(lines)}", *lines, ""]))
+        manager = SddManager.from_vtree(Vtree.from_file(bytes(path)))
+    node, literal = manager.false(), manager.literal
+    for i in range(32):
+        picked = literal(i + 1) & literal(38 + 2 * i) | literal(-i - 1) & literal(39 + 2 * i)
+        for bit in range(5):
+            picked &= literal((33 + bit) * (1 if i >> bit & 1 else -1))
+        node |= picked
+    return node
 
 
 def calls():
@@ -41,6 +66,8 @@ def calls():
     for i in range(1, 25):
         halves &= manager.literal(i).equiv(manager.literal(i + 24))
     apart = ew.Circuit.from_sdd(halves)
+    look_up, thirty = look_up_table(), ew.Neuron(ones[:30], 1)
+    pairs = reduce(or_, (ew.rule(thirty, {i: 1, i + 1: 1}) for i in range(0, 30, 2)))
     return {
         "Features": (lambda: neuron.fit(np.zeros((2, 600, 600), bool), [0, 1]), "300,000"),
         "Classes": (lambda: neuron.fit(X, np.arange(1000) % 201), "limit is 200"),
@@ -69,6 +96,12 @@ def calls():
         "Counting reasons": (lambda: ew.Explainer(floats).count_sufficient(ones[:200]), "too many"),
         "Shapley values": (lambda: ew.Explainer(wide).shapley(ones), "300,000,000"),
         "Mean robustness": (wide.mean_robustness, "past its limit"),
+        "Mean robustness of a circuit": (apart.mean_robustness, "2**24"),
+        "Listing reasons": (
+            lambda: list(ew.Explainer(pairs).sufficient_reasons(ones[:30])),
+            "5,000 steps",
+        ),
+        "Reading an SDD": (lambda: ew.Circuit.from_sdd(look_up), "right-linear"),
         "Sample": (lambda: a.sample(10**6), "100,000,000"),
         "Audit groups": (
             lambda: ew.audit(
