@@ -6,70 +6,70 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from . import testing as testing
+    from .analysis.auditing import audit as audit
+    from .analysis.circuits import compile as compile
+    from .analysis.circuits import rule as rule
+    from .analysis.comparison import compare as compare
+    from .analysis.explainer import Explainer as Explainer
+    from .analysis.rounding import round_weights as round_weights
     from .data import datasets as datasets
     from .data.domain import Domain as Domain
+    from .encoding.encoder import Encoder as Encoder
+    from .estimators.budgeted.classifier import BudgetedNeuron as BudgetedNeuron
+    from .estimators.budgeted.cross_validation import BudgetedNeuronCV as BudgetedNeuronCV
+    from .estimators.budgeted.path import budget_path as budget_path
+    from .estimators.expdnn.estimators import ExpDNNClassifier as ExpDNNClassifier
+    from .estimators.expdnn.estimators import ExpDNNRegressor as ExpDNNRegressor
+    from .estimators.expdnn.network import ExplainableLayer as ExplainableLayer
     from .limits import TooLargeError as TooLargeError
     from .logic.answers import NoReasonError as NoReasonError
-    from .logic.circuit import Circuit as Circuit
-    from .logic.neuron import Neuron as Neuron
+    from .logic.diagrams.circuit import Circuit as Circuit
+    from .logic.neurons.neuron import Neuron as Neuron
     from .logic.reason import Reason as Reason
-    from .models.auditing import audit as audit
-    from .models.budgeted import BudgetedNeuron as BudgetedNeuron
-    from .models.encoder import Encoder as Encoder
-    from .models.expdnn.estimators import ExpDNNClassifier as ExpDNNClassifier
-    from .models.expdnn.estimators import ExpDNNRegressor as ExpDNNRegressor
-    from .models.expdnn.network import ExplainableLayer as ExplainableLayer
-    from .models.explainer import Explainer as Explainer
-    from .models.path import BudgetedNeuronCV as BudgetedNeuronCV
-    from .models.path import budget_path as budget_path
-    from .models.queries import compare as compare
-    from .models.queries import compile as compile
-    from .models.queries import round_weights as round_weights
-    from .models.queries import rule as rule
-    from .saving import load as load
-    from .saving import save as save
-    from .widgets.budget_heatmap import BudgetHeatmap as BudgetHeatmap
-    from .widgets.circuit_view import CircuitView as CircuitView
-    from .widgets.dashboard import Dashboard as Dashboard
-    from .widgets.dashboard import explain as explain
-    from .widgets.live import watch as watch
-    from .widgets.reason_view import ReasonView as ReasonView
+    from .storage.model_files import load as load
+    from .storage.model_files import save as save
+    from .widgets.budget_heatmap.budget_heatmap import BudgetHeatmap as BudgetHeatmap
+    from .widgets.circuit_view.circuit_view import CircuitView as CircuitView
+    from .widgets.dashboard.dashboard import Dashboard as Dashboard
+    from .widgets.dashboard.dashboard import explain as explain
+    from .widgets.reason_view.reason_view import ReasonView as ReasonView
     from .widgets.view import set_static as set_static
-    from .widgets.weight_bars import WeightBars as WeightBars
+    from .widgets.weight_bars.live import watch as watch
+    from .widgets.weight_bars.weight_bars import WeightBars as WeightBars
 
 # Names load on first use, so that a neuron never waits for torch.
 _HOMES = {
     "datasets": "data.datasets",
     "Domain": "data.domain",
-    "Circuit": "logic.circuit",
+    "Circuit": "logic.diagrams.circuit",
     "TooLargeError": "limits",
-    "Neuron": "logic.neuron",
+    "Neuron": "logic.neurons.neuron",
     "Reason": "logic.reason",
-    "BudgetedNeuron": "models.budgeted",
-    "Encoder": "models.encoder",
-    "ExpDNNClassifier": "models.expdnn.estimators",
-    "ExpDNNRegressor": "models.expdnn.estimators",
-    "ExplainableLayer": "models.expdnn.network",
-    "BudgetedNeuronCV": "models.path",
-    "budget_path": "models.path",
-    "save": "saving",
-    "load": "saving",
-    "Explainer": "models.explainer",
+    "BudgetedNeuron": "estimators.budgeted.classifier",
+    "Encoder": "encoding.encoder",
+    "ExpDNNClassifier": "estimators.expdnn.estimators",
+    "ExpDNNRegressor": "estimators.expdnn.estimators",
+    "ExplainableLayer": "estimators.expdnn.network",
+    "BudgetedNeuronCV": "estimators.budgeted.cross_validation",
+    "budget_path": "estimators.budgeted.path",
+    "save": "storage.model_files",
+    "load": "storage.model_files",
+    "Explainer": "analysis.explainer",
     "NoReasonError": "logic.answers",
-    "audit": "models.auditing",
-    "compare": "models.queries",
-    "rule": "models.queries",
-    "round_weights": "models.queries",
-    "compile": "models.queries",
-    "BudgetHeatmap": "widgets.budget_heatmap",
-    "CircuitView": "widgets.circuit_view",
-    "ReasonView": "widgets.reason_view",
-    "Dashboard": "widgets.dashboard",
-    "explain": "widgets.dashboard",
+    "audit": "analysis.auditing",
+    "compare": "analysis.comparison",
+    "rule": "analysis.circuits",
+    "round_weights": "analysis.rounding",
+    "compile": "analysis.circuits",
+    "BudgetHeatmap": "widgets.budget_heatmap.budget_heatmap",
+    "CircuitView": "widgets.circuit_view.circuit_view",
+    "ReasonView": "widgets.reason_view.reason_view",
+    "Dashboard": "widgets.dashboard.dashboard",
+    "explain": "widgets.dashboard.dashboard",
     "set_static": "widgets.view",
     "testing": "testing",
-    "watch": "widgets.live",
-    "WeightBars": "widgets.weight_bars",
+    "watch": "widgets.weight_bars.live",
+    "WeightBars": "widgets.weight_bars.weight_bars",
 }
 __all__ = list(_HOMES)
 __version__ = "0.1.0"

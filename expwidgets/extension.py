@@ -9,7 +9,7 @@ _NODE = "pysdd.sdd.SddNode"
 
 
 def _show_node(node: Any) -> dict[str, Any]:
-    from .widgets.circuit_view import CircuitView
+    from .widgets.circuit_view.circuit_view import CircuitView
 
     try:
         shown: dict[str, Any] = CircuitView(node)._repr_mimebundle_()[0]
@@ -21,7 +21,7 @@ def _show_node(node: Any) -> dict[str, Any]:
 def load(shell: Any) -> None:
     def explain(line: str) -> Any:
         """%explain model X [y]: the dashboard. With commas, it takes all that ew.explain does."""
-        from .widgets.dashboard import explain
+        from .widgets.dashboard.dashboard import explain
 
         try:
             ast.parse(f"f({line})")

@@ -9,20 +9,24 @@ from typing import Any
 
 import numpy as np
 
-from .data.columns import Array, listing
+from .adapters.models import as_decision
+from .analysis.circuits import rule
+from .analysis.comparison import compare
+from .analysis.explainer import Explainer
+from .analysis.weights import weights_of
+from .data.arrays import Array
 from .data.domain import Domain
+from .data.refinement import coarsen, refine, translate
+from .data.wording import listing
 from .limits import TooLargeError
 from .logic.answers import Verdict
-from .logic.case import Case
-from .logic.circuit import leaf_of
-from .logic.diagram import combine
-from .logic.prover import Prover
+from .logic.class_labels import class_index_of
+from .logic.diagrams.diagram import combine
+from .logic.engine import Prover
 from .logic.reason import Reason
-from .models.explainer import Explainer
-from .models.queries import as_decision, compare, rule
-from .models.weights import weights_of
+from .logic.row_query import Case
 from .progress import working
-from .saving import load
+from .storage.model_files import load
 
 
 def _in_words(domain: Domain, codes: Array) -> str:
@@ -123,7 +127,7 @@ def assert_reason_holds(
     else:
         premise = rule(model, reason)
     decision = as_decision(model)
-    leaf, domain = leaf_of(decision, prediction), premise.domain.refine(decision.domain)
+    leaf, domain = class_index_of(decision, prediction), refine(premise.domain, decision.domain)
     # The conditions are a box of values, so the model's weights answer without a circuit.
     own = premise.diagram, premise.domain
     inside = combine(np.minimum, domain, own, own)
@@ -137,9 +141,9 @@ def assert_reason_holds(
             continue
         rows = np.tile(codes, (domain.sizes[feature], 1))
         rows[:, feature] = np.arange(len(rows))
-        values = domain.coarsen(feature, decision.domain)[inside.evaluate(rows) == 1]
+        values = coarsen(domain, feature, decision.domain)[inside.evaluate(rows) == 1]
         allowed[feature] = np.isin(np.arange(allowed.shape[1]), values)
-    case = Case(Prover(decision), domain.translate(codes[None], decision.domain)[0])
+    case = Case(Prover(decision), translate(domain, codes[None], decision.domain)[0])
     row = case.row.copy()
     if case.leaf == leaf:
         if (change := case.change_within(allowed)) is None:

@@ -102,8 +102,8 @@ def interrupted(*_, **__):
 @pytest.mark.parametrize(
     ("model", "last_step"),
     [
-        (ew.BudgetedNeuron(8), "training.Training.solve"),
-        (ew.BudgetedNeuronCV([3, 8], cv=2), "training.Training.solve"),
+        (ew.BudgetedNeuron(8), "budgeted.encoded_rows.Training.solve"),
+        (ew.BudgetedNeuronCV([3, 8], cv=2), "budgeted.encoded_rows.Training.solve"),
         (ew.ExpDNNClassifier(random_state=0), "expdnn.fitting.Fitting.module"),
     ],
 )
@@ -113,7 +113,7 @@ def test_a_failed_fit_or_save_leaves_the_earlier_one_whole(model, last_step, mon
     with pytest.raises(ValueError, match="class"):
         model.fit(other[0], [1] * len(X))
     with monkeypatch.context() as patch:
-        patch.setattr(f"expwidgets.models.{last_step}", interrupted)
+        patch.setattr(f"expwidgets.estimators.{last_step}", interrupted)
         patch.setattr(os, "fsync", interrupted)
         with pytest.raises(KeyboardInterrupt):
             model.fit(*other)
@@ -131,7 +131,7 @@ def test_a_column_with_no_common_category_still_fits():
 
 def test_a_network_interrupted_while_it_ranks_is_kept(monkeypatch):
     whole = ew.ExpDNNClassifier(random_state=0).fit(X, y)
-    monkeypatch.setattr("expwidgets.models.expdnn.fitting.shifts", interrupted)
+    monkeypatch.setattr("expwidgets.estimators.expdnn.fitting.shifts", interrupted)
     with pytest.warns(UserWarning, match="interrupted"):
         net = ew.ExpDNNClassifier(random_state=0).fit(X, y)
     assert np.array_equal(net.predict_proba(X), whole.predict_proba(X))

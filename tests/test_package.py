@@ -10,8 +10,18 @@ import expwidgets as ew
 from expwidgets.cli import main
 
 PACKAGE = Path(ew.__file__).parent
-LAYERS = ["files limits progress", "data", "logic", "models", "saving", "testing widgets"]
-LAYERS += ["__init__ cli extension"]
+LAYERS = [
+    "files limits progress",
+    "data",
+    "encoding",
+    "logic",
+    "adapters",
+    "analysis",
+    "estimators",
+    "storage",
+    "testing widgets",
+    "__init__ cli extension",
+]
 
 
 @pytest.mark.parametrize(
@@ -58,9 +68,9 @@ def test_imports_point_one_way():
 @pytest.mark.parametrize(
     ("library", "homes"),
     [
-        ("torch", "models.expdnn saving"),
-        ("pysdd", "logic.sdd"),
-        ("sklearn", "models data.datasets"),
+        ("torch", "estimators.expdnn storage"),
+        ("pysdd", "logic.diagrams.sdd"),
+        ("sklearn", "encoding adapters analysis estimators data.datasets"),
         ("anywidget", "widgets"),
         ("traitlets", "widgets"),
     ],

@@ -1,1 +1,1 @@
-"""Features, their encoding, and the bundled datasets."""
+"""Tables, features, domains and conditions, and the bundled datasets."""

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from .columns import Array
+from .arrays import Array
 
 
 def has_channels(shape: tuple[int, ...]) -> bool:

@@ -1,7 +1,6 @@
 """One column of any library, brought to one of three kinds: numbers, dates or labels."""
 
 import datetime
-import unicodedata
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from decimal import Decimal
@@ -10,62 +9,12 @@ from typing import Any, Literal, TypeAlias
 
 import narwhals as nw
 import numpy as np
-from numpy.typing import NDArray
 
-Array: TypeAlias = NDArray[Any]
+from .arrays import Array
+from .cells import is_missing, is_numeral, seconds, spelling
+from .wording import written
+
 Kind: TypeAlias = Literal["number", "date", "label"]
-
-
-def plain(value: Any) -> Any:
-    """The Python value of a numpy scalar, which prints as the user wrote it."""
-    return value.item() if isinstance(value, np.generic) else value
-
-
-def listing(items: Any, most: int = 5) -> str:
-    """The first few items, for a message."""
-    shown = [repr(plain(item)) for item in items[:most]]
-    return ", ".join(shown) + (f" and {len(items) - most:,} more" if len(items) > most else "")
-
-
-def is_missing(cell: Any) -> bool:
-    """None, NaN, NaT, NA or a blank string."""
-    if isinstance(cell, str):
-        return not cell.strip()
-    try:
-        return cell is None or bool(cell != cell)
-    except TypeError:  # pandas.NA
-        return True
-
-
-def spelling(cell: Any) -> str:
-    """A cell as a label. 3 and 3.0 are one label, and stray spaces do not count."""
-    if isinstance(cell, float | np.floating) and cell.is_integer():
-        cell = int(cell)
-    return " ".join(unicodedata.normalize("NFC", str(cell)).split())
-
-
-def folded(label: str) -> str:
-    """What labels share that differ only in case, letter width or a closing full stop."""
-    return spelling(unicodedata.normalize("NFKC", label)).casefold().rstrip(".") or label
-
-
-def is_numeral(label: str) -> bool:
-    return label.replace(".", "", 1).lstrip("-").isdigit()
-
-
-def seconds(moment: Any) -> float:
-    """A date as seconds since 1970, in UTC if it has a time zone."""
-    if getattr(moment, "tzinfo", None):
-        return moment.timestamp()
-    return float(np.datetime64(moment, "us").astype(np.int64) / 1e6)
-
-
-def written(value: float, is_date: bool = False) -> str:
-    """A number, or a date held as seconds, as a person would write it."""
-    if is_date:
-        moment = np.datetime64(round(value * 1e6), "us")
-        return str(np.datetime_as_string(moment, "auto")).replace("T", " ")
-    return str(value).removesuffix(".0")
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from .columns import Array, listing
+from .arrays import Array
+from .wording import listing
 
 
 @dataclass(frozen=True, eq=False, repr=False)

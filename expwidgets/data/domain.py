@@ -3,16 +3,18 @@
 import math
 import warnings
 from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
 
-from .columns import Array, Column, column_of_array, listing
-from .features import Binary, Binned, Feature, Ignored, refine
+from .arrays import Array
+from .columns import Column
+from .features import Binary, Feature, Ignored
 from .images import binarise
 from .table import Schema, Table, read_row, read_table
+from .wording import listing
 
 
 def zeros_and_ones(table: Table) -> Array | None:
@@ -28,7 +30,7 @@ class Positions(tuple[int, ...]):
     """Positions of columns. Handed back, they are never mistaken for integer column names."""
 
 
-def _example_cells(feature: Feature) -> Array:
+def example_cells(feature: Feature) -> Array:
     return np.array(feature.examples, object).reshape(-1, len(feature.columns))
 
 
@@ -174,7 +176,7 @@ class Domain:
             return codes.astype(bool).reshape(len(codes), *self.image_shape or [len(self.features)])
         cells = np.empty((len(codes), len(self.columns)), object)
         for feature, sources, values in zip(self.features, self.sources, codes.T, strict=True):
-            cells[:, sources] = _example_cells(feature)[values]
+            cells[:, sources] = example_cells(feature)[values]
         return cells
 
     def indicators(self, codes: Array) -> Array:
@@ -247,90 +249,6 @@ class Domain:
             f" and {len(features) - most:,} more conditions" if len(features) > most else ""
         )
 
-    def translate(self, codes: Array, coarse: "Domain") -> Array:
-        """The codes that these rows have in a domain that this one refines."""
-        if coarse is self or coarse.features == self.features:
-            return codes
-        columns = [self.coarsen(f, coarse)[own] for f, own in enumerate(codes.T)]
-        return np.column_stack(columns).astype(coarse.code_dtype)
-
-    def refused_by(self, other: "Domain") -> dict[Hashable, list[str]]:
-        """By feature, the values here that a comparable domain has no place for."""
-        refused = {}
-        for i, (own, theirs) in enumerate(zip(self.features, other.features, strict=True)):
-            if own == theirs or isinstance(theirs, Ignored):
-                continue
-            if isinstance(own, Ignored) or (
-                isinstance(theirs, Binary) and not isinstance(own, Binary)
-            ):
-                refused[own.name] = [f"anything but {listing(theirs.labels)}"] * (
-                    not isinstance(theirs, Binned)
-                )
-            else:
-                refused[own.name] = [
-                    own.labels[v] for v in np.flatnonzero(self.coarsen(i, other) < 0)
-                ]
-        return {name: labels for name, labels in refused.items() if labels}
-
     def describe(self, conditions: Iterable[tuple[int, Sequence[int]]]) -> str:
         """Pairs of a feature and the values that it may have, in the user's terms."""
         return " and ".join(self.features[f].describe(values) for f, values in conditions)
-
-    def beside(self, other: "Domain") -> tuple["Domain", "Domain"]:
-        """Two domains of named columns, each with the features that only the other has, in one
-        order. Any others come back as they are."""
-        named = all(own.by_name and not own.image_shape for own in (self, other))
-        sides = [{f.columns: f for f in own.features} for own in (self, other)]
-        keys, columns = (
-            list(sides[0] | sides[1]),
-            tuple(dict.fromkeys(self.columns + other.columns)),
-        )
-        if not named or self.columns == other.columns or sum(map(len, keys)) > len(columns):
-            return self, other
-        first, second = (
-            Domain(tuple((theirs | own)[key] for key in keys), columns=columns)
-            for own, theirs in (sides, sides[::-1])
-        )
-        return first, second
-
-    def refine(self, other: "Domain") -> "Domain":
-        """The common refinement: the inputs that both accept, told apart as finely as either."""
-        if self == other:
-            return self
-        shapes = {self.image_shape, other.image_shape} - {None}
-        if self.sources != other.sources and len(self.columns) == len(other.columns):
-            groups = [f.name for own in (self, other) for f in own.features if len(f.columns) > 1]
-            raise ValueError(f"the models group their columns differently ({listing(groups)}).")
-        if self.sources != other.sources or len(shapes) > 1:
-            raise ValueError(
-                f"one model takes inputs of shape {self.image_shape or (len(self.columns),)} and "
-                f"the other {other.image_shape or (len(other.columns),)}. Fit both on the same "
-                "columns."
-            )
-        if self.by_name and other.by_name and self.columns != other.columns:
-            apart = [a for a, b in zip(self.columns, other.columns, strict=True) if a != b]
-            raise ValueError(
-                f"the models' columns differ at {listing(apart)}. Fit both on the same columns, "
-                "in the same order."
-            )
-        levels = {own.on_from for own in (self, other) if (own.white, own.on_from) != (1, 0.5)}
-        if len({self.white, other.white} - {1}) > 1 or len(levels) > 1:
-            raise ValueError("the models were fitted on images with different grey scales.")
-        # The side that knows more about its columns lends its names.
-        lead, rest = sorted((self, other), key=lambda d: (not d.by_name, not d.image_shape))
-        features = tuple(map(refine, lead.features, rest.features))
-        white, on_from = max(self.white, other.white), min(levels, default=0.5)
-        return replace(lead.split_into(features), white=white, on_from=on_from)
-
-    def split_into(self, features: tuple[Feature, ...]) -> "Domain":
-        """This domain with finer features. Fallback values carry over where they still exist."""
-        finer = replace(self, features=features, fallback=None)
-        if self.fallback is None:
-            return finer
-        matches = (finer.coarsen(f, self) == value for f, value in enumerate(self.fallback))
-        return replace(finer, fallback=tuple(int(own.argmax()) for own in matches))
-
-    def coarsen(self, feature: int, coarse: "Domain") -> Array:
-        """For each value of a feature here, its value in a domain that this one refines."""
-        cells = _example_cells(self.features[feature])
-        return coarse.features[feature].encode([column_of_array("", own) for own in cells.T])

@@ -6,10 +6,13 @@ from typing import Any
 import narwhals as nw
 import numpy as np
 
-from .columns import Array, Column, seconds, written
+from .arrays import Array
+from .cells import seconds
+from .columns import Column
 from .domain import Domain
 from .features import Binned, Feature
 from .table import read_row
+from .wording import written
 
 
 def _nearest_cell(feature: Binned, before: int, after: int) -> Any:

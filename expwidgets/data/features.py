@@ -6,7 +6,7 @@ No two values of a feature pass the same variables, so either can stand for the 
 """
 
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
 from itertools import groupby, pairwise
@@ -14,7 +14,10 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from .columns import Array, Column, folded, listing, spelling, written
+from .arrays import Array
+from .cells import folded, spelling
+from .columns import Column
+from .wording import written
 
 MISSING, OTHER = "(missing)", "(other)"
 
@@ -269,27 +272,3 @@ class Ignored(_Named):
 
 
 Feature: TypeAlias = Binary | Binned | Categorical | Group | Ignored
-
-
-def refine(a: Feature, b: Feature) -> Feature:
-    """The feature whose every value lies within one value of `a` and one of `b`."""
-    match a, b:
-        case (Binary(), Binary() | Binned(is_date=False)) | (_, Ignored()) if len(a.columns) == 1:
-            return a
-        case (Binned(is_date=False), Binary()) | (Ignored(), _) if not isinstance(b, Group):
-            return replace(b, name=a.name)
-        case Binned(), Binned() if a.is_date == b.is_date:
-            cuts = tuple(sorted({*a.thresholds, *b.thresholds}))
-            single = a.is_single and b.is_single
-            return Binned(a.name, cuts, a.missing and b.missing, a.is_date, single)
-        case Categorical(), Categorical():
-            known = dict.fromkeys(a.categories + b.categories + a.lookalikes + b.lookalikes)
-            shared = tuple(k for k in known if a.value_of(k) >= 0 and b.value_of(k) >= 0)
-            if shared:
-                return Categorical(a.name, shared, a.other and b.other, a.missing and b.missing)
-        case Group(), Group() if a.columns == b.columns and set(a.patterns) & set(b.patterns):
-            return replace(a, patterns=tuple(p for p in a.patterns if p in b.patterns))
-    raise ValueError(
-        f"feature {a.name!r} takes {listing(a.labels)} in one model and {listing(b.labels)} in "
-        "the other. Fit both so that they read it as the same kind of feature."
-    )

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .columns import Array
+from .arrays import Array
 from .table import Table
 
 # Resampling can leave a float image somewhat above 1.

@@ -11,8 +11,10 @@ import narwhals as nw
 import numpy as np
 
 from ..limits import TooLargeError
-from . import colours, layout
-from .columns import Array, Column, column_of_array, column_of_series, listing
+from . import colours
+from .arrays import Array
+from .columns import Column, column_of_array, column_of_series
+from .wording import listing
 
 MAX_DENSE_BYTES = 2 * 10**9
 MAX_FEATURES = 300_000
@@ -210,23 +212,4 @@ def read_row(x: Any, image_shape: tuple[int, int] | None) -> Table:
         table = read_table(cells if is_batch else cells[None])
     if len(table) != 1:
         raise ValueError(f"x must be one row, but holds {len(table):,}. Pass one of them.")
-    return table
-
-
-def read_training_table(X: Any, y: Any = None) -> Table:
-    if _is_named_row(X):
-        raise ValueError("X is one row or one column. Fit on a frame, such as X.to_frame().")
-    table = read_table(X)
-    if not len(table):
-        # A polars frame with no columns has no rows either.
-        layout.refuse_unsplit(getattr(y, "name", None))
-        raise ValueError("X has no rows. Give at least one sample to fit on.")
-    if not table.schema.names:
-        layout.refuse_unsplit(getattr(y, "name", None))
-        raise ValueError(
-            f"X has 0 feature(s) (shape=({len(table)}, 0)) while a minimum of 1 is required."
-        )
-    if table.schema.by_name and table.matrix is None and table is not X:
-        top, width = table.take(slice(layout.ROWS)), min(len(table.schema.names), layout.COLUMNS)
-        layout.refuse_misread([top.column(position) for position in range(width)])
     return table

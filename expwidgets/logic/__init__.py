@@ -1,1 +1,1 @@
-"""Neurons, circuits and exact queries. No torch, scikit-learn or widgets."""
+"""The Engine protocol, the questions and their answers. No torch, scikit-learn or widgets."""

@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from ..data.columns import Array, listing
+from ..data.arrays import Array
 from ..data.domain import Domain
+from ..data.wording import listing
 
 
 class NoReasonError(ValueError):

@@ -2,7 +2,7 @@
 
 from typing import Protocol, runtime_checkable
 
-from ..data.columns import Array
+from ..data.arrays import Array
 from ..data.domain import Domain
 
 

@@ -6,7 +6,7 @@ from typing import Protocol
 
 import numpy as np
 
-from ..data.columns import Array
+from ..data.arrays import Array
 from ..data.domain import Domain
 from ..limits import TooLargeError
 from . import subsets

@@ -6,12 +6,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..data.columns import Array, listing
+from ..data.arrays import Array
 from ..data.domain import Domain
-from .circuit import Circuit
-from .diagram import Diagram, combine
-from .neuron import Neuron
-from .prover import Prover
+from ..data.refinement import beside
+from ..data.wording import listing
+from .diagrams.circuit import Circuit
+from .diagrams.diagram import Diagram, combine
+from .engine import Prover
+from .neurons.neuron import Neuron
 
 _PROBES, _BLOCK_CELLS = 2048, 2**24
 
@@ -93,7 +95,7 @@ def disagreement(a: Prover, b: Prover, domain: Domain) -> tuple[int, Array | Non
     matches, count, example = matching_classes(a, b), 0, None
     if _twins(a, b):
         return 0, None
-    first, second = a.domain.beside(b.domain)
+    first, second = beside(a.domain, b.domain)
     # With the same two classes, one product finds the differences in both directions.
     both_ways = len(b.labels) == 2 and sorted(matches) == [0, 1]
     for leaf, match in [(1, matches[1])] if both_ways else enumerate(matches):

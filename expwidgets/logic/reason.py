@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from ..data.columns import Array
+from ..data.arrays import Array
 from ..data.domain import Domain
-from .circuit import Circuit
-from .rules import conjunction
+from .diagrams.circuit import Circuit
+from .diagrams.rules import conjunction
 
 
 @dataclass(frozen=True, repr=False)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from ..data.columns import Array
+from ..data.arrays import Array
 from ..limits import TooLargeError
 
 MAX_TABLE_CELLS = 2**24

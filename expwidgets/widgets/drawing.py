@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from scipy.ndimage import maximum_filter, minimum_filter
 
-from ..data.columns import Array
+from ..data.arrays import Array
 
 # Orange and blue stay apart under every common colour blindness, and read on white and on black.
 PALETTE = {"positive": "#e3750f", "negative": "#2f86d6", "heat": "#1fa88c"}

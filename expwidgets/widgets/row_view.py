@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import traitlets
 
-from ..data.columns import Array
+from ..data.arrays import Array
 from ..limits import TooLargeError
 from ..progress import progress
 from .export import MAX_ROWS

@@ -9,12 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from ..data.columns import Array
+from ..data.arrays import Array
 from ..logic.answers import Contrast, NoReasonError
-from ..logic.case import Case
-from ..logic.chances import Marginals
-from ..logic.prover import Prover
+from ..logic.diagrams.chances import Marginals
+from ..logic.engine import Prover
 from ..logic.reason import Reason
+from ..logic.row_query import Case
 
 KINDS = ("sufficient", "contrastive", "probable", "corrective")
 PROBABILITY = 0.95

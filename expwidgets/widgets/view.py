@@ -21,7 +21,8 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 
-from ..data.columns import Array, listing
+from ..data.arrays import Array
+from ..data.wording import listing
 from ..files import write_whole
 from ..progress import working
 from . import export

@@ -1,0 +1,1 @@
+"""Other libraries' models, read as functions that can be proved about."""

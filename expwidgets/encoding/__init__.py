@@ -1,0 +1,1 @@
+"""Columns and labels to features, and the diagnosis of bad input."""

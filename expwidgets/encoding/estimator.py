@@ -1,0 +1,66 @@
+"""What our scikit-learn estimators share: their columns, and a display that nbval can compare."""
+
+from typing import Any, ClassVar
+
+import numpy as np
+from sklearn.base import BaseEstimator
+from sklearn.utils.validation import check_is_fitted
+
+from ..data.arrays import Array
+from ..data.table import Schema, Table, read_table
+from .targets import check_target
+
+
+class Estimator(BaseEstimator):
+    """`fit` sets the fitted attributes last, so one that fails leaves the earlier model whole."""
+
+    schema_: Schema
+    _saved: ClassVar[tuple[str, ...]]
+    """The fitted attributes that a saved file holds."""
+
+    @property
+    def n_features_in_(self) -> int:
+        return len(self.schema_.names)
+
+    @property
+    def feature_names_in_(self) -> Array:
+        names = self.schema_.names
+        if not (self.schema_.by_name and all(isinstance(name, str) for name in names)):
+            raise AttributeError("feature_names_in_ is set by fitting on a frame with text names.")
+        return np.array(names, dtype=object)
+
+    def _require_fit(self) -> None:
+        check_is_fitted(self, "schema_")
+
+    def _aligned(self, X: Any) -> Table:
+        self._require_fit()
+        return read_table(X).aligned(self.schema_, type(self).__name__)
+
+    def _paired(self, X: Any, y: Any) -> tuple[Table, Any]:
+        table = self._aligned(X)
+        check_target(X, y, len(table))
+        return table, y
+
+    def _store(self, arguments: dict[str, Any]) -> None:
+        """Keep a constructor's arguments under their own names, as scikit-learn requires."""
+        for name in self._get_param_names():
+            setattr(self, name, arguments[name])
+
+    def _state(self) -> dict[str, Any]:
+        self._require_fit()
+        return {name: getattr(self, name) for name in self._saved}
+
+    def _restore(self) -> None:
+        """Set what a saved file leaves out."""
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        accepts = tags.input_tags
+        accepts.three_d_array = accepts.sparse = accepts.allow_nan = accepts.string = True
+        return tags
+
+    # scikit-learn's HTML holds a counter, which differs whenever a cell is run again.
+    _repr_html_ = None
+
+    def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
+        return {"text/plain": repr(self)}

@@ -1,0 +1,1 @@
+"""Neurons with whole weights under a budget."""

@@ -1,0 +1,1 @@
+"""The engine for decision diagrams, and their SDD files."""

@@ -1,0 +1,1 @@
+"""The engine for sums of points, which answers by sorting."""

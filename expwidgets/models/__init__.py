@@ -1,1 +1,0 @@
-"""The estimators, and the entry points that accept any of them."""

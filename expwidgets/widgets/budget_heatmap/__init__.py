@@ -1,0 +1,1 @@
+"""The budget table as a heatmap."""

@@ -1,0 +1,53 @@
+"""What the logistic search moved, beside the naive Bayes optimum that it started from."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from ...data.arrays import Array
+from ..drawing import MUTED, caption, draw_weight_map, shorten, signed
+
+_LISTED = 12
+
+
+@dataclass(frozen=True, eq=False)
+class Refinement:
+    names: tuple[str, ...]
+    start: Array
+    final: Array
+
+    @property
+    def summary(self) -> str:
+        before, after = self.start != 0, self.final != 0
+        if np.array_equal(self.start, self.final):
+            return "The logistic search then kept these weights as the model's."
+        changed = (before & after & (self.start != self.final)).sum()
+        return (
+            f"The logistic search then changed {changed:,} of its weights, dropped "
+            f"{(before & ~after).sum():,} and added {(after & ~before).sum():,}, giving the model."
+        )
+
+    @property
+    def moves(self) -> list[tuple[str, int, int]]:
+        """The largest changes: each one's name, its start and its weight in the model."""
+        change = np.abs(self.final - self.start)
+        largest = np.argsort(-change, kind="stable")[: min(_LISTED, np.count_nonzero(change))]
+        return [(self.names[v], int(self.start[v]), int(self.final[v])) for v in np.sort(largest)]
+
+    def plot(self, ax: Axes, image_shape: tuple[int, int] | None) -> None:
+        ax.set_axis_off()
+        ax.text(0, 1, self.summary, va="top", size=10, transform=ax.transAxes)
+        if image_shape:
+            maps = {"start": self.start, "moved": self.final - self.start, "model": self.final}
+            for i, (title, weights) in enumerate(maps.items()):
+                panel = ax.inset_axes((0.2 * i, 0.1, 0.18, 0.72))
+                draw_weight_map(panel, weights, image_shape)
+                caption(panel, title)
+            return
+        for i, (name, start, final) in enumerate(self.moves):
+            text = f"{shorten(name, 36)}:  {signed(start)} → {signed(final)}"
+            x, y = 0.5 * (i % 2), 0.76 - 0.13 * (i // 2)
+            ax.text(x, y, text, size=9, color=MUTED, parse_math=False, transform=ax.transAxes)
+        if more := np.count_nonzero(self.start != self.final) - len(self.moves):
+            ax.text(0, -0.02, f"and {more:,} more", size=9, color=MUTED, transform=ax.transAxes)

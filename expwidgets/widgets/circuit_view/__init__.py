@@ -1,0 +1,1 @@
+"""A circuit's diagram, with a row's path."""
