@@ -123,3 +123,12 @@ def test_work_past_the_limits_is_refused():
 def test_mistakes_are_named(call, message):
     with pytest.raises((ValueError, TypeError), match=message):
         call()
+
+
+def test_iris_compiles_exactly_with_bins():
+    X, y = ew.datasets.expdnn_case("3", as_frame=True)
+    net = ew.ExpDNNClassifier(bins=5, epochs=200, random_state=0).fit(X, y)
+    circuit = ew.compile(net, label="virginica")
+    every = circuit.domain.decode(np.indices(circuit.domain.sizes).reshape(4, -1).T)
+    assert net.score(X, y) > 0.9
+    assert np.array_equal(circuit.predict(every), net.predict(every) == "virginica")
