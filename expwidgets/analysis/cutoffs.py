@@ -7,7 +7,7 @@ import numpy as np
 
 from ..data.arrays import Array
 from ..data.frames import frame_of
-from ..estimators.budgeted.solution import Solution
+from ..logic.neurons.card import Card
 from .printing import Grid, Sheet, percent
 
 _MOST_LINES = 25
@@ -23,12 +23,12 @@ class Cutoffs(Sheet):
     """A cell for each score, or band of scores, from the highest down."""
 
     @staticmethod
-    def of(solution: Solution, label: Any, scores: Array, is_label: Array) -> "Cutoffs":
+    def of(card: Card, label: Any, scores: Array, is_label: Array) -> "Cutoffs":
         from sklearn.metrics import roc_auc_score
 
         if is_label.all() or not is_label.any():
             raise ValueError("y needs rows of both classes to try a cutoff on.")
-        starts, threshold = np.unique(scores), int(solution.threshold)
+        starts, threshold = np.unique(scores), int(card.neuron.threshold)
         if len(starts) > _MOST_LINES:
             edges = np.quantile(scores, np.arange(_MOST_LINES) / _MOST_LINES, method="lower")
             starts = np.union1d(edges, starts[starts >= threshold][:1])
@@ -38,7 +38,7 @@ class Cutoffs(Sheet):
         columns = {
             "score": starts[::-1],
             "rows": rows,
-            "chance": solution.probabilities(starts[::-1])[:, 1],
+            "chance": card.probabilities(starts[::-1])[:, 1],
             "labelled": hits / rows,
             "granted": granted / granted[-1],
             "precision": deserving / granted,

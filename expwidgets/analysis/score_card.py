@@ -10,22 +10,22 @@ import numpy as np
 from ..data.features import Binary
 from ..data.frames import frame_of
 from ..data.wording import listing
-from ..estimators.budgeted.solution import Solution
-from ..logic.neurons.neuron import Neuron
+from ..logic.neurons.card import Card
 from .printing import Grid, Sheet, percent
 
 _MOST_CONDITIONS, _MOST_PIXELS, _MOST_SCORES, _MOST_NOTES = 60, 12, 36, 12
 _SCORES_PER_LINE = 12
 
 
-def _risks(neuron: Neuron, solution: Solution) -> list[list[str]]:
+def _risks(card: Card) -> list[list[str]]:
+    neuron = card.neuron
     low, high = neuron.points[0].min(axis=1).sum(), neuron.points[0].max(axis=1).sum()
     # Past these the risk reads as 0 or 100%, so the columns are better spent between them.
-    ends = [solution.threshold_at(0.001) - 1, solution.threshold_at(0.999)]
+    ends = [card.threshold_at(0.001) - 1, card.threshold_at(0.999)]
     low, high = np.clip([min(ends[0], neuron.threshold), max(ends[1], neuron.threshold)], low, high)
     step = (high - low) // _MOST_SCORES + 1
     scores = np.arange(low + (np.clip(neuron.threshold, low, high) - low) % step, high + 1, step)
-    chances = map(percent, solution.probabilities(scores)[:, 1])
+    chances = map(percent, card.probabilities(scores)[:, 1])
     return [["Score", *map(str, scores)], [f"Chance of {neuron.classes[1]}", *chances]]
 
 
@@ -41,11 +41,11 @@ class ScoreCard(Sheet):
 
     @staticmethod
     def of(
-        neuron: Neuron,
-        solution: Solution,
+        card: Card,
         notes: Mapping[Hashable, str],
         pooled: Mapping[Hashable, tuple[str, ...]],
     ) -> "ScoreCard":
+        neuron = card.neuron
         domain, weights = neuron.domain, np.atleast_2d(neuron.weights)
         labels = [str(label) for label in neuron.classes]
         points = [["Condition", *(labels if len(weights) > 1 else ["Points"])]]
@@ -60,11 +60,11 @@ class ScoreCard(Sheet):
         if len(weights) == 1:
             least = neuron.threshold
             rule = f"Add up the points: {labels[1]} from {least} up, otherwise {labels[0]}."
-            return ScoreCard(rule, points, _risks(neuron, solution), remarks)
+            return ScoreCard(rule, points, _risks(card), remarks)
         points.insert(1, ["Start with", *(f"{-t:+d}" for t in neuron.threshold)])
         rule = (
             "Add up each class's points. The highest score wins, and a lead of one point "
-            f"multiplies its odds by {np.exp(solution.scale):.2f}."
+            f"multiplies its odds by {np.exp(card.scale):.2f}."
         )
         shown = _MOST_PIXELS if domain.image_shape else _MOST_CONDITIONS
         return ScoreCard(rule, points, [], remarks, shown)

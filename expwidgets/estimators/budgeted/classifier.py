@@ -25,6 +25,7 @@ from ...encoding.targets import (
 )
 from ...encoding.training_table import read_training_table
 from ...logic.class_labels import class_index_of
+from ...logic.neurons.card import Card
 from ...logic.neurons.neuron import Neuron
 from ...progress import working
 from .budget_table import BudgetTable
@@ -48,6 +49,7 @@ class NeuronEstimator(ClassifierMixin, Estimator):
     )
     cutoff: float | None
     domain: Domain | None
+    _card: Card
     _counts: Counts | None
 
     def _encoder(self) -> Encoder:
@@ -84,9 +86,8 @@ class NeuronEstimator(ClassifierMixin, Estimator):
     def _adopt(self, encoder: Any, counts: Counts, settings: Settings, solution: Solution) -> Self:
         self.schema_, self.domain_ = encoder.schema_, encoder.domain_
         self.notes_, self.pooled_, self.classes_ = encoder.notes_, encoder.pooled_, counts.classes
-        self.weights_, self.scale_ = solution.weights, solution.scale
-        self.intercept_ = solution.intercept
-        self.threshold_ = solution.threshold_at(self.cutoff) if self.cutoff else solution.threshold
+        card = solution.card(encoder.domain_, counts.classes)
+        self._card = card.with_threshold(card.threshold_at(self.cutoff)) if self.cutoff else card
         self._counts, self._settings = counts, settings
         self._tables: dict[int, BudgetTable] = {}
         return self
@@ -99,20 +100,43 @@ class NeuronEstimator(ClassifierMixin, Estimator):
 
     def _restore(self) -> None:
         self.schema_, self.pooled_, self._tables = self.domain_.schema, {}, {}
+        # A file gives the parts of the card one by one.
+        parts = [
+            vars(self).pop(name) for name in ("weights_", "threshold_", "scale_", "intercept_")
+        ]
+        self._card = Solution(*parts).card(self.domain_, self.classes_)
 
     @property
     def neuron_(self) -> Neuron:
         """The fitted function alone."""
         self._require_fit()
-        return Neuron(self.weights_, self.threshold_, self.domain_, self.classes_)
+        return self._card.neuron
+
+    @property
+    def weights_(self) -> Array:
+        return self.neuron_.weights
+
+    @property
+    def threshold_(self) -> Any:
+        return self.neuron_.threshold
+
+    @property
+    def scale_(self) -> float:
+        self._require_fit()
+        return self._card.scale
+
+    @property
+    def intercept_(self) -> float:
+        self._require_fit()
+        return self._card.intercept
 
     def _decision(self) -> Neuron:
         return self.neuron_
 
     @property
-    def _solution(self) -> Solution:
+    def _solution(self) -> Card:
         self._require_fit()
-        return Solution(self.weights_, self.threshold_, self.scale_, self.intercept_)
+        return self._card
 
     def _saved_counts(self) -> Counts:
         if self._counts is None:
@@ -157,19 +181,21 @@ class NeuronEstimator(ClassifierMixin, Estimator):
     @property
     def card_(self) -> ScoreCard:
         """The model as a score card: points per condition, and score to risk."""
-        return ScoreCard.of(self.neuron_, self._solution, self.notes_, self.pooled_)
+        self._require_fit()
+        return ScoreCard.of(self._card, self.notes_, self.pooled_)
 
     def with_cutoff(self, risk: float, label: Any = None) -> Self:
         """A copy that predicts `label`, by default `classes_[1]`, from this probability of it up.
 
         Only the threshold moves.
         """
-        solution = self._solution
+        self._require_fit()
         check_cutoff(risk, self.classes_)
         if not class_index_of(self.neuron_, label):
             risk = 1 - risk
         moved = copy.deepcopy(self)
-        moved.cutoff, moved.threshold_ = risk, solution.threshold_at(risk)
+        moved.cutoff = risk
+        moved._card = self._card.with_threshold(self._card.threshold_at(risk))
         return moved
 
     def cutoffs(self, X: Any, y: Any) -> Cutoffs:
@@ -178,7 +204,7 @@ class NeuronEstimator(ClassifierMixin, Estimator):
         scores, labels = self._scores(X), self.classes_.tolist()
         check_cutoff(0.5, self.classes_)
         is_second = known_labels(X, y, len(scores), labels) == labels[1]
-        return Cutoffs.of(self._solution, labels[1], scores, is_second)
+        return Cutoffs.of(self._card, labels[1], scores, is_second)
 
     def _aligned(self, X: Any) -> Table:
         """A frame stays as it is, since it may lack the columns that have no weight."""
@@ -203,7 +229,8 @@ class NeuronEstimator(ClassifierMixin, Estimator):
 
     def predict_proba(self, X: Any) -> Array:
         """Calibrated for method="logistic". The naive Bayes methods tend to be overconfident."""
-        return self._solution.probabilities(self._scores(X))
+        scores = self._scores(X)
+        return self._card.probabilities(scores)
 
     def __str__(self) -> str:
         return f"{self!r}\n{self.card_}" if hasattr(self, "schema_") else repr(self)

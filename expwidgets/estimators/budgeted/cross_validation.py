@@ -15,7 +15,6 @@ from ...data.domain import Domain
 from ...data.wording import listing, plain
 from ...encoding.encoder import DEFAULT_THRESHOLDS
 from ...encoding.targets import read_labels
-from ...logic.neurons.neuron import Neuron
 from ...progress import in_parallel, working
 from .classifier import NeuronEstimator
 from .encoded_rows import Training
@@ -34,8 +33,8 @@ def _fold_scores(
         raise ValueError(f"a fold leaves no row of class {label!r} to train on. It has too few.")
     truth, weights = training.positions[test], training.row_weights[test]
     for solution in _solutions(inside, budgets, None):
-        neuron = Neuron(solution.weights, solution.threshold, training.domain)
-        chances = solution.probabilities(neuron.scores(training.codes[test]))
+        card = solution.card(training.domain, training.counts.classes)
+        chances = card.probabilities(card.neuron.scores(training.codes[test]))
         if scoring == "roc_auc":
             given = chances if chances.shape[1] > 2 else chances[:, 1]
             scores.append(

@@ -117,7 +117,7 @@ def budget_path(
         )
     )
     right = [model.neuron_.decide(codes) == truth for model in models]
-    chances = (model._solution.probabilities(model.neuron_.scores(codes)) for model in models)
+    chances = (model._card.probabilities(model.neuron_.scores(codes)) for model in models)
     return BudgetPath(
         np.array(rising),
         models,

@@ -3,10 +3,10 @@
 import math
 from dataclasses import dataclass
 
-import numpy as np
-from scipy.special import expit, logit, softmax
-
-from ...data.arrays import Array
+from ...data.arrays import Array, Labels
+from ...data.domain import Domain
+from ...logic.neurons.card import Card
+from ...logic.neurons.neuron import Neuron
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,13 +44,6 @@ class Solution:
         boundary = min(max(boundary, threshold - 1 + 1e-6), threshold - 1e-6)
         return Solution(weights, threshold, scale, -scale * boundary)
 
-    def probabilities(self, scores: Array) -> Array:
-        if self.weights.ndim == 2:
-            return softmax(self.scale * (scores - self.threshold), axis=1)
-        log_odds = self.scale * scores + self.intercept
-        return expit(np.column_stack([-log_odds, log_odds]))
-
-    def threshold_at(self, risk: float) -> int:
-        """The lowest score whose probability of the second class is `risk` or more."""
-        near = math.ceil((logit(risk) - self.intercept) / self.scale) + np.arange(-1, 2)
-        return int(near[np.argmax(self.probabilities(near)[:, 1] >= risk)])
+    def card(self, domain: Domain, classes: Labels) -> Card:
+        neuron = Neuron(self.weights, self.threshold, domain, classes)
+        return Card(neuron, self.scale, self.intercept)
