@@ -15,7 +15,8 @@ def copy_notebooks(folder: Path) -> None:
     source = packaged if packaged.is_dir() else _PACKAGE.parent / "notebooks"
     folder.mkdir(parents=True, exist_ok=True)
     for notebook in sorted([*source.glob("*.ipynb"), source / "nbval.cfg"]):
-        target, content = folder / notebook.name, notebook.read_bytes()
+        target = folder / notebook.name
+        content = notebook.read_bytes()
         try:
             with target.open("xb") as file:
                 file.write(content)
@@ -24,9 +25,10 @@ def copy_notebooks(folder: Path) -> None:
             print(f"Kept your {target}", flush=True)
 
 
-def main(arguments: list[str] | None = None) -> None:
+def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="expwidgets", allow_abbrev=False)
-    demo = parser.add_subparsers(required=True, dest="command").add_parser(
+    commands = parser.add_subparsers(required=True, dest="command")
+    demo = commands.add_parser(
         "demo",
         allow_abbrev=False,
         help="copy the notebooks and open the tour",
@@ -35,7 +37,12 @@ def main(arguments: list[str] | None = None) -> None:
     )
     demo.add_argument("folder", metavar="DIR", nargs="?", default="expwidgets-demo", type=Path)
     demo.add_argument("--copy-only", action="store_true", help="do not start JupyterLab")
-    options, lab_options = parser.parse_known_args(arguments)
+    return parser
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """Run the command with these arguments, or else with those of the process."""
+    options, lab_options = _parser().parse_known_args(arguments)
     folder = options.folder.expanduser()
     try:
         copy_notebooks(folder)

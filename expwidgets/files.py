@@ -15,16 +15,18 @@ def write_whole(contents: Mapping[FilePath, bytes]) -> None:
     try:
         for path, content in contents.items():
             target = Path(path).expanduser().resolve()
-            drafts[target] = target.with_name(f".{secrets.token_hex(8)}.tmp")
-            with drafts[target].open("xb") as file:
+            draft = target.with_name(f".{secrets.token_hex(8)}.tmp")
+            drafts[target] = draft
+            with draft.open("xb") as file:
                 if target.exists():
-                    drafts[target].chmod(target.stat().st_mode)
+                    draft.chmod(target.stat().st_mode)
                 file.write(content)
                 file.flush()
                 os.fsync(file.fileno())
         for target, draft in drafts.items():
             os.replace(draft, target)
     except OSError as error:
+        # The message names the user's file, not its draft.
         raise OSError(error.errno, error.strerror, str(target)) from error
     finally:
         for draft in drafts.values():

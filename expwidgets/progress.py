@@ -3,16 +3,20 @@
 import sys
 import threading
 import time
-from collections.abc import Iterable, Iterator, Sized
+from collections.abc import Callable, Iterable, Iterator, Sized
 from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 T = TypeVar("T")
 
+Task: TypeAlias = tuple[Callable[..., T], tuple[Any, ...], dict[str, Any]]
+"""A function and its arguments, as `joblib.delayed` packs them."""
+
 DELAY_SECONDS = 1.0
 _TICK_SECONDS = 0.2
+_WIDTH = 80
 
 
 @dataclass
@@ -29,56 +33,83 @@ class _Steps:
             self.done += 1
 
 
+def _in_notebook() -> bool:
+    # IPython has no get_ipython while it is being imported. In a kernel that import is over.
+    get_ipython = getattr(sys.modules.get("IPython"), "get_ipython", None)
+    return get_ipython is not None and hasattr(get_ipython(), "kernel")
+
+
+def _in_terminal() -> bool:
+    try:
+        return sys.stderr.isatty()
+    except (AttributeError, ValueError):  # stderr is None, a bare writer, or closed.
+        return False
+
+
+def _in_worker() -> bool:
+    parallel = getattr(sys.modules.get("joblib"), "parallel", None)
+    if parallel is None:
+        return False
+    backend, _ = parallel.get_active_backend()
+    return bool(backend.nesting_level)
+
+
 class _Line:
-    """A bar while steps are being counted, and a clock in between. A thread keeps it moving."""
+    """Shows a bar while steps are counted, and a clock in between. A thread keeps it moving."""
 
     def __init__(self, label: str) -> None:
         self.steps: _Steps | None = None
         self.over = threading.Event()
-        self._label, self._start = label, time.monotonic()
-        self._handle: Any = None
+        self._label = label
+        self._start = time.monotonic()
+        self._in_notebook = _in_notebook()
+        self._display: Any = None
 
     def _text(self) -> str:
         from tqdm import tqdm
 
-        if (own := self.steps) is None:
+        steps = self.steps
+        if steps is None:
             return f"{self._label}: {tqdm.format_interval(time.monotonic() - self._start)}"
-        elapsed = time.monotonic() - own.start
-        return tqdm.format_meter(own.done, own.total, elapsed, 80, own.label, unit=own.unit)
+        elapsed = time.monotonic() - steps.start
+        return tqdm.format_meter(
+            steps.done, steps.total, elapsed, _WIDTH, steps.label, unit=steps.unit
+        )
 
     def _show(self, text: str) -> None:
-        ipython = sys.modules.get("IPython")
-        if ipython is None or not hasattr(ipython.get_ipython(), "kernel"):
-            print(f"{text:80}", end="\r", file=sys.stderr, flush=True)
-            return
+        """Replace the line. A file or a pipe gets nothing, since it would keep every frame."""
+        if self._in_notebook:
+            self._show_in_notebook(text)
+        elif _in_terminal():
+            print(text.ljust(_WIDTH), end="\r", file=sys.stderr, flush=True)
+
+    def _show_in_notebook(self, text: str) -> None:
         from IPython.display import display
 
         # nbval compares streams and displays, but not updates to a display. So the display is
-        # empty at the start and at the end, and the line lives in the updates.
-        self._handle = self._handle or display({}, raw=True, display_id=True)
-        self._handle.update({"text/plain": text} if text else {}, raw=True)
+        # empty at the start and at the end, and only the updates hold the line.
+        if self._display is None:
+            self._display = display({}, raw=True, display_id=True)
+        self._display.update({"text/plain": text} if text else {}, raw=True)
 
     def keep_moving(self) -> None:
-        if not self.over.wait(DELAY_SECONDS):
+        if self.over.wait(DELAY_SECONDS):
+            return
+        self._show(self._text())
+        while not self.over.wait(_TICK_SECONDS):
             self._show(self._text())
-            while not self.over.wait(_TICK_SECONDS):
-                self._show(self._text())
-            self._show("")
+        self._show("")
 
 
 _line: ContextVar[_Line | None] = ContextVar("line", default=None)
 
 
-def _in_worker() -> bool:
-    joblib = sys.modules.get("joblib")
-    return joblib is not None and bool(joblib.parallel.get_active_backend()[0].nesting_level)
-
-
 @contextmanager
 def working(label: str, show: bool = True) -> Iterator[_Line]:
     """Keep a line up while this runs, unless an outer call does. It is a decorator too."""
-    if (line := _line.get()) is not None:
-        yield line
+    outer = _line.get()
+    if outer is not None:
+        yield outer
         return
     line = _Line(label)
     ticker = threading.Thread(target=copy_context().run, args=[line.keep_moving], daemon=True)
@@ -98,12 +129,13 @@ def working(label: str, show: bool = True) -> Iterator[_Line]:
 def progress(
     steps: Iterable[T], label: str, unit: str, total: int | None = None
 ) -> Iterator[Iterable[T]]:
-    """Yield `steps`, wrapped so that iterating over them moves the bar. The outermost ones do."""
+    """Yield `steps`, wrapped so that iterating moves the bar. Nested steps are not counted."""
     with working(label) as line:
         if line.steps is not None:
             yield steps
             return
-        total = len(steps) if isinstance(steps, Sized) else total
+        if isinstance(steps, Sized):
+            total = len(steps)
         line.steps = _Steps(label, unit, total, time.monotonic())
         try:
             yield line.steps.counting(steps)
@@ -111,9 +143,17 @@ def progress(
             line.steps = None
 
 
-def in_parallel(tasks: Any, count: int, n_jobs: int | None, label: str, unit: str) -> list[Any]:
-    """The results of this many of joblib's delayed calls, in order, under a bar."""
+def in_parallel(
+    tasks: Iterable[Task[T]], count: int, n_jobs: int | None, label: str, unit: str
+) -> list[T]:
+    """Run `count` of joblib's delayed calls under a bar, and return their results in order."""
     from joblib import Parallel
 
-    with progress(Parallel(n_jobs, return_as="generator")(tasks), label, unit, count) as done:
-        return list(done)
+    try:
+        parallel = Parallel(n_jobs, return_as="generator")
+    except ValueError:
+        # Some backends, such as "multiprocessing", return all results at once. They get a clock.
+        with working(label):
+            return Parallel(n_jobs)(tasks)
+    with progress(parallel(tasks), label, unit, count) as results:
+        return list(results)
