@@ -81,7 +81,8 @@ def test_refits_and_redraws_leave_nothing_behind():
 
     def memory_after(rounds):
         for i in range(rounds):
-            assert ew.compile(model.set_params(budget=1 + i % 9).fit(X, y)).sdd.size() >= 0
+            circuit = ew.compile(model.set_params(budget=1 + i % 9).fit(X, y))
+            assert circuit.sdd.global_model_count() == circuit.count()
             ew.WeightBars(model).close()
             view.row = i % 100
             view.draw({0: i % 2})
@@ -132,7 +133,8 @@ def test_a_column_with_no_common_category_still_fits():
 def test_a_network_interrupted_while_it_ranks_is_kept(monkeypatch):
     whole = ew.ExpDNNClassifier(random_state=0).fit(X, y)
     monkeypatch.setattr("expwidgets.estimators.expdnn.fitting.shifts", interrupted)
-    with pytest.warns(UserWarning, match="interrupted"):
-        net = ew.ExpDNNClassifier(random_state=0).fit(X, y)
+    net = ew.ExpDNNClassifier(random_state=0)
+    with pytest.raises(KeyboardInterrupt):
+        net.fit(X, y)
     assert np.array_equal(net.predict_proba(X), whole.predict_proba(X))
     assert (net.stopped_early_, set(net.ranking_)) == (True, set(whole.ranking_))

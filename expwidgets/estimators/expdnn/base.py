@@ -3,6 +3,8 @@
 import copy
 import warnings
 from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -10,89 +12,66 @@ import torch
 from sklearn.exceptions import ConvergenceWarning
 
 from ...analysis.weights import Weights
-from ...data.arrays import Array
+from ...data.arrays import ColumnLike, FeatureNames, Floats, Indices, Mask, TableLike
 from ...data.table import read_table
 from ...data.wording import listing
 from ...encoding.encoder import Encoder
 from ...encoding.estimator import Estimator
 from ...progress import working
-from .fitting import Evidence, Fitting
-from .frozen import FrozenNetwork, Scaling
+from .evidence import FEWEST_ROWS_TO_TELL, Evidence
+from .fitting import Fitting
+from .frozen import FrozenNetwork
+from .inputs import Bins, fit_encoder
 from .network import ExpDNN
-from .plans import check_cells, is_count
-from .rankings import ScoreCurve, per_column, per_input
+from .plans import check_cells
+from .rankings import ScoreCurve, curve_counts, per_column, per_input
+from .scaling import Scaling
 
 Watcher = Callable[[Callable[[], Weights]], None]
+"""Called after each round of training, with a function that returns the bars so far."""
+
+_PUBLISHED: dict[str, Any] = {
+    "hidden_layer_sizes": None,
+    "activations": "tanh",
+    "init": "ones",
+    "restarts": 1,
+    "epochs": 60_000,
+    "learning_rate": 0.002,
+    "batch_size": None,
+    "sparsity": 0.0,
+    "alpha": 0.0,
+    "early_stopping": False,
+    "scale": False,
+    "drop": False,
+}
+_CANNOT_TELL = f"On fewer than {FEWEST_ROWS_TO_TELL} rows it cannot tell signal from noise."
+
+
+@dataclass(frozen=True, eq=False)
+class Target:
+    values: torch.Tensor
+    """Class indices (rows,), or scaled numbers (rows, outputs)."""
+    outputs: int
+    attributes: dict[str, Any]
+    """The fitted attributes that turn the network's outputs into predictions."""
 
 
 class ExpDNNEstimator(Estimator):
-    """A network whose first layer gives each input one weight, and which ranks and selects by them.
-
-    Parameters
-    ----------
-    hidden_layer_sizes : "auto", sequence of int, or None
-        None is the paper's three layers, each as wide as the input.
-    activations : str or sequence of str
-        "linear", "tanh", "relu" or "sigmoid", for each hidden layer. A single name is for all
-        but the first, which is then linear, as in the paper.
-    max_features : int or None
-        The most features to keep.
-    sparsity, alpha : float
-        The strength of the penalty that drops inputs, and of weight decay, as multiples of
-        strengths that suit the data. 0 turns one off.
-    restarts : int
-        How many networks search at once. The best is kept.
-    init : "random" or "ones"
-        How the first hidden layer starts. The paper has ones.
-    epochs : int or None
-        The most passes over the rows. None suits the data.
-    learning_rate : float
-    batch_size : "auto", int or None
-        None takes all rows in each step.
-    early_stopping : bool
-        Search and refit, and stop when the loss levels off: from 80 rows on, that of a fifth held
-        out. Otherwise, train on all rows for all the epochs.
-    scale : bool
-        Standardise the inputs, and a regressor's targets, inside the model.
-    bins : int, dict or None
-        Cut each number and date into this many ranges, or at a dict's thresholds, and train on
-        those. A classifier can then be compiled and explained. None leaves them whole.
-    categorical, groups, unknown, drop
-        How columns become inputs. See `Encoder`.
-    device : str or torch.device
-        Where to train. The fitted model is on the CPU.
-    random_state : int, RandomState or None
-    progress : bool
-        Show a bar once a fit has run for a second.
-
-    Attributes
-    ----------
-    feature_importances_, importance_spread_ : array (columns,)
-        How far shuffling each column moves the predictions, as shares that sum to 1, and their
-        deviation over the restarts. All 0 unless `learned_`.
-    ranking_ : list
-        The names of the columns kept, the most important first. Empty unless `learned_`.
-    support_ : bool array (columns,)
-        The columns that the network uses. The others have a weight of exactly zero.
-    learned_ : bool
-        Whether the network does clearly better than a constant. `evidence_` has the losses.
-    stopped_early_ : bool
-        Whether training was interrupted.
-    weights_ : array (inputs,)
-        The explainable layer, as the paper ranks it. `encoder_` names the inputs.
-    module_ : torch.nn.Module
-        Takes rows after `scaling_`, and returns outputs before any sigmoid or softmax.
-    loss_curve_ : array
-        The mean training loss of each 25 steps.
-    """
+    """The base of `ExpDNNClassifier` and `ExpDNNRegressor`, which document the parameters."""
 
     module_: ExpDNN
     scaling_: Scaling
     encoder_: Encoder
     evidence_: Evidence
     _saved: ClassVar[tuple[str, ...]] = (
-        *("encoder_", "module_", "scaling_", "loss_curve_", "evidence_", "stopped_early_"),
-        *("feature_importances_", "importance_spread_"),
+        "encoder_",
+        "module_",
+        "scaling_",
+        "loss_curve_",
+        "evidence_",
+        "stopped_early_",
+        "feature_importances_",
+        "importance_spread_",
     )
 
     def __init__(
@@ -110,112 +89,189 @@ class ExpDNNEstimator(Estimator):
         batch_size: int | str | None = "auto",
         early_stopping: bool = True,
         scale: bool = True,
-        bins: Any = None,
-        categorical: Any = (),
-        groups: Mapping[Hashable, Any] | None = None,
+        bins: Bins = None,
+        categorical: FeatureNames = (),
+        groups: Mapping[Hashable, Sequence[Hashable]] | None = None,
         unknown: str = "error",
         drop: bool = True,
-        device: Any = "cpu",
-        random_state: Any = None,
+        device: str | torch.device = "cpu",
+        random_state: int | np.random.RandomState | None = None,
         progress: bool = True,
     ) -> None:
         self._store(locals())
 
     @classmethod
     def as_published(cls, **overrides: Any) -> Self:
-        """The paper's recipe: layers n-n-n, 60,000 epochs, raw inputs. Keywords override it."""
-        recipe: dict[str, Any] = {
-            **{"hidden_layer_sizes": None, "activations": "tanh", "init": "ones", "restarts": 1},
-            **{"epochs": 60_000, "learning_rate": 0.002, "batch_size": None},
-            **dict.fromkeys(["sparsity", "alpha"], 0.0),
-            **dict.fromkeys(["early_stopping", "scale", "drop"], False),
-        }
-        return cls(**recipe | overrides)
+        """Build an estimator with the paper's recipe: layers n-n-n, 60,000 epochs, raw inputs.
 
-    def _encoder(self, X: Any, y: Any) -> Encoder:
-        thresholds = self.bins
-        if not (thresholds is None or isinstance(thresholds, Mapping)):
-            if not is_count(thresholds, 2):
-                raise ValueError(f"bins must be 2 or more, or a dict of thresholds: {self.bins!r}.")
-            thresholds -= 1
-        encoder = Encoder(thresholds, self.categorical, self.groups, self.unknown, self.drop)
-        encoder.fit(X, y)
-        if not encoder.outputs_:
-            rows = len(read_table(X))
-            raise ValueError(f"X has no column to learn from in {rows} sample(s): {encoder.notes_}")
-        return encoder
+        Parameters
+        ----------
+        **overrides
+            Parameters that replace the paper's.
 
-    def _target(self, X: Any, y: Any, rows: int) -> tuple[torch.Tensor, int, dict[str, Any]]:
-        """The target to train on, the number of outputs, and the attributes that describe them."""
-        raise NotImplementedError
+        Returns
+        -------
+        estimator
+            Not yet fitted.
 
-    def _fitting(self, encoder: Encoder, X: Any, y: Any) -> tuple[Fitting, dict[str, Any]]:
-        check_cells(len(read_table(X)), len(encoder.outputs_))
-        rows = encoder.variables(X)
-        target, outputs, attributes = self._target(X, y, len(rows))
-        return Fitting(self, encoder, rows, target, outputs), attributes
+        Examples
+        --------
+        >>> import expwidgets as ew
+        >>> net = ew.ExpDNNClassifier.as_published(epochs=3000)
+        >>> net.epochs, net.activations
+        (3000, 'tanh')
+        """
+        return cls(**_PUBLISHED | overrides)
 
-    def fit(self, X: Any, y: Any) -> Self:
-        """Train. An interrupt keeps what has been learned so far, and sets `stopped_early_`."""
+    def fit(self, X: TableLike, y: ColumnLike) -> Self:
+        """Train the network, and rank the columns.
+
+        Parameters
+        ----------
+        X : frame, array or images
+            The training rows. They need no scaling or encoding.
+        y : array-like
+            Each row's label, or for a regressor its number or numbers.
+
+        Returns
+        -------
+        self
+
+        Raises
+        ------
+        KeyboardInterrupt
+            On an interrupt. If training had begun, the estimator holds the network as far as it
+            got, and `stopped_early_` is True.
+
+        Examples
+        --------
+        >>> import expwidgets as ew
+        >>> X, y = ew.datasets.expdnn_case("3")
+        >>> ew.ExpDNNClassifier(epochs=60, random_state=0).fit(X, y).learned_
+        True
+        """
         with working("Fitting", self.progress):
-            return self._fit(X, y, None)
-
-    def _fit(self, X: Any, y: Any, watcher: Watcher | None) -> Self:
-        fitting, attributes = self._fitting(self._encoder(X, y), X, y)
-        finished = fitting.train(watcher and (lambda: watcher(fitting.so_far)))
-        best, good, evidence = fitting.verdict()
-        try:
-            shares = fitting.importances(best, good)
-        except KeyboardInterrupt:
-            shares, finished = fitting.pulls(best)[good.cpu().numpy()], False
-        shares, module = shares * evidence.learned, fitting.module(best)
-        self.__dict__ = {**vars(self), **attributes}
-        self.encoder_, self.scaling_, self.module_ = fitting.encoder, fitting.scaling, module
-        self.feature_importances_ = shares.mean(axis=0) / (shares.mean(axis=0).sum() or 1)
-        self.importance_spread_, self.loss_curve_ = shares.std(axis=0), np.array(fitting.run.losses)
-        self.schema_, self.evidence_ = self.encoder_.schema_, evidence
-        self.stopped_early_ = not finished
-        if not finished:
-            note = "training was interrupted, so the model is as far as it got."
-            warnings.warn(note, stacklevel=3)
-        elif not evidence.learned and self.epochs != 0:
-            note = f"the network has learned nothing that ranks its inputs: it has {evidence}."
-            warnings.warn(note, ConvergenceWarning, stacklevel=3)
+            self._fit(X, y, None)
+        if self.stopped_early_:
+            raise KeyboardInterrupt("the estimator holds the network as far as training got.")
         return self
 
+    def _fit(self, X: TableLike, y: ColumnLike, watcher: Watcher | None) -> Self:
+        """Fit. An interrupt during training only sets `stopped_early_`, as `watch` needs."""
+        encoder = Encoder(None, self.categorical, self.groups, self.unknown, self.drop)
+        fitting, target = self._prepare(fit_encoder(encoder, self.bins, X, y), X, y)
+        finished = fitting.train(partial(watcher, fitting.so_far) if watcher else None)
+        verdict = fitting.verdict()
+        try:
+            shares = fitting.importances(verdict)
+        except KeyboardInterrupt:
+            shares = fitting.quick_importances(verdict.best)[verdict.good.cpu().numpy()]
+            finished = False
+        if verdict.evidence.learned is False:
+            shares = np.zeros_like(shares)
+        importances = shares.mean(axis=0)
+        fitted = {
+            **target.attributes,
+            "encoder_": encoder,
+            "schema_": encoder.schema_,
+            "scaling_": fitting.scaling,
+            "module_": fitting.module(verdict.best),
+            "feature_importances_": importances / (importances.sum() or 1),
+            "importance_spread_": shares.std(axis=0),
+            "loss_curve_": np.array(fitting.run.losses),
+            "evidence_": verdict.evidence,
+            "stopped_early_": not finished,
+        }
+        self._round_scalings(fitted)
+        # One update sets them all, so that a failure leaves the earlier model whole.
+        vars(self).update(fitted)
+        if finished and self.epochs != 0:
+            self._warn_unless_learned()
+        return self
+
+    def _target(self, X: TableLike, y: ColumnLike, rows: int) -> Target:
+        raise NotImplementedError
+
+    def _prepare(self, encoder: Encoder, X: TableLike, y: ColumnLike) -> tuple[Fitting, Target]:
+        check_cells(len(read_table(X)), len(encoder.outputs_))
+        rows = encoder.variables(X)
+        target = self._target(X, y, len(rows))
+        return Fitting(self, encoder, rows, target.values, target.outputs), target
+
+    def _round_scalings(self, fitted: dict[str, Any]) -> None:
+        """Round the scalings among these attributes, and let the weights make up the difference."""
+        exact = fitted["scaling_"]
+        fitted["scaling_"] = exact.rounded()
+        fitted["module_"].absorb_before(*fitted["scaling_"].conversion_to(exact))
+
+    def _warn_unless_learned(self) -> None:
+        if self.learned_ is None:
+            message = f"the network fits its rows, but may have memorised them. {_CANNOT_TELL}"
+            warnings.warn(message, stacklevel=4)
+        elif not self.learned_:
+            message = "the network has learned nothing that ranks its inputs"
+            warnings.warn(f"{message}: it has {self.evidence_}.", ConvergenceWarning, stacklevel=4)
+
+    def score_curve(
+        self,
+        X: TableLike,
+        y: ColumnLike,
+        test: tuple[TableLike, ColumnLike],
+        counts: Sequence[int] | None = None,
+    ) -> ScoreCurve:
+        """Train again on the top 1, 2, 3, ... columns, and score each network.
+
+        Parameters
+        ----------
+        X, y
+            The rows to train on, and their targets.
+        test : (X, y)
+            The rows to score on, and their targets.
+        counts : sequence of int, optional
+            How many leading columns each network gets, at most all of `ranking_`. The default is
+            every count up to 16 columns, and about 12 counts for more.
+
+        Returns
+        -------
+        ScoreCurve
+            It prints as a table. `enough` has the fewest columns that score nearly the best.
+
+        Examples
+        --------
+        >>> import expwidgets as ew
+        >>> X = [[a, b] for a in range(10) for b in range(10)]
+        >>> y = [3 * a + b for a, b in X]
+        >>> net = ew.ExpDNNRegressor(epochs=150, random_state=0).fit(X, y)
+        >>> net.score_curve(X, y, test=(X, y)).scores.round(1).tolist()
+        [0.9, 1.0]
+        """
+        if self.learned_ is False:
+            raise ValueError("the network has learned nothing, so it has no ranking to follow.")
+        ranking = self._ranking
+        sizes = curve_counts(counts, len(ranking))
+        scores = []
+        with working("Fitting", self.progress):
+            fitting, target = self._prepare(self.encoder_, X, y)
+            trial = copy.copy(self)
+            vars(trial).update(target.attributes, scaling_=fitting.scaling)
+            for module in fitting.on_features([ranking[:size] for size in sizes]):
+                trial.module_ = module
+                scores.append(trial.score(*test))
+        metric = "accuracy" if hasattr(self, "classes_") else "R²"
+        return ScoreCurve(sizes, np.array(scores), tuple(self.ranking_), metric)
+
     @property
-    def _ranking(self) -> Array:
+    def _ranking(self) -> Indices:
         """The positions of the columns kept, the most important first."""
         order = np.argsort(-self.feature_importances_, kind="stable")
         return order[self.support_[order]]
 
     @property
     def ranking_(self) -> list[Hashable]:
-        self._require_fit()
-        return [self.schema_.names[i] for i in self._ranking] if self.learned_ else []
-
-    def score_curve(
-        self, X: Any, y: Any, test: tuple[Any, Any], counts: Sequence[int] | None = None
-    ) -> ScoreCurve:
-        """Train again on the top 1, 2, 3, ... features of `X`, and score each on `test=(X, y)`."""
-        self._require_fit()
-        if not self.learned_:
-            raise ValueError("the network has learned nothing, so it has no ranking to follow.")
-        ranking = self._ranking
-        usual = np.geomspace(1, len(ranking), 12).round() if len(ranking) > 16 else range(1, 17)
-        sizes = np.unique(np.clip(usual if counts is None else counts, 1, len(ranking))).astype(int)
-        trial = copy.copy(self)
-        scores = []
-        with working("Fitting", self.progress):
-            fitting, attributes = self._fitting(self.encoder_, X, y)
-            trial.__dict__ = {**vars(self), **attributes, "scaling_": fitting.scaling}
-            for trial.module_ in fitting.on_features([ranking[:size] for size in sizes]):
-                scores.append(trial.score(*test))
-        metric = "accuracy" if hasattr(self, "classes_") else "R²"
-        return ScoreCurve(sizes, np.array(scores), tuple(self.ranking_), metric)
-
-    def _restore(self) -> None:
-        self.schema_ = self.encoder_.schema_
+        """The names of the columns kept, the most important first."""
+        if self.learned_ is False:
+            return []
+        return [self.schema_.names[position] for position in self._ranking]
 
     @property
     def notes_(self) -> dict[Hashable, str]:
@@ -224,51 +280,66 @@ class ExpDNNEstimator(Estimator):
         return self.encoder_.notes_
 
     @property
-    def learned_(self) -> bool:
+    def learned_(self) -> bool | None:
+        """Whether the network clearly beats a constant. None if the rows are too few to tell."""
         self._require_fit()
         return self.evidence_.learned
 
     @property
-    def weights_(self) -> Array:
+    def weights_(self) -> Floats:
+        """The explainable layer's weight for each input."""
         self._require_fit()
         return self.module_.explainable.weight.detach().cpu().double().numpy()
 
     @property
-    def support_(self) -> Array:
+    def support_(self) -> Mask:
+        """Which columns the network uses."""
         used = self.weights_ != 0
         columns = [column for column, _ in self.encoder_.outputs_]
         return np.bincount(columns, used, self.n_features_in_) > 0
 
-    def _weights(self) -> dict[str, Weights]:
-        """Each measure of the inputs, the one to show first coming first."""
-        self._require_fit()
-        warning = "Training was interrupted. " * self.stopped_early_
-        if not self.learned_:
-            warning += "The network has learned nothing, so there is no ranking to trust."
-        shared: dict[str, Any] = {"losses": self.loss_curve_, "warning": warning}
-        shared["trusted"] = self.learned_
-        ranked = per_column(
-            self.encoder_, self.feature_importances_, self.importance_spread_, **shared
-        )
-        measures = [
-            ("importance", ranked),
-            ("weight", per_input(self.encoder_, self.weights_, **shared)),
-        ]
-        return dict(measures if self.sparsity else measures[::-1])
+    def _restore(self) -> None:
+        self.schema_ = self.encoder_.schema_
 
-    def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
+    def _caveat(self) -> str:
+        """Why not to rely on the ranking, or an empty string."""
+        sentences = []
+        if self.stopped_early_:
+            sentences.append("Training was interrupted.")
+        if self.learned_ is None:
+            sentences.append(_CANNOT_TELL)
+        elif not self.learned_:
+            sentences.append("The network has learned nothing, so there is no ranking to trust.")
+        return " ".join(sentences)
+
+    def _weights(self) -> dict[str, Weights]:
+        """The two measures of the inputs. A view opens on the first."""
+        trusted = self.learned_ is not False
+        warning = self._caveat()
+        if warning and trusted:
+            warning += " "  # A view writes the ranking after it.
+        details = {"losses": self.loss_curve_, "warning": warning, "trusted": trusted}
+        weights = per_input(self.encoder_, self.weights_, **details)
+        importances = per_column(
+            self.encoder_, self.feature_importances_, self.importance_spread_, **details
+        )
+        if self.sparsity:
+            return {"importance": importances, "weight": weights}
+        return {"weight": weights, "importance": importances}
+
+    def _repr_mimebundle_(self, **_: object) -> dict[str, str]:
         lines = [repr(self)]
         if hasattr(self, "schema_"):
             # In the columns' order, since that of close importances can differ between machines.
-            kept = [self.schema_.names[i] for i in np.flatnonzero(self.support_)]
+            kept = [self.schema_.names[position] for position in np.flatnonzero(self.support_)]
             names = listing(kept, 20) if len(kept) <= 20 else "see ranking_"
             summary = f"Keeps {len(kept):,} of {self.n_features_in_:,} columns: {names}"
-            lines.append(self._weights()["weight"].warning or summary)
+            lines.append(self._caveat() or summary)
         return {"text/plain": "\n".join(lines)}
 
     def _frozen(self) -> FrozenNetwork:
         self._require_fit()
         return FrozenNetwork(self.module_, self.scaling_)
 
-    def _rows(self, X: Any) -> Array:
+    def _rows(self, X: TableLike) -> Floats | Mask:
         return self.encoder_.variables(self._aligned(X))

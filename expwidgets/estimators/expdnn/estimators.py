@@ -6,77 +6,228 @@ import numpy as np
 import torch
 from scipy.special import softmax
 from sklearn.base import ClassifierMixin, RegressorMixin
+from sklearn.utils import Tags
 
-from ...data.arrays import Array
+from ...data.arrays import ColumnLike, Floats, Labels, TableLike
 from ...data.columns import column_of_array
 from ...data.wording import listing
-from ...encoding.targets import check_target, read_labels, refuse_gaps
-from .base import ExpDNNEstimator
-from .frozen import NetworkDecision, Scaling
+from ...encoding.targets import check_target, known_labels, read_labels, refuse_gaps
+from .base import ExpDNNEstimator, Target
+from .docstrings import with_shared_sections
+from .frozen import NetworkDecision
+from .scaling import Scaling
 
 
+@with_shared_sections
 class ExpDNNClassifier(ClassifierMixin, ExpDNNEstimator):
-    __doc__ = ExpDNNEstimator.__doc__
+    """A classifying network that gives each input one weight, and ranks and selects the inputs.
+
+    {shared}
+    classes_ : array
+        The labels, sorted.
+
+    Examples
+    --------
+    >>> import expwidgets as ew
+    >>> X = [[a, b, c] for a in (0, 1) for b in (0, 1) for c in (0, 1)] * 20
+    >>> y = [a != c for a, b, c in X]
+    >>> net = ew.ExpDNNClassifier(epochs=300, random_state=0).fit(X, y)
+    >>> net.feature_importances_.round(1).tolist()
+    [0.5, 0.0, 0.5]
+    """
+
     _saved = (*ExpDNNEstimator._saved, "classes_")
-    classes_: Array
+    classes_: Labels
 
-    def _target(self, X: Any, y: Any, rows: int) -> tuple[torch.Tensor, int, dict[str, Any]]:
-        classes, positions = read_labels(X, y, rows)
+    def _target(self, X: TableLike, y: ColumnLike, rows: int) -> Target:
+        classes, class_indices = read_labels(X, y, rows)
         outputs = 1 if len(classes) == 2 else len(classes)
-        return torch.from_numpy(positions), outputs, {"classes_": classes}
+        return Target(torch.from_numpy(class_indices), outputs, {"classes_": classes})
 
-    def predict(self, X: Any) -> Array:
-        positions = self._frozen().class_scores(self._rows(X)).argmax(axis=1)
-        return self.classes_[positions]
+    def predict(self, X: TableLike) -> Labels:
+        """Predict each row's class.
 
-    def predict_proba(self, X: Any) -> Array:
+        Parameters
+        ----------
+        X : frame, array or images
+            Rows with the columns that `fit` had.
+
+        Returns
+        -------
+        array (rows,)
+            One of `classes_` for each row.
+
+        Examples
+        --------
+        >>> import expwidgets as ew
+        >>> X, y = ew.datasets.expdnn_case("3")
+        >>> net = ew.ExpDNNClassifier(epochs=60, random_state=0).fit(X, y)
+        >>> net.predict(X[[0, 100]]).tolist()
+        ['setosa', 'virginica']
+        """
+        class_indices = self._frozen().class_scores(self._rows(X)).argmax(axis=1)
+        return self.classes_[class_indices]
+
+    def predict_proba(self, X: TableLike) -> Floats:
+        """Estimate the probability of each class.
+
+        Parameters
+        ----------
+        X : frame, array or images
+            Rows with the columns that `fit` had.
+
+        Returns
+        -------
+        array (rows, classes)
+            In the order of `classes_`. Each row sums to 1.
+
+        Examples
+        --------
+        >>> import expwidgets as ew
+        >>> X, y = ew.datasets.expdnn_case("3")
+        >>> net = ew.ExpDNNClassifier(epochs=60, random_state=0).fit(X, y)
+        >>> net.predict_proba(X[:1]).round().tolist()
+        [[1.0, 0.0, 0.0]]
+        """
         return softmax(self._frozen().class_scores(self._rows(X)), axis=1)
 
-    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
-        return super().score(*self._paired(X, y), sample_weight=sample_weight)
+    def score(self, X: TableLike, y: ColumnLike, sample_weight: ColumnLike = None) -> float:
+        """Measure the accuracy on these rows.
+
+        Parameters
+        ----------
+        X : frame, array or images
+            Rows with the columns that `fit` had.
+        y : array-like
+            Their true labels. Labels that the model does not know are refused.
+        sample_weight : array-like, optional
+            How much each row counts.
+
+        Returns
+        -------
+        float
+            The share of the rows that are predicted correctly.
+
+        Examples
+        --------
+        >>> import expwidgets as ew
+        >>> X, y = ew.datasets.expdnn_case("3")
+        >>> net = ew.ExpDNNClassifier(epochs=60, random_state=0).fit(X, y)
+        >>> net.score(X[:10], y[:10])
+        1.0
+        """
+        table = self._aligned(X)
+        labels = known_labels(X, y, len(table), self.classes_.tolist())
+        return super().score(table, labels, sample_weight=sample_weight)
 
     def _decision(self) -> NetworkDecision:
         network = self._frozen()
-        if continuous := self.encoder_.continuous_:
-            where = (
-                "grey levels"
-                if self.schema_.image_shape
-                else f"numbers in column {listing(continuous)}"
-            )
-            raise ValueError(
-                "circuits and reasons need 0/1 inputs or categories, but this network has "
-                f"{where}. Fit it with bins, and few enough "
-                "features to compile, such as bins=4, max_features=8."
-            )
-        return NetworkDecision(network, self.encoder_.domain_, self.classes_)
+        continuous = self.encoder_.continuous_
+        if not continuous:
+            return NetworkDecision(network, self.encoder_.domain_, self.classes_)
+        if self.schema_.image_shape:
+            found, bins = "grey levels", 2
+        else:
+            found, bins = f"numbers in column {listing(continuous)}", 4
+        raise ValueError(
+            f"circuits and reasons need 0/1 inputs or categories, but this network has {found}. "
+            f"Fit it with bins, and few enough features to compile, such as bins={bins}, "
+            "max_features=8."
+        )
 
 
+@with_shared_sections
 class ExpDNNRegressor(RegressorMixin, ExpDNNEstimator):
-    __doc__ = ExpDNNEstimator.__doc__
+    """A regression network that gives each input one weight, and ranks and selects the inputs.
+
+    {shared}
+    target_scaling_ : Scaling
+        A prediction is the output of `module_` times its `spread`, plus its `center`.
+
+    Examples
+    --------
+    >>> import expwidgets as ew
+    >>> X = [[a, b] for a in range(10) for b in range(10)]
+    >>> y = [a + 3 * b for a, b in X]
+    >>> ew.ExpDNNRegressor(epochs=150, random_state=0).fit(X, y).ranking_
+    ['x1', 'x0']
+    """
+
     _saved = (*ExpDNNEstimator._saved, "target_scaling_", "_target_shape")
     target_scaling_: Scaling
     _target_shape: tuple[int, ...]
 
-    def _target(self, X: Any, y: Any, rows: int) -> tuple[torch.Tensor, int, dict[str, Any]]:
+    def _target(self, X: TableLike, y: ColumnLike, rows: int) -> Target:
         check_target(X, y, rows)
         given = np.asarray(y)
         columns = [column_of_array("y", cells) for cells in given.reshape(rows, -1).T]
         targets = np.column_stack([column.expect("number") for column in columns])
-        if (gaps := (targets != targets).any(axis=1)).any():
+        gaps = np.isnan(targets).any(axis=1)
+        if gaps.any():
             refuse_gaps(X, gaps, "value (NaN)")
         scaling = Scaling.of(targets, self.scale)
         attributes = {"target_scaling_": scaling, "_target_shape": given.shape[1:]}
-        return scaling.apply(targets).float(), targets.shape[1], attributes
+        return Target(scaling.apply(targets).float(), targets.shape[1], attributes)
 
-    def predict(self, X: Any) -> Array:
+    def _round_scalings(self, fitted: dict[str, Any]) -> None:
+        super()._round_scalings(fitted)
+        exact = fitted["target_scaling_"]
+        fitted["target_scaling_"] = exact.rounded()
+        fitted["module_"].absorb_after(*exact.conversion_to(fitted["target_scaling_"]))
+
+    def predict(self, X: TableLike) -> Floats:
+        """Predict each row's target.
+
+        Parameters
+        ----------
+        X : frame, array or images
+            Rows with the columns that `fit` had.
+
+        Returns
+        -------
+        array (rows,) or (rows, outputs)
+            In the shape and the units of the training targets.
+
+        Examples
+        --------
+        >>> import expwidgets as ew
+        >>> X, y = [[0], [1]] * 50, [10, 20] * 50
+        >>> net = ew.ExpDNNRegressor(epochs=100, random_state=0).fit(X, y)
+        >>> net.predict([[1], [0]]).round().tolist()
+        [20.0, 10.0]
+        """
         outputs = self._frozen().outputs(self._rows(X))
         targets = outputs * self.target_scaling_.spread + self.target_scaling_.center
         return targets.reshape(len(targets), *self._target_shape)
 
-    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+    def score(self, X: TableLike, y: ColumnLike, sample_weight: ColumnLike = None) -> float:
+        """Measure R² on these rows.
+
+        Parameters
+        ----------
+        X : frame, array or images
+            Rows with the columns that `fit` had.
+        y : array-like
+            Their true targets.
+        sample_weight : array-like, optional
+            How much each row counts.
+
+        Returns
+        -------
+        float
+            1 for perfect predictions, and 0 for those of the targets' mean.
+
+        Examples
+        --------
+        >>> import expwidgets as ew
+        >>> X, y = [[0], [1]] * 50, [10, 20] * 50
+        >>> net = ew.ExpDNNRegressor(epochs=100, random_state=0).fit(X, y)
+        >>> round(net.score(X, y), 1)
+        1.0
+        """
         return super().score(*self._paired(X, y), sample_weight=sample_weight)
 
-    def __sklearn_tags__(self) -> Any:
+    def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.target_tags.multi_output = True
         return tags

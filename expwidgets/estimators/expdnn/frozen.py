@@ -2,15 +2,16 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from ...data.arrays import Array
+from ...data.arrays import Codes, Floats, Indices, Labels, Mask
 from ...data.domain import Domain
 from .network import ExpDNN, forward, threads_for
+from .scaling import Scaling
 
 
 def _affine_in_order(weight: Tensor, bias: Tensor, x: Tensor) -> Tensor:
@@ -19,46 +20,6 @@ def _affine_in_order(weight: Tensor, bias: Tensor, x: Tensor) -> Tensor:
     for column, row in zip(weight.T, x, strict=True):
         total = total + column[:, None] * row
     return total
-
-
-@dataclass(frozen=True, eq=False)
-class Scaling:
-    """The shift and the divisor that bring each column to the size that a network trains on."""
-
-    center: Array
-    spread: Array
-    fences: Array
-    """The lowest and the highest number that each column is cut to first: (2, columns)."""
-
-    @staticmethod
-    def of(columns: Array, enabled: bool, fenced: bool = False) -> "Scaling":
-        """To mean 0 and standard deviation 1. A constant column becomes 0.
-
-        If `fenced`, a few cells far outside the rest are pulled in, or they would flatten it.
-        """
-        if (width := max(1, 2**21 // len(columns))) < columns.shape[1]:
-            starts = range(0, columns.shape[1], width)
-            parts = [Scaling.of(columns[:, i : i + width], enabled, fenced) for i in starts]
-            return Scaling(*map(np.hstack, zip(*map(astuple, parts), strict=True)))
-        fences = np.tile([[-np.inf], [np.inf]], columns.shape[1])
-        if enabled and fenced and len(columns) >= 20 and columns.dtype != bool:
-            few = 1 + len(columns) // 100
-            low, high = np.partition(columns, [few, -1 - few], axis=0)[[few, -1 - few]]
-            near = np.array([2 * low - high, 2 * high - low])
-            beyond = np.array([columns.min(axis=0) < near[0], columns.max(axis=0) > near[1]])
-            fences = np.where(beyond & (low < high), near, fences)
-            columns = columns.clip(*fences)
-        if not enabled:
-            return Scaling(np.zeros(columns.shape[1]), np.ones(columns.shape[1]), fences)
-        varies = columns.max(axis=0) != columns.min(axis=0)
-        center = np.where(varies, columns.mean(axis=0, dtype=np.float64), columns[0])
-        spread = np.where(varies, columns.std(axis=0, dtype=np.float64), 1)
-        # A rare 0/1 input would otherwise be huge wherever it is on.
-        is_bit = ((columns == 0) | (columns == 1)).all(axis=0)
-        return Scaling(center, np.where(is_bit, 0.5, spread), fences)
-
-    def apply(self, columns: Array) -> Tensor:
-        return torch.from_numpy((np.clip(columns, *self.fences) - self.center) / self.spread)
 
 
 class FrozenNetwork:
@@ -73,30 +34,31 @@ class FrozenNetwork:
         self._scaling = Scaling(
             scaling.center[self.used], scaling.spread[self.used], scaling.fences[:, self.used]
         )
-        self._block_rows = math.ceil(2**17 / max(max(own.shape) for own in self._tensors))
+        widest = max(max(tensor.shape) for tensor in self._tensors)
+        self._block_rows = math.ceil(2**17 / widest)
 
-    def _blocks(self, rows: Array, run: Callable[[Tensor], Tensor]) -> Array:
+    def _blocks(self, rows: Floats | Mask, run: Callable[[Tensor], Tensor]) -> Floats:
         blocks = np.split(rows, range(self._block_rows, len(rows), self._block_rows))
         inputs = (self._scaling.apply(block.take(self.used, axis=1)).T for block in blocks)
-        with threads_for(len(blocks[0]) * sum(own.numel() for own in self._tensors)):
+        with threads_for(len(blocks[0]) * sum(tensor.numel() for tensor in self._tensors)):
             outputs = np.concatenate([run(x).numpy() for x in inputs], axis=1).T
         if not np.isfinite(outputs).all():
             raise ValueError("the network's output overflowed. X or its weights are too large.")
         return outputs
 
-    def outputs(self, rows: Array) -> Array:
+    def outputs(self, rows: Floats | Mask) -> Floats:
         return self._blocks(rows, lambda x: forward(self._tensors, self._activations, x))
 
-    def class_scores(self, rows: Array) -> Array:
+    def class_scores(self, rows: Floats | Mask) -> Floats:
         """One logit per class. Near-ties are settled in a fixed order, whatever the batch."""
 
         def run(x: Tensor) -> Tensor:
             scores = forward(self._tensors, self._activations, x)
-            lead = (
-                scores[0].abs()
-                if len(scores) == 1
-                else -scores.topk(2, dim=0).values.diff(dim=0)[0]
-            )
+            if len(scores) == 1:
+                lead = scores[0].abs()
+            else:
+                highest, second = scores.topk(2, dim=0).values
+                lead = highest - second
             # A million times what float64 loses on numbers of these sizes.
             close = lead < 1e-8 * (1 + x.abs().sum(dim=0) + scores.abs().sum(dim=0))
             if close.any():
@@ -114,12 +76,12 @@ class NetworkDecision:
 
     network: FrozenNetwork
     domain: Domain
-    classes: Array
+    classes: Labels
 
     @property
-    def support(self) -> Array:
+    def support(self) -> Indices:
         """The features that reach the network."""
         return np.unique(self.domain.owners[self.network.used])
 
-    def decide(self, codes: Array) -> Array:
+    def decide(self, codes: Codes) -> Indices:
         return self.network.class_scores(self.domain.indicators(codes)).argmax(axis=1)

@@ -1,16 +1,16 @@
 """The ExpDNN itself: one forward pass, for a single network or for a stack of restarts."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence, Sized
 from contextlib import contextmanager
 from itertools import pairwise
-from typing import Any
+from typing import Any, cast
 
 import torch
 from torch import Tensor, nn
 
 from ...analysis.weights import Weights
-from ...data.arrays import Array
+from ...data.arrays import Floats
 from ...data.table import Schema
 
 ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {
@@ -26,8 +26,10 @@ Affine = Callable[[Tensor, Tensor, Tensor], Tensor]
 
 @contextmanager
 def threads_for(multiplications: int) -> Iterator[None]:
-    """Run small work on one thread. More would only wait for each other: on a busy machine,
-    fifty times as long as the work takes."""
+    """Run small work on one thread.
+
+    More threads would only wait for each other: on a busy machine, fifty times as long as the work.
+    """
     threads = torch.get_num_threads()
     torch.set_num_threads(1 if multiplications < 100_000_000 else threads)
     try:
@@ -37,8 +39,10 @@ def threads_for(multiplications: int) -> Iterator[None]:
 
 
 def _affine(weight: Tensor, bias: Tensor, x: Tensor) -> Tensor:
-    if weight.ndim == x.ndim:
-        return (torch.addmm if x.ndim == 2 else torch.baddbmm)(bias, weight, x)
+    if weight.ndim == x.ndim == 2:
+        return torch.addmm(bias, weight, x)
+    if weight.ndim == x.ndim == 3:
+        return torch.baddbmm(bias, weight, x)
     return weight @ x + bias
 
 
@@ -47,12 +51,13 @@ def forward(
 ) -> Tensor:
     """Equations 1 to 4: (inputs, rows) to (outputs, rows), before any sigmoid or softmax.
 
-    `parameters` are the explainable weights (1, inputs), then each layer's weights and biases
-    (units, 1). All may have a leading axis of restarts, which the outputs then have too.
+    `parameters` are the gate, which holds the explainable weights (1, inputs), then each layer's
+    weights and biases (units, 1). All may have a leading axis of restarts, as the outputs then do.
     """
-    explainable, first, *rest = parameters
+    gate, first, *rest = parameters
     # Scaling the first layer's columns is scaling the inputs, and spares a gradient for the rows.
-    weights, biases = [first * explainable, *rest[1::2]], rest[::2]
+    weights = [first * gate, *rest[1::2]]
+    biases = rest[::2]
     for weight, bias, activation in zip(weights, biases, activations, strict=True):
         x = ACTIVATIONS[activation](affine(weight, bias, x))
     return x
@@ -79,10 +84,8 @@ def initial(
     for before, after in pairwise(sizes):
         bound = math.sqrt(6 / (before + after))
         weight = torch.empty(restarts, after, before, dtype=torch.float32)
-        parameters += [
-            weight.uniform_(-bound, bound, generator=generator),
-            weight.new_zeros(restarts, after, 1),
-        ]
+        parameters.append(weight.uniform_(-bound, bound, generator=generator))
+        parameters.append(weight.new_zeros(restarts, after, 1))
     if ones:
         parameters[1].fill_(1)
         parameters[2].fill_(1)
@@ -92,18 +95,56 @@ def initial(
 class ExplainableLayer(nn.Module):
     """Multiplies each input by a weight of its own, which starts at one.
 
-    Put it first in any network, and `ew.WeightBars` can show it. `features` is a count or names.
+    Put it first in any network, and `ew.WeightBars` can show it.
+
+    Parameters
+    ----------
+    features : int or sequence of str
+        The number of inputs, or their names.
+
+    Attributes
+    ----------
+    weight : torch.nn.Parameter (inputs,)
+    names : tuple of str
+
+    Examples
+    --------
+    >>> import torch
+    >>> import expwidgets as ew
+    >>> model = torch.nn.Sequential(ew.ExplainableLayer(["age", "pay"]), torch.nn.Linear(2, 1))
+    >>> model[0].names, model[0].weight.tolist()
+    (('age', 'pay'), [1.0, 1.0])
     """
 
     def __init__(self, features: int | Sequence[str]) -> None:
         super().__init__()
-        given: Any = features
-        self.names = (
-            tuple(given) if hasattr(given, "__len__") else Schema.of_shape((int(given),)).names
-        )
+        self.names: tuple[Hashable, ...]
+        if isinstance(features, Sized):
+            self.names = tuple(features)
+        else:
+            self.names = Schema.of_shape((int(features),)).names
         self.weight = nn.Parameter(torch.ones(len(self.names)))
 
     def forward(self, x: Tensor) -> Tensor:
+        """Multiply each input by its weight.
+
+        Parameters
+        ----------
+        x : Tensor (..., inputs)
+
+        Returns
+        -------
+        Tensor (..., inputs)
+
+        Examples
+        --------
+        >>> import torch
+        >>> import expwidgets as ew
+        >>> layer = ew.ExplainableLayer(2)
+        >>> layer.weight.data[1] = 0.5
+        >>> layer(torch.tensor([4.0, 4.0])).tolist()
+        [4.0, 2.0]
+        """
         return x * self.weight
 
     def _weights(self) -> dict[str, Weights]:
@@ -126,20 +167,32 @@ class ExpDNN(nn.Module):
         for weight, bias in zip(parameters[1::2], parameters[2::2], strict=True):
             # On the meta device, nn.Linear draws nothing from the user's random generator.
             layer = nn.Linear(weight.shape[1], weight.shape[0], device="meta")
-            layer.weight, layer.bias = (
-                nn.Parameter(weight.clone()),
-                nn.Parameter(bias[:, 0].clone()),
-            )
+            layer.weight = nn.Parameter(weight.clone())
+            layer.bias = nn.Parameter(bias[:, 0].clone())
             self.layers.append(layer)
 
     @property
     def tensors(self) -> list[Tensor]:
         """The parameters, as `forward` takes them."""
-        layers: Any = self.layers
-        return [
-            self.explainable.weight[None],
-            *(t for own in layers for t in (own.weight, own.bias[:, None])),
-        ]
+        tensors = [self.explainable.weight[None]]
+        for layer in cast(Sequence[nn.Linear], self.layers):
+            tensors += [layer.weight, layer.bias[:, None]]
+        return tensors
+
+    @torch.no_grad()
+    def absorb_before(self, factors: Floats, offsets: Floats) -> None:
+        """Change the first layer, so that x gives what `factors * x + offsets` gave."""
+        gate, weight, bias, *_ = self.tensors
+        bias += (weight.double() * gate) @ torch.from_numpy(offsets)[:, None]
+        weight *= torch.from_numpy(factors)
+
+    @torch.no_grad()
+    def absorb_after(self, factors: Floats, offsets: Floats) -> None:
+        """Change the last layer, so that the outputs become `factors * outputs + offsets`."""
+        *_, weight, bias = self.tensors
+        weight *= torch.from_numpy(factors)[:, None]
+        bias *= torch.from_numpy(factors)[:, None]
+        bias += torch.from_numpy(offsets)[:, None]
 
     def forward(self, x: Tensor) -> Tensor:
         outputs = forward(self.tensors, self.activations, x.reshape(-1, x.shape[-1]).T)
@@ -150,5 +203,5 @@ class ExpDNN(nn.Module):
         return {"parameters": arrays, "activations": self.activations}
 
     @staticmethod
-    def _from_arguments(parameters: list[Array], activations: list[str]) -> "ExpDNN":
+    def _from_arguments(parameters: list[Floats], activations: list[str]) -> "ExpDNN":
         return ExpDNN([torch.from_numpy(array) for array in parameters], activations)

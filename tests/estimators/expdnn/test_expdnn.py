@@ -10,12 +10,12 @@ from scipy.special import expit, softmax
 from sklearn.base import clone
 from sklearn.datasets import load_diabetes, load_wine
 from sklearn.feature_selection import RFE, SelectFromModel
-from sklearn.model_selection import train_test_split
+from sklearn.model_selection import cross_val_score, train_test_split
 
 import expwidgets as ew
 from expwidgets.estimators.expdnn.restart_stack import Stack
 
-pytestmark = pytest.mark.filterwarnings("ignore:the network has learned nothing")
+pytestmark = pytest.mark.filterwarnings("ignore:the network (has learned nothing|fits its rows)")
 
 
 def published(case, **overrides):
@@ -195,7 +195,7 @@ def test_a_cap_lets_a_network_on_images_compile(digits):
 
 
 @pytest.mark.parametrize("after", [0, 200, 640])
-def test_an_interrupt_leaves_a_usable_model(after, monkeypatch):
+def test_an_interrupt_raises_and_leaves_a_usable_model(after, monkeypatch):
     step, calls = Stack.step, itertools.count()
 
     def interrupted(*arguments):
@@ -205,12 +205,26 @@ def test_an_interrupt_leaves_a_usable_model(after, monkeypatch):
 
     monkeypatch.setattr(Stack, "step", interrupted)
     X, y = ew.datasets.expdnn_case("3")
-    with pytest.warns(UserWarning, match="interrupted"):
-        net = ew.ExpDNNClassifier(max_features=3, random_state=0, progress=False).fit(X, y)
+    net = ew.ExpDNNClassifier(max_features=3, random_state=0, progress=False)
+    with pytest.raises(KeyboardInterrupt):
+        net.fit(X, y)
     assert net.stopped_early_
     assert net.support_.sum() <= 3
     assert net.score(X, y) > 0.6 * bool(after) - 1e-9
     assert "interrupted" in repr(ew.WeightBars(net))
+    assert not net.set_params(epochs=20).fit(X, y).stopped_early_
+
+
+def test_an_interrupt_stops_cross_validation_but_only_ends_a_watch(monkeypatch):
+    def interrupted(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(Stack, "step", interrupted)
+    net, (X, y) = ew.ExpDNNClassifier(), ew.datasets.expdnn_case("3")
+    with pytest.raises(KeyboardInterrupt):
+        cross_val_score(net, X, y)
+    assert "interrupted" in repr(ew.watch(net, X, y))
+    assert net.stopped_early_
 
 
 def test_the_layer_works_in_a_users_own_network():
@@ -243,6 +257,9 @@ def untrained(X, y, **settings):
         (lambda: untrained(np.eye(2), [0, 1], hidden_layer_sizes=4), "hidden_layer_sizes"),
         (lambda: untrained(np.eye(2), [0, 1], hidden_layer_sizes=(10**6,) * 2), "limit"),
         (lambda: untrained(np.eye(2), [0, 1], activations="elu"), "activations"),
+        (lambda: untrained(np.eye(2), [0, 1], scale="no"), "scale must be True or False"),
+        (lambda: untrained(np.eye(2), [0, 1], batch_size=[8]), "batch_size"),
+        (lambda: untrained(np.eye(2), ["no", "yes"]).score(np.eye(2), [0, 1]), "'no', 'yes'"),
         (lambda: untrained(np.eye(2), [0, 1], device="abacus"), "device='abacus'"),
         (lambda: untrained(np.eye(3), [0.1, 0.2, 0.3]), "continuous"),
         (lambda: untrained([[0], [np.inf]], [0, 1]), "'x0' holds infinity in row 1"),
@@ -253,6 +270,27 @@ def untrained(X, y, **settings):
 def test_mistakes_are_named(call, message):
     with pytest.raises((ValueError, TypeError), match=message):
         call()
+
+
+def test_bins_that_cut_nothing_are_not_silent():
+    with pytest.warns(UserWarning, match="bins=4 has no effect"):
+        untrained(bits(3), [0, 1] * 4, bins=4)
+
+
+@pytest.mark.parametrize("dtype", [torch.float64, torch.float16, torch.bfloat16])
+@pytest.mark.parametrize("estimator", [ew.ExpDNNClassifier, ew.ExpDNNRegressor])
+def test_torchs_default_dtype_changes_nothing(estimator, dtype):
+    X = noise(7, rows=100)
+    y = (X[:, 0] > 0.4) * 1
+    expected = estimator(epochs=30, random_state=0).fit(X, y)
+    torch.set_default_dtype(dtype)
+    try:
+        net = estimator(epochs=30, random_state=0).fit(X, y)
+        assert np.array_equal(net.predict(X), expected.predict(X))
+    finally:
+        torch.set_default_dtype(torch.float32)
+    assert np.array_equal(net.weights_, expected.weights_)
+    assert np.array_equal(net.feature_importances_, expected.feature_importances_)
 
 
 def test_one_wild_cell_does_not_hide_its_column():
