@@ -24,7 +24,8 @@ from . import chances, mean_robustness, sdd
 from .compilers import diagram_of, diagram_of_class, require_whole
 from .diagram import Diagram, combine
 from .rules import value_of
-from .sdd_reader import read_sdd, read_vtree
+from .sdd_parser import count_variables
+from .sdd_reader import read_sdd
 
 MAX_SAMPLED_CELLS = 100_000_000
 
@@ -40,11 +41,11 @@ class Circuit:
 
     @staticmethod
     def _of_texts(texts: Sequence[str], names: Sequence[str], domain: Domain | None) -> "Circuit":
-        vtree = read_vtree(texts[1], names[1])
-        domain = domain or Domain.binary(Schema.of_shape((len(vtree.order),)))
-        if not domain.is_binary or len(domain.features) != len(vtree.order):
-            raise ValueError(f"the SDD needs a domain of {len(vtree.order)} 0/1 features.")
-        return Circuit(read_sdd(texts[0], names[0], vtree), domain)
+        count = count_variables(texts[1], names[1])
+        domain = domain or Domain.binary(Schema.of_shape((count,)))
+        if not domain.is_binary or len(domain.features) != count:
+            raise ValueError(f"the SDD needs a domain of {count} 0/1 features.")
+        return Circuit(read_sdd(texts[0], names[0], count), domain)
 
     @staticmethod
     @working("Reading")

@@ -1,124 +1,79 @@
-"""Reading .sdd and .vtree files. They are checked and converted here, and never reach pysdd."""
+"""From an .sdd file to a diagram, by fixing one variable after another."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from typing import TypeAlias
 
 import numpy as np
 
 from ...limits import TooLargeError
 from .diagram import Diagram
+from .sdd_parser import Line, SavedOrder, line_error, node_lines
 
 # Conversion may take this many steps, and a few more for each element of the file.
 MAX_STEPS = 1_500_000
 _STEPS_PER_ELEMENT = 8
 
-_FALSE, _TRUE = 0, 1
-_CONSTANT = 2**62
-Elements = tuple[tuple[int, int], ...]
+_FALSE = 0
+_TRUE = 1
+# Constants read no variable. These stand for their first and last positions.
+_AFTER_ALL = 2**62
+_BEFORE_ALL = -1
+
+Elements: TypeAlias = tuple[tuple[int, int], ...]
+"""The (prime, sub) pairs of a decision node."""
 
 
-def _lines(text: str, kind: str, name: str) -> Iterator[tuple[str, str, list[int]]]:
-    """Each node's place for a message, its letter and its numbers, after checking their count."""
-    rows = [(n, line.split()) for n, line in enumerate(text.splitlines(), 1)]
-    rows = [(n, words) for n, words in rows if words and not words[0].startswith("c")]
-    if len(rows) < 2 or rows[0][1] != [kind, str(len(rows) - 1)]:
-        raise ValueError(
-            f"{name} is cut short, or is no .{kind} file: it must start with '{kind} COUNT', and "
-            "hold that many nodes."
-        )
-    for n, (letter, *words) in rows[1:]:
-        try:
-            numbers = list(map(int, words))
-        except ValueError as error:
-            raise ValueError(f"{name}, line {n}: expected whole numbers.") from error
-        yield f"{name}, line {n}", letter, numbers
-
-
-@dataclass(frozen=True)
-class Vtree:
-    order: list[int]
-    """The variables from left to right. Variable `order[i]` is at the in-order position 2i."""
-    spans: dict[int, tuple[int, int]]
-    """For each in-order position, the first and the last position below it."""
-
-
-def read_vtree(text: str, name: str) -> Vtree:
-    roots: set[int] = set()
-    children: dict[int, tuple[int, ...]] = {}
-    sizes: dict[int, int] = {}
-    for place, letter, numbers in _lines(text, "vtree", name):
-        if (letter, len(numbers)) not in (("L", 2), ("I", 3)) or numbers[0] in children:
-            raise ValueError(
-                f"{place}: expected 'L id variable' or 'I id left right', with a new id."
-            )
-        node, *below = numbers
-        if letter == "I" and len(roots.intersection(below)) != 2:
-            raise ValueError(f"{place}: each child must come before its parent, and have only one.")
-        roots.difference_update(below if letter == "I" else ())
-        roots.add(node)
-        children[node] = tuple(below)
-        sizes[node] = 1 if letter == "L" else 1 + sum(sizes[child] for child in below)
-    if len(roots) != 1:
-        raise ValueError(f"{name} holds {len(roots)} trees, not one.")
-    order, spans, stack = [], {}, [(next(iter(roots)), 0)]
-    while stack:
-        node, first = stack.pop()
-        if len(children[node]) == 1:
-            order.append(children[node][0])
-            spans[first] = first, first
-        else:
-            left, right = children[node]
-            spans[first + sizes[left]] = first, first + sizes[node] - 1
-            stack += [(right, first + sizes[left] + 1), (left, first)]
-    if sorted(order) != list(range(1, len(order) + 1)):
-        raise ValueError(f"{name} must hold each variable from 1 to {len(order)} once.")
-    return Vtree(order, spans)
-
-
-@dataclass
 class _Nodes:
-    """SDD nodes, each stored once. A literal is its sign, and a decision its (prime, sub) pairs."""
+    """SDD nodes, each stored once. A literal is its sign, and a decision its elements."""
 
-    name: str
-    steps_left: int = MAX_STEPS
-    content: list[bool | Elements] = field(default_factory=lambda: [False, True])
-    first: list[int] = field(default_factory=lambda: [_CONSTANT, _CONSTANT])
-    """The level of the first variable that each node reads."""
-    known: dict[object, int] = field(default_factory=dict)
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.steps_left = MAX_STEPS
+        self.content: list[bool | Elements] = [False, True]
+        # The position of the first variable that each node reads.
+        self.first = [_AFTER_ALL, _AFTER_ALL]
+        # The line of the file that each node comes from.
+        self.line_numbers = [0, 0]
+        self._known: dict[tuple[bool | Elements, int], int] = {}
 
-    def add(self, content: bool | Elements, first: int) -> int:
-        node = self.known.setdefault((content, first), len(self.content))
+    def add(self, content: bool | Elements, first: int, line_number: int) -> int:
+        node = self._known.setdefault((content, first), len(self.content))
         if node == len(self.content):
             self.content.append(content)
             self.first.append(first)
+            self.line_numbers.append(line_number)
         return node
 
-    def decision(self, elements: list[tuple[int, int]]) -> int:
+    def decision(self, elements: list[tuple[int, int]], line_number: int) -> int:
+        """The node with these elements. Once every prime is constant, that is the true one's sub."""
         elements = [element for element in elements if element[0] != _FALSE]
-        first = min([self.first[prime] for prime, _ in elements], default=_CONSTANT)
-        if first != _CONSTANT:
-            return self.add(tuple(elements), first)
+        first = min([self.first[prime] for prime, _ in elements], default=_AFTER_ALL)
+        if first != _AFTER_ALL:
+            return self.add(tuple(elements), first, line_number)
         if len(elements) != 1:
-            raise ValueError(f"{self.name} is no SDD: some node's primes overlap or leave a gap.")
+            cause = "this is no SDD node: its primes overlap or leave a gap."
+            raise line_error(self.name, line_number, cause)
         return elements[0][1]
 
-    def branches(self, nodes: list[int], level: int) -> list[tuple[int, int]]:
-        """What each node becomes when this level's variable is false, and when it is true."""
-        first, done, stack = self.first, dict[int, tuple[int, int]](), list(nodes)
+    def branches(self, nodes: list[int], position: int) -> list[tuple[int, int]]:
+        """What each node becomes when the variable here is false, and when it is true."""
+        done: dict[int, tuple[int, int]] = {}
+        stack = list(nodes)
         while stack:
             node = stack[-1]
             content = self.content[node]
-            if node in done or first[node] != level:
+            if node in done or self.first[node] != position:
                 done.setdefault(node, (node, node))
             elif isinstance(content, bool):
-                done[node] = int(not content), int(content)
-            elif waiting := [prime for prime, _ in content if prime not in done]:
-                stack += waiting
-                continue
+                done[node] = (_FALSE, _TRUE) if content else (_TRUE, _FALSE)
             else:
+                waiting = [prime for prime, _ in content if prime not in done]
+                if waiting:
+                    stack += waiting
+                    continue
+                line_number = self.line_numbers[node]
                 done[node] = (
-                    self.decision([(done[prime][0], sub) for prime, sub in content]),
-                    self.decision([(done[prime][1], sub) for prime, sub in content]),
+                    self.decision([(done[prime][0], sub) for prime, sub in content], line_number),
+                    self.decision([(done[prime][1], sub) for prime, sub in content], line_number),
                 )
                 self.steps_left -= len(content) + 4
             stack.pop()
@@ -126,53 +81,80 @@ class _Nodes:
         return [done[node] for node in nodes]
 
 
-def read_sdd(text: str, name: str, vtree: Vtree) -> Diagram:
-    """The SDD as a diagram that tests its variables in the vtree's order."""
-    nodes, found, root = _Nodes(name), dict[int, tuple[int, int]](), _FALSE
-    mismatch = "does not fit the vtree. Is it the one that was saved with this SDD?"
-    for place, letter, numbers in _lines(text, "sdd", name):
-        position = -1
-        match letter, numbers:
-            case "F" | "T", [_]:
-                root = int(letter == "T")
+class _Reader:
+    """Turns the lines of a file into nodes."""
+
+    def __init__(self, name: str, variable_count: int) -> None:
+        self.name = name
+        self.nodes = _Nodes(name)
+        self.order = SavedOrder(name, variable_count, {}, {})
+        # For each id in the file: its node, and the first and last positions that it reads.
+        self._defined: dict[int, tuple[int, int, int]] = {}
+
+    def read(self, line: Line) -> int:
+        match line.letter, line.numbers:
+            case "D", [_, _, count, *parts] if 0 < 2 * count == len(parts):
+                defined = self._decision(line.number, parts)
             case "L", [_, position, literal]:
-                if (
-                    position not in vtree.spans
-                    or position % 2
-                    or vtree.order[position // 2] != abs(literal)
-                ):
-                    raise ValueError(f"{place}: the literal {literal} {mismatch}")
-                root = nodes.add(literal > 0, position // 2)
-            case "D", [_, position, count, *parts] if 0 < 2 * count == len(parts):
-                if not all(part in found for part in parts):
-                    raise ValueError(f"{place}: a node is used before it is defined.")
-                low, high = vtree.spans.get(position, (0, 0))
-                for i, part in enumerate(parts):
-                    below = found[part][1]
-                    first, last = (position + 1, high) if i % 2 else (low, position - 1)
-                    if low == high or not (below == -1 or first <= below <= last):
-                        raise ValueError(f"{place}: this node {mismatch}")
-                own = [found[part][0] for part in parts]
-                root = nodes.decision(list(zip(own[::2], own[1::2], strict=True)))
-                nodes.steps_left += _STEPS_PER_ELEMENT * count
+                self.order.add(line.number, position, literal)
+                defined = self.nodes.add(literal > 0, position, line.number), position, position
+            case "F", [_]:
+                defined = _FALSE, _AFTER_ALL, _BEFORE_ALL
+            case "T", [_]:
+                defined = _TRUE, _AFTER_ALL, _BEFORE_ALL
             case _:
-                raise ValueError(f"{place}: expected an F, T, L or D node with all its numbers.")
-        if numbers[0] in found:
-            raise ValueError(f"{place}: the id {numbers[0]} is used twice.")
-        found[numbers[0]] = root, position
-    features, levels, current = [], [], [root]
-    while (level := min(nodes.first[node] for node in current)) != _CONSTANT:
-        position_of: dict[int, int] = {}
+                cause = "expected an F, T, L or D node with all its numbers."
+                raise line_error(self.name, line.number, cause)
+        node_id = line.numbers[0]
+        if node_id in self._defined:
+            raise line_error(self.name, line.number, f"the id {node_id} is used twice.")
+        self._defined[node_id] = defined
+        return defined[0]
+
+    def _decision(self, line_number: int, parts: list[int]) -> tuple[int, int, int]:
+        """A decision node from the ids of its primes and subs, which alternate."""
+        try:
+            nodes, firsts, lasts = zip(*[self._defined[part] for part in parts], strict=True)
+        except KeyError:
+            cause = "a node is used before it is defined."
+            raise line_error(self.name, line_number, cause) from None
+        # Fixing variables in order relies on this: the primes are settled before any sub is read.
+        if max(lasts[::2]) >= min(firsts[1::2]):
+            cause = "this is no SDD node: its primes' variables must all come before its subs'."
+            raise line_error(self.name, line_number, cause)
+        elements = list(zip(nodes[::2], nodes[1::2], strict=True))
+        self.nodes.steps_left += _STEPS_PER_ELEMENT * len(elements)
+        return self.nodes.decision(elements, line_number), min(firsts), max(lasts)
+
+
+def read_sdd(text: str, name: str, variable_count: int) -> Diagram:
+    """The SDD as a diagram. It tests the variables in the order that the SDD was saved over."""
+    reader = _Reader(name, variable_count)
+    root = _FALSE
+    for line in node_lines(text, "sdd", name):
+        root = reader.read(line)
+    return _as_diagram(reader.nodes, root, reader.order)
+
+
+def _as_diagram(nodes: _Nodes, root: int, order: SavedOrder) -> Diagram:
+    features = []
+    levels = []
+    current = [root]
+    position = nodes.first[root]
+    while position != _AFTER_ALL:
+        index_of: dict[int, int] = {}
         children = [
-            [position_of.setdefault(child, len(position_of)) for child in pair]
-            for pair in nodes.branches(current, level)
+            [index_of.setdefault(child, len(index_of)) for child in pair]
+            for pair in nodes.branches(current, position)
         ]
+        features.append(order.variable_at[position] - 1)
+        levels.append(np.array(children, np.int32))
         if nodes.steps_left < 0:
             raise TooLargeError(
-                f"{name} is too large as a decision diagram: {len(position_of):,} nodes wide after "
-                f"{level + 1} of {len(vtree.order)} variables. Save it over a right-linear vtree."
+                f"{nodes.name} is too large as a decision diagram: {len(index_of):,} nodes wide "
+                f"after {len(levels)} of {order.variable_count} variables. Save it over a "
+                "right-linear vtree."
             )
-        features.append(vtree.order[level] - 1)
-        levels.append(np.array(children, np.int32))
-        current = list(position_of)
+        current = list(index_of)
+        position = min(nodes.first[node] for node in current)
     return Diagram.reduced(features, levels, np.array(current))
