@@ -44,7 +44,7 @@ class _Nodes:
         return node
 
     def decision(self, elements: list[tuple[int, int]], line_number: int) -> int:
-        """The node with these elements. Once every prime is constant, that is the true one's sub."""
+        """The node with these elements. If every prime is constant, it is the true one's sub."""
         elements = [element for element in elements if element[0] != _FALSE]
         first = min([self.first[prime] for prime, _ in elements], default=_AFTER_ALL)
         if first != _AFTER_ALL:

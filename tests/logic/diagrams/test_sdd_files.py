@@ -1,9 +1,12 @@
 """SDD files and pysdd nodes, in and out."""
 
+import os
 import subprocess
 import sys
+import tempfile
 
 import numpy as np
+import pytest
 from brute_force import bits, models, random_sdd, sdd_holds, sdds
 from hypothesis import given
 from hypothesis import strategies as st
@@ -153,3 +156,45 @@ def test_no_hazard_of_pysdd_reaches_the_user(tmp_path):
         [sys.executable, "-c", HAZARDS], cwd=tmp_path, capture_output=True, text=True
     )
     assert (result.returncode, result.stdout) == (0, "survived\n"), result.stderr
+
+
+def test_an_sdd_opens_over_any_vtree_of_its_variables(tmp_path):
+    paths = tmp_path / "f.sdd", tmp_path / "f.vtree"
+
+    @given(sdds(), st.data())
+    def check(node, data):
+        count = node.manager.var_count()
+        node.save(bytes(paths[0]))
+        other_vtree = data.draw(sdds(count)).manager
+        other_vtree.vtree().save(bytes(paths[1]))
+        truth = [sdd_holds(node, x) for x in bits(count)]
+        assert ew.Circuit.read(*paths).predict(bits(count)).tolist() == truth
+
+    check()
+
+
+@pytest.mark.parametrize(
+    ("last_line", "cause"),
+    [
+        ("L 4 0 2", "one leaf to itself"),
+        ("L 4 4 3", "does not fit the vtree"),
+        ("D 4 1 2 0 1 0 3", "overlap or leave a gap"),
+        ("D 4 1 1 0 1", "overlap or leave a gap"),
+        ("D 4 1 2 0 2 2 1", "must all come before"),
+        ("D 4 1 2 0 1 2 9", "before it is defined"),
+    ],
+)
+def test_a_damaged_sdd_is_refused_by_line(tmp_path, last_line, cause):
+    (tmp_path / "f.sdd").write_text(f"sdd 5\nL 0 0 1\nL 1 2 2\nL 2 0 -1\nF 3\n{last_line}\n")
+    (tmp_path / "f.vtree").write_text("vtree 3\nL 0 2\nL 2 1\nI 1 0 2\n")
+    with pytest.raises(ValueError, match=f"line 6: .*{cause}"):
+        ew.Circuit.read(tmp_path / "f.sdd", tmp_path / "f.vtree")
+
+
+def test_pysdd_never_sees_a_temporary_folder_that_is_not_ascii(tmp_path, monkeypatch):
+    folder = tmp_path / "José"
+    folder.mkdir()
+    os.utime(folder, (0, 0))
+    monkeypatch.setattr(tempfile, "tempdir", str(folder))
+    assert ew.compile(ew.compile(ew.Neuron([1, 1, 1], 2)).sdd).count() == 4
+    assert folder.stat().st_mtime == 0
