@@ -4,12 +4,15 @@ import math
 
 import numpy as np
 
+from ...data.arrays import Integers
 from ...limits import TooLargeError
 from ..neurons.neuron import Neuron
 from ..subsets import MAX_TABLE_CELLS
 from .diagram import Diagram
 
 MAX_WORK = 400_000_000
+# Further than any input can be from another, in a grid of the largest size.
+_FAR = np.uint8(100)
 
 
 def _refusal(cause: str) -> TooLargeError:
@@ -27,9 +30,10 @@ def of_diagram(diagram: Diagram) -> float:
     nodes = np.zeros(1, np.int32)
     for level in diagram.levels:
         nodes = level[nodes].ravel()
-    truth, total = diagram.leaves.astype(bool)[nodes], 0
+    truth = diagram.leaves.astype(bool)[nodes]
+    total = 0
     for target in (truth, ~truth):
-        distances = ~target * np.uint8(100)
+        distances = ~target * _FAR
         for i, size in enumerate(sizes):
             lines = distances.reshape(math.prod(sizes[:i]), size, -1)
             np.minimum(lines, lines.min(axis=1, keepdims=True) + 1, out=lines)
@@ -38,25 +42,38 @@ def of_diagram(diagram: Diagram) -> float:
 
 
 def of_neuron(neuron: Neuron) -> float:
-    """Rank all (feature, value) pairs by gain. An input's robustness is the number of its pairs
-    that, with those ranked below, still reach the need. So add up each pair's chance of that."""
-    sizes, total = np.take(neuron.domain.sizes, neuron.support), 0.0
-    for leaf in (0, 1):
-        (gains,), (need,) = neuron.contest(leaf)
+    """Add up the chance that each (feature, value) pair counts towards an input's robustness.
+
+    Rank the pairs by gain. An input's robustness is the number of its pairs that still reach the
+    need together with its pairs of lower rank.
+    """
+    sizes = np.take(neuron.domain.sizes, neuron.support)
+    total = 0.0
+    for class_index in (0, 1):
+        (gains,), (need,) = neuron.contest(class_index)
         pairs = sorted((int(gains[f, v]), f) for f, size in enumerate(sizes) for v in range(size))
-        pairs = [pair for pair in pairs if pair[0]]
+        pairs = [(gain, feature) for gain, feature in pairs if gain]
         if len(pairs) * len(sizes) * (int(need) + 500) > MAX_WORK:
             raise _refusal(f"the neuron has {len(sizes)} features and a need of {need:,} points")
-        lower: dict[int, list[int]] = {}
+        lower_gains: dict[int, list[int]] = {}
         for gain, feature in pairs:
-            # The chance of each sum that still falls short of the need.
-            short = np.zeros(max(need - gain, 0))
-            short[:1] = 1
-            for other, own in lower.items():
-                if other != feature:
-                    before, short = short / sizes[other], short * (1 - len(own) / sizes[other])
-                    for step in own:
-                        short[step:] += before[: max(len(before) - step, 0)]
-            total += (1 - short.sum()) / sizes[feature]
-            lower.setdefault(feature, []).append(gain)
+            total += _chance_of_reaching(need - gain, lower_gains, feature, sizes) / sizes[feature]
+            lower_gains.setdefault(feature, []).append(gain)
     return float(total)
+
+
+def _chance_of_reaching(
+    need: int, gains: dict[int, list[int]], left_out: int, sizes: Integers
+) -> float:
+    """The chance that the other features reach the need, if only these gains of theirs count."""
+    # The chance of each sum that still falls short.
+    short = np.zeros(max(need, 0))
+    short[:1] = 1
+    for feature, steps in gains.items():
+        if feature == left_out:
+            continue
+        per_value = short / sizes[feature]
+        short = short * (1 - len(steps) / sizes[feature])
+        for step in steps:
+            short[step:] += per_value[: max(len(short) - step, 0)]
+    return 1 - short.sum()

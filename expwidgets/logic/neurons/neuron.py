@@ -2,6 +2,7 @@
 
 import math
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -9,8 +10,9 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from ...data.arrays import Array
+from ...data.arrays import Array, Codes, Indices, Labels, Points, TableLike
 from ...data.domain import Domain
 from ...data.table import Schema
 from ...data.wording import plain
@@ -21,7 +23,7 @@ MAX_MAGNITUDE = 2**60
 _BLOCK_CELLS = 2**18
 
 
-def _exact(numbers: Any, what: str) -> Array:
+def _exact(numbers: object, what: str) -> Array:
     """The numbers as int64 if they are whole and small enough, else as exact fractions."""
     given = np.asarray(numbers)
     if given.dtype.kind in "biuf" and np.isfinite(given).all():
@@ -34,13 +36,54 @@ def _exact(numbers: Any, what: str) -> Array:
         exact = [Fraction(plain(number)) for number in given.flat]
     except (TypeError, ValueError, OverflowError) as error:
         raise ValueError(f"{what} must be finite numbers.") from error
-    if (size := sum(map(abs, exact))) > 10**300:
+    size = sum(map(abs, exact))
+    if size > 10**300:
         raise ValueError(f"{what} must stay below 1e300. Scale them down.")
     whole = size < MAX_MAGNITUDE and all(number.denominator == 1 for number in exact)
     return np.array(exact, np.int64 if whole else object).reshape(given.shape)
 
 
-def _winners(margins: Array) -> Array:
+def _aligned(weights: Array, threshold: Array) -> tuple[Array, Array]:
+    """Check the shapes. A single score gets flat weights, and a whole threshold if they are."""
+    if threshold.ndim:
+        if weights.ndim != 2 or threshold.shape != weights.shape[:1] or len(threshold) < 2:
+            raise ValueError("with a threshold per class, weights needs a row per class.")
+        return weights, threshold
+    if weights.ndim not in (1, 2):
+        raise ValueError("weights must be a list of numbers, or an image of them.")
+    if weights.dtype != object:
+        threshold = _exact(math.ceil(threshold.item()), "the threshold")
+    return weights.ravel(), threshold
+
+
+def _in_common_units(weights: Array, threshold: Array) -> tuple[Points, Points]:
+    """Both multiplied by their common denominator, so that every sum is exact."""
+    if object not in (weights.dtype, threshold.dtype):
+        return weights, threshold
+    numbers = weights.ravel().tolist() + threshold.ravel().tolist()
+    denominator = math.lcm(*(number.denominator for number in numbers))
+    whole = np.array([int(number * denominator) for number in numbers], object)
+    whole_weights, whole_threshold = np.split(whole, [weights.size])
+    return whole_weights.reshape(weights.shape), whole_threshold.reshape(threshold.shape)
+
+
+def _read_only(array: Array) -> Array:
+    array.flags.writeable = False
+    return array
+
+
+def _for_display(exact: Array) -> Array:
+    """A read-only copy, with fractions as floats."""
+    return _read_only(exact.astype(float if exact.dtype == object else np.int64))
+
+
+def _unwrapped(array: Array) -> Any:
+    """The Python number in an array with no axes. Any other array stays as it is."""
+    return array if array.ndim else array.item()
+
+
+def _winners(margins: Array) -> Indices:
+    """Each row's class, from its scores less the thresholds."""
     return margins.argmax(axis=1) if margins.ndim == 2 else (margins >= 0).astype(np.intp)
 
 
@@ -48,78 +91,105 @@ def _winners(margins: Array) -> Array:
 class Neuron:
     """Predicts `classes[1]` where `variables @ weights >= threshold`, else `classes[0]`.
 
-    `weights` holds one number per variable of `domain`; floats are added exactly.
-    Without a domain the features
-    are 0/1, and weights shaped (height, width) make them pixels.
+    With a threshold per class, the class with the highest `variables @ weights.T - threshold`
+    wins, and a tie goes to the first. Floats are added exactly.
 
-    With a threshold per class, `weights` is (classes, variables). The class with the highest
-    `variables @ weights.T - threshold` wins, and a tie goes to the first.
+    Parameters
+    ----------
+    weights : array-like
+        One number per variable, or (classes, variables) with a threshold per class. Without a
+        domain, weights shaped (height, width) and one threshold make the features pixels.
+    threshold : float or array-like
+        One number, or one per class.
+    domain : Domain, optional
+        The features and their variables. By default, each weight has a 0/1 feature.
+    classes : array-like, optional
+        The labels. By default 0, 1 and so on.
+
+    Attributes
+    ----------
+    points : ndarray of shape (scores, features, most values)
+        What each value of each feature adds to each score, as exact whole numbers.
+    support : ndarray of int
+        The features whose value matters to a score.
+
+    Examples
+    --------
+    >>> import expwidgets as ew
+    >>> ew.Neuron([3, -2, 1], 2, classes=["no", "yes"]).predict([[1, 0, 0]]).tolist()
+    ['yes']
     """
 
     weights: Array
-    threshold: Any
+    threshold: float | Array
     domain: Domain
-    classes: Array
-    points: Array
-    """What each value of each feature adds to each score: (scores, features, most values)."""
-    support: Array
-    """The features whose value matters to a score."""
-    _bar: Any
-    """The threshold in the units of `points`."""
+    classes: Labels
+    points: Points
+    support: Indices
+    _threshold_points: Any
+    """The threshold in the units of `points`: an int, or an array with one per class."""
     _given: tuple[Array, Array]
+    """The exact weights and threshold."""
 
     def __init__(
-        self, weights: Any, threshold: Any, domain: Domain | None = None, classes: Any = None
+        self,
+        weights: ArrayLike | Sequence[Fraction],
+        threshold: ArrayLike | Fraction,
+        domain: Domain | None = None,
+        classes: ArrayLike | None = None,
     ) -> None:
-        weights, threshold = _exact(weights, "weights"), _exact(threshold, "the threshold")
-        if threshold.ndim:
-            if weights.ndim != 2 or threshold.shape != weights.shape[:1] or len(threshold) < 2:
-                raise ValueError("with a threshold per class, weights needs a row per class.")
-            shape, count = weights.shape[1:], len(threshold)
-        elif weights.ndim in (1, 2):
-            shape, count, weights = weights.shape, 2, weights.ravel()
-            if weights.dtype != object:
-                threshold = _exact(math.ceil(threshold.item()), "the threshold")
-        else:
-            raise ValueError("weights must be a list of numbers, or an image of them.")
-        # In units of a common denominator, every sum is exact.
-        whole, bar = weights, threshold
-        if object in (weights.dtype, threshold.dtype):
-            unit = math.lcm(
-                *(
-                    Fraction(n).denominator
-                    for own in (weights, threshold)
-                    for n in own.ravel().tolist()
-                )
-            )
-            whole, bar = (
-                np.array([int(n * unit) for n in own.ravel().tolist()], object).reshape(own.shape)
-                for own in (weights, threshold)
-            )
+        weights = _exact(weights, "weights")
+        threshold = _exact(threshold, "the threshold")
+        input_shape = weights.shape[1:] if threshold.ndim else weights.shape
+        class_count = len(threshold) if threshold.ndim else 2
+        weights, threshold = _aligned(weights, threshold)
         if domain is None and not weights.size:
             raise ValueError("weights is empty. Give one per variable.")
-        domain = domain or Domain.binary(Schema.of_shape(shape))
+        domain = domain or Domain.binary(Schema.of_shape(input_shape))
         if weights.shape[-1] != len(domain.variables):
             raise ValueError(f"{weights.shape[-1]} weights for {len(domain.variables)} variables.")
-        classes = np.arange(count) if classes is None else np.array(classes)
-        if classes.shape != (count,):
-            raise ValueError(f"this neuron has {count} classes, not {classes.tolist()!r}.")
-        points = domain.tabulate(np.atleast_2d(whole))
+        classes = np.arange(class_count) if classes is None else np.array(classes)
+        if classes.shape != (class_count,):
+            raise ValueError(f"this neuron has {class_count} classes, not {classes.tolist()!r}.")
+
+        whole_weights, whole_threshold = _in_common_units(weights, threshold)
+        points = domain.tabulate(np.atleast_2d(whole_weights))
         support = np.flatnonzero((points != points[..., :1]).any(axis=(0, 2)))
-        shown = [
-            own.astype(float if own.dtype == object else np.int64) for own in (weights, threshold)
-        ]
-        arrays = {"weights": shown[0], "classes": classes, "points": points, "support": support}
-        for array in (*arrays.values(), shown[1]):
-            array.flags.writeable = False
+        # The dataclass is frozen, so its fields cannot be assigned.
         vars(self).update(
-            arrays, domain=domain, threshold=shown[1] if threshold.ndim else shown[1].item()
+            weights=_for_display(weights),
+            threshold=_unwrapped(_for_display(threshold)),
+            domain=domain,
+            classes=_read_only(classes),
+            points=_read_only(points),
+            support=_read_only(support),
+            _threshold_points=_unwrapped(whole_threshold),
+            _given=(weights, threshold),
         )
-        vars(self).update(_bar=bar if bar.ndim else bar.item(), _given=(weights, threshold))
 
     @staticmethod
     def read(path: str | os.PathLike[str]) -> "Neuron":
-        """Read a .neuron file. Its decimals count exactly as they are written."""
+        r"""Read a .neuron file. Its decimals count exactly as they are written.
+
+        Parameters
+        ----------
+        path : str or path
+            A file with the lines ``size:``, ``weights:`` and ``threshold:``.
+
+        Returns
+        -------
+        Neuron
+
+        Examples
+        --------
+        >>> import expwidgets as ew
+        >>> import pathlib, tempfile
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     path = pathlib.Path(folder, "a.neuron")
+        ...     _ = path.write_text("size: 2\nweights: 0.1 0.7\nthreshold: 0.8")
+        ...     ew.Neuron.read(path).predict([[1, 1]]).tolist()
+        [1]
+        """
         text = Path(path).read_text(encoding="utf-8-sig", errors="replace")
         return Neuron(*read_neuron(text, str(path)))
 
@@ -129,11 +199,11 @@ class Neuron:
         return self.points.dtype != object
 
     def _arguments(self) -> dict[str, Any]:
+        """The constructor's arguments, which are what a file stores."""
         weights, threshold = self._given
-        threshold = threshold if threshold.ndim else threshold.item()
         return {
             "weights": weights,
-            "threshold": threshold,
+            "threshold": _unwrapped(threshold),
             "domain": self.domain,
             "classes": self.classes,
         }
@@ -150,17 +220,22 @@ class Neuron:
         return f"Neuron({high!r} if {score} >= {self.threshold:g}, else {low!r})"
 
     @cached_property
-    def _steps(self) -> tuple[Array, list[tuple[int, Array, Array]]]:
-        """The scores at every feature's first value; and for each other value, the features whose
-        points it changes, and by how much."""
+    def _steps(self) -> tuple[Points, list[tuple[int, Indices, Array]]]:
+        """The scores at every feature's first value, and a step for each other value.
+
+        A step holds the value, the features whose points it changes, and those changes.
+        """
         changes = (self.points - self.points[..., :1]).T * self.domain.exists.T[:, :, None]
         # Floats add whole numbers exactly while the sums are small, and much faster.
-        exact = np.float32 if np.abs(changes).sum(dtype=float) < 2**24 else np.int64
-        moved = [np.flatnonzero(own.any(axis=1)) for own in changes]
-        steps = [(v, f, changes[v, f].astype(exact)) for v, f in enumerate(moved) if len(f)]
+        dtype = np.float32 if np.abs(changes).sum(dtype=float) < 2**24 else np.int64
+        steps = []
+        for value, change in enumerate(changes):
+            features = np.flatnonzero(change.any(axis=1))
+            if len(features):
+                steps.append((value, features, change[features].astype(dtype)))
         return self.points[..., 0].sum(axis=1), steps
 
-    def scores(self, codes: Array) -> Array:
+    def scores(self, codes: Codes) -> Points:
         """`variables @ weights.T` for each encoded row, in the units of `points`."""
         if not self.is_whole:
             total = self.points[:, np.arange(codes.shape[1]), codes].sum(axis=2).T
@@ -174,36 +249,61 @@ class Neuron:
                 total[start : start + block] += (has_value @ step).astype(np.int64)
         return total if self.weights.ndim == 2 else total[:, 0]
 
-    def decide(self, codes: Array) -> Array:
+    def decide(self, codes: Codes) -> Indices:
+        """Each encoded row's position in `classes`."""
         if self.is_whole:
-            return _winners(self.scores(codes) - self._bar)
+            return _winners(self.scores(codes) - self._threshold_points)
         # Floats settle all but the near-ties.
         margins = self.domain.indicators(codes) @ self.weights.T - self.threshold
-        leads = np.abs(margins) if margins.ndim == 1 else np.diff(np.sort(margins)[:, -2:])[:, 0]
         winners = _winners(margins)
-        close = leads <= 1e-9 * (np.abs(self.weights).sum() + np.abs(self.threshold).sum()) + 1e-300
-        winners[close] = _winners(self.scores(codes[close]) - self._bar)
+        if margins.ndim == 1:
+            leads = np.abs(margins)
+        else:
+            ranked = np.sort(margins)
+            leads = ranked[:, -1] - ranked[:, -2]
+        magnitude = np.abs(self.weights).sum() + np.abs(self.threshold).sum()
+        close = leads <= 1e-9 * magnitude + 1e-300
+        winners[close] = _winners(self.scores(codes[close]) - self._threshold_points)
         return winners
 
-    def predict(self, X: Any) -> Array:
-        """The class of each row of `X`."""
+    def predict(self, X: TableLike) -> Labels:
+        """The class of each row.
+
+        Parameters
+        ----------
+        X : table
+            Rows, or images.
+
+        Returns
+        -------
+        ndarray of shape (rows,)
+
+        Examples
+        --------
+        >>> import expwidgets as ew
+        >>> ew.Neuron([3, -2, 1], 2).predict([[1, 0, 0], [1, 1, 0]]).tolist()
+        [1, 0]
+        """
         return self.classes[self.decide(self.domain.encode(X, self.support))]
 
-    def contest(self, leaf: int) -> tuple[Array, Array]:
+    def contest(self, class_index: int) -> tuple[Points, Points]:
         """What a class must do to win: against each rival, gain at least what it needs.
 
         Returns the gains (rivals, support, most values), each over its feature's worst value,
         and the needs (rivals,).
         """
-        if self.weights.ndim == 1:
-            sign = 1 if leaf else -1
-            lead, needs = (
-                sign * self.points,
-                np.array([sign * self._bar + 1 - leaf], self.points.dtype),
-            )
+        thresholds = self._threshold_points
+        if self.weights.ndim == 2:
+            rivals = np.delete(np.arange(len(self.classes)), class_index)
+            lead = self.points[class_index] - self.points[rivals]
+            # A tie goes to the first class, so an earlier rival must be beaten by a point.
+            tie_break = (rivals < class_index).astype(self.points.dtype)
+            needs = thresholds[class_index] - thresholds[rivals] + tie_break
+        elif class_index == 1:
+            lead = self.points
+            needs = np.array([thresholds], self.points.dtype)
         else:
-            rivals = np.delete(np.arange(len(self.classes)), leaf)
-            lead = self.points[leaf] - self.points[rivals]
-            needs = self._bar[leaf] - self._bar[rivals] + (rivals < leaf).astype(self.points.dtype)
+            lead = -self.points
+            needs = np.array([1 - thresholds], self.points.dtype)
         worst = lead.min(axis=2, keepdims=True)
         return (lead - worst)[:, self.support], needs - worst.sum(axis=(1, 2))

@@ -13,16 +13,16 @@ def read_neuron(text: str, name: str) -> tuple[list[Fraction], Fraction]:
         key, colon, value = (part.strip() for part in line.partition(":"))
         if line.strip() and (not colon or key in fields):
             raise ValueError(f"{name}, line {number}: expected 'field: value', each field once.")
-        fields[key] = value.split() if colon else []
+        fields[key] = value.split()
     for key in ("size", "weights", "threshold"):
         if not fields.get(key):
             raise ValueError(f"{name} is cut short, or is no .neuron file: it has no '{key}:'.")
-        if words := [word for word in fields[key] if not _NUMBER.fullmatch(word)]:
-            raise ValueError(f"{name}: '{key}:' holds {words[0][:40]!r}, which is not a number.")
+        for word in fields[key]:
+            if not _NUMBER.fullmatch(word):
+                raise ValueError(f"{name}: '{key}:' holds {word[:40]!r}, which is not a number.")
     weights = [Fraction(word) for word in fields["weights"]]
-    if [Fraction(word) for word in fields["size"]] != [len(weights)] or len(
-        fields["threshold"]
-    ) > 1:
+    sizes = [Fraction(word) for word in fields["size"]]
+    if sizes != [len(weights)] or len(fields["threshold"]) > 1:
         raise ValueError(
             f"{name} must hold one threshold and as many weights as its size, {fields['size'][0]}. "
             f"It has {len(weights)}."
