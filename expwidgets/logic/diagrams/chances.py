@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ...data.arrays import Codes, Floats, Indices, Integers, Mask, TableLike
+from ...data.arrays import Array, Codes, Floats, Indices, Integers, Mask, TableLike
 from ...data.domain import Domain
 from ...limits import TooLargeError
 from .diagram import Diagram
@@ -90,7 +90,7 @@ def _held_and_random(
     cases = held.shape[1]
     below = _failing(diagram, shares, values, held, every_level=True)[1:]
     # The chance of arriving at each node of the current level.
-    arriving: Floats = np.ones((1, cases))
+    arriving: Array = np.ones((1, cases))
     if_held = np.empty(held.shape)
     if_random = np.empty(held.shape)
     for i, level in enumerate(diagram.levels):
@@ -221,7 +221,7 @@ def sample(diagram: Diagram, marginals: Marginals, count: int, rng: np.random.Ge
             f"there is nothing to sample: the circuit is never true on {marginals.name}."
         )
     codes = np.column_stack([rng.choice(len(row), count, p=row) for row in marginals.shares])
-    node = np.zeros(count, np.intp)
+    node: Indices = np.zeros(count, np.intp)
     for feature, level, chances in zip(diagram.features, diagram.levels, below[::-1], strict=True):
         options = chances[level[node]] + log_shares[feature, : level.shape[1]]
         # The largest after adding Gumbel noise is a draw by these log-chances.

@@ -27,7 +27,7 @@ def of_diagram(diagram: Diagram) -> float:
     sizes = [level.shape[1] for level in diagram.levels]
     if math.prod(sizes) > MAX_TABLE_CELLS:
         raise _refusal(f"the circuit tests {len(sizes)} features, which make over 2**24 inputs")
-    nodes = np.zeros(1, np.int32)
+    nodes: Integers = np.zeros(1, np.int32)
     for level in diagram.levels:
         nodes = level[nodes].ravel()
     truth = diagram.leaves.astype(bool)[nodes]

@@ -228,7 +228,7 @@ class Neuron:
         changes = (self.points - self.points[..., :1]).T * self.domain.exists.T[:, :, None]
         # Floats add whole numbers exactly while the sums are small, and much faster.
         dtype = np.float32 if np.abs(changes).sum(dtype=float) < 2**24 else np.int64
-        steps = []
+        steps: list[tuple[int, Indices, Array]] = []
         for value, change in enumerate(changes):
             features = np.flatnonzero(change.any(axis=1))
             if len(features):
