@@ -1,10 +1,8 @@
 """Colour images as grey ones."""
 
-from typing import Any
-
 import numpy as np
 
-from .arrays import Array
+from .arrays import Array, RowLike
 
 
 def has_channels(shape: tuple[int, ...]) -> bool:
@@ -16,20 +14,35 @@ def grey(images: Array) -> Array:
     """Images with their channels last, or else first, as (rows, height, width)."""
     if images.shape[-1] > 4:
         images = np.moveaxis(images, 1, -1)
-    if images.shape[-1] == 4 and (images[..., 3] != images[..., 3].max(initial=0)).any():
+    if images.shape[-1] == 4 and (images[..., 3] != images[:, :1, :1, 3]).any():
         raise ValueError("the images are partly transparent. Put them on a background first.")
     if images.shape[-1] == 1 or (images[..., 1:3] == images[..., :1]).all():
         return images[..., 0]
     # The eye's weights would all but lose blue on black, and yellow on white.
-    mean = np.einsum("...c,c", images[..., :3], np.full(3, 1 / 3, np.float32))
+    mean = np.einsum("...c,c", images[..., :3], np.ones(3, np.float32))
+    mean /= 3
     return mean if images.dtype.kind == "f" else mean.round().astype(images.dtype)
 
 
-def is_pillow(image: Any) -> bool:
+def with_one_dtype(images: list[Array]) -> list[Array]:
+    """Stacking would change some images' dtype, and with it their scale."""
+    kinds = {"f" if image.dtype.kind == "f" else image.dtype.name for image in images}
+    if kinds == {"bool", "uint8"}:
+        return [image * np.uint8(255) if image.dtype == bool else image for image in images]
+    if len(kinds) > 1:
+        dtypes = sorted({image.dtype.name for image in images})
+        raise ValueError(
+            f"the images differ in dtype ({', '.join(dtypes)}), so their scales may differ too. "
+            "Convert them to one dtype and scale."
+        )
+    return images
+
+
+def is_pillow(image: RowLike) -> bool:
     return hasattr(image, "getbands")
 
 
-def one_grey(image: Any) -> Array:
+def one_grey(image: RowLike) -> Array:
     """An array, or a Pillow image in any mode, as (height, width)."""
     if is_pillow(image) and (len(image.getbands()) > 1 or image.mode == "P"):
         image = image.convert("RGBA")

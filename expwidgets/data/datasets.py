@@ -2,22 +2,33 @@
 
 from dataclasses import dataclass
 from importlib.resources import files
-from typing import Any
 
 import numpy as np
 
-from .arrays import Array
+from .arrays import Array, Integers, Labels, Mask, TableLike
 from .wording import listing
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Digits:
-    """Images as bool (n, 28, 28) and their digits (n,), in MNIST's own split and order."""
+    """What `mnist` returns, in MNIST's own split and order.
 
-    X_train: Array
-    y_train: Array
-    X_test: Array
-    y_test: Array
+    Attributes
+    ----------
+    X_train, X_test : bool array (images, 28, 28)
+    y_train, y_test : int array (images,)
+
+    Examples
+    --------
+    >>> import expwidgets as ew
+    >>> ew.datasets.mnist(1).X_test.shape
+    (1135, 28, 28)
+    """
+
+    X_train: Mask
+    y_train: Integers
+    X_test: Mask
+    y_test: Integers
 
     def __repr__(self) -> str:
         return f"Digits({len(self.y_train):,} training and {len(self.y_test):,} test images)"
@@ -27,10 +38,25 @@ def mnist(*digits: int) -> Digits:
     """The MNIST images of these digits, or of all ten. A pixel is on at grey level 128 or more.
 
     MNIST is by Yann LeCun, Corinna Cortes and Christopher J. C. Burges, under CC BY-SA 3.0.
+
+    Parameters
+    ----------
+    *digits : int
+
+    Returns
+    -------
+    Digits
+
+    Examples
+    --------
+    >>> import expwidgets as ew
+    >>> ew.datasets.mnist(3, 8)
+    Digits(11,982 training and 1,984 test images)
     """
-    if unknown := [d for d in digits if not isinstance(d, int | np.integer) or not 0 <= d <= 9]:
+    unknown = [d for d in digits if not isinstance(d, int | np.integer) or not 0 <= d <= 9]
+    if unknown:
         raise ValueError(f"MNIST has the digits 0 to 9, not {listing(unknown)}. Try mnist(3, 8).")
-    parts = []
+    parts: list[Array] = []
     with (files(__package__) / "mnist.npz").open("rb") as file, np.load(file) as packed:
         for split in ("train", "test"):
             labels = packed[f"y_{split}"].astype(np.int64)
@@ -40,7 +66,7 @@ def mnist(*digits: int) -> Digits:
     return Digits(*parts)
 
 
-def _table(columns: dict[str, Any], as_frame: bool) -> Any:
+def _table(columns: dict[str, Array], as_frame: bool) -> TableLike:
     if not as_frame:
         return np.column_stack(list(columns.values()))
     import pandas as pd
@@ -48,19 +74,37 @@ def _table(columns: dict[str, Any], as_frame: bool) -> Any:
     return pd.DataFrame(columns)
 
 
-def poster_example(*, as_frame: bool = False) -> tuple[Any, Array]:
+def poster_example(*, as_frame: bool = False) -> tuple[TableLike, Labels]:
     """100 rows that give the poster's table: 75 are positive, and the features x1, x2 and x3
-    agree with the label on 66, 90 and 50. `as_frame` returns X as a pandas frame.
+    agree with the label on 66, 90 and 50.
 
     The poster prints only the table. These counts are what it implies; which rows disagree is
     arbitrary, and spread evenly here.
+
+    Parameters
+    ----------
+    as_frame : bool
+        Whether X is a pandas frame with the features' names, and not an array.
+
+    Returns
+    -------
+    X : array or frame (100, 3)
+    y : array (100,)
+
+    Examples
+    --------
+    >>> import expwidgets as ew
+    >>> X, y = ew.datasets.poster_example()
+    >>> (X == y[:, None]).sum(axis=0).tolist()
+    [66, 90, 50]
     """
     row = np.arange(100)
     y = (row % 4 != 3).astype(np.int64)
-    columns = {
-        name: np.where((row // 4 * stride) % 25 * 4 + row % 4 < agree, y, 1 - y)
-        for name, agree, stride in [("x1", 66, 7), ("x2", 90, 11), ("x3", 50, 3)]
-    }
+    columns = {}
+    for name, agreeing, stride in [("x1", 66, 7), ("x2", 90, 11), ("x3", 50, 3)]:
+        # Each stride shuffles the 25 blocks of four rows in another way.
+        shuffled = (row // 4 * stride) % 25 * 4 + row % 4
+        columns[name] = np.where(shuffled < agreeing, y, 1 - y)
     return _table(columns, as_frame), y
 
 
@@ -86,10 +130,27 @@ _CASES = {
 }
 
 
-def expdnn_case(name: str, *, as_frame: bool = False) -> tuple[Any, Array]:
-    """A case of Chen's ExpDNN paper. `as_frame` returns X as a pandas frame with its names.
+def expdnn_case(name: str, *, as_frame: bool = False) -> tuple[TableLike, Labels]:
+    """A case of Chen's ExpDNN paper.
 
-    "1(1)", "1(2)" and "1(3)" are regressions, "2(1)" and "2(2)" are XOR, and "3" is Iris.
+    Parameters
+    ----------
+    name : str
+        "1(1)", "1(2)" and "1(3)" are regressions, "2(1)" and "2(2)" are XOR, and "3" is Iris.
+    as_frame : bool
+        Whether X is a pandas frame with the paper's names, and not an array.
+
+    Returns
+    -------
+    X : array or frame (rows, features)
+    y : array (rows,)
+
+    Examples
+    --------
+    >>> import expwidgets as ew
+    >>> X, y = ew.datasets.expdnn_case("2(1)")
+    >>> X.tolist(), y.tolist()
+    ([[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0])
     """
     if name == "3":
         from sklearn.datasets import load_iris

@@ -9,15 +9,16 @@ from typing import Any
 
 import numpy as np
 
-from .arrays import Array
+from . import unknown_cells
+from .arrays import Array, Codes, FeatureNames, Indices, Mask, Points, RowLike, TableLike
 from .columns import Column
 from .features import Binary, Feature, Ignored
-from .images import binarise
-from .table import Schema, Table, read_row, read_table
+from .images import PixelType, binarise
+from .table import Position, Schema, Table, as_names, read_row, read_table
 from .wording import listing
 
 
-def zeros_and_ones(table: Table) -> Array | None:
+def zeros_and_ones(table: Table) -> Codes | None:
     """The table as uint8, if it is a matrix of nothing but zeros and ones."""
     matrix = table.matrix
     if matrix is None or (matrix[:1].astype(bool) != matrix[:1]).any():
@@ -39,6 +40,30 @@ class Domain:
     """All combinations of the features' values.
 
     Rows are held as *codes*: an array (rows, features) of each feature's value number.
+
+    Parameters
+    ----------
+    features : sequence of features
+        A fitted model's `domain_` has one for each column, or for each group of columns.
+
+    Attributes
+    ----------
+    variables : tuple of str
+        The yes/no tests that a neuron gives weights to.
+    sizes : tuple of int
+        How many values each feature has.
+    size : int
+        How many inputs there are.
+
+    Examples
+    --------
+    >>> import expwidgets as ew
+    >>> X = {"age": [23, 47, 61], "port": ["C", "Q", "S"]}
+    >>> domain = ew.Encoder({"age": [40]}).fit(X).domain_
+    >>> domain.variables
+    ('age >= 40', 'port = C', 'port = Q', 'port = S')
+    >>> domain.sizes, domain.size
+    ((2, 3), 6)
     """
 
     features: tuple[Feature, ...]
@@ -53,10 +78,13 @@ class Domain:
     """For each feature, the value to read in place of one that it lacks. None refuses the row."""
     on_from: float = 0.5
     """The share of white from which a pixel is on."""
+    pixel_type: PixelType = None
+    """What the grey levels of training were. None if they were only 0 and 1, or are not known."""
 
     def __post_init__(self) -> None:
         read = tuple(name for feature in self.features for name in feature.columns)
-        vars(self).update(features=tuple(self.features), columns=tuple(self.columns) or read)
+        object.__setattr__(self, "features", tuple(self.features))
+        object.__setattr__(self, "columns", tuple(self.columns) or read)
         if not read or len(read) != len(self.columns) or set(read) != set(self.schema.names):
             raise ValueError("a domain needs features that read each of its columns once.")
         if self.image_shape and math.prod(self.image_shape) != len(read):
@@ -64,10 +92,19 @@ class Domain:
 
     @staticmethod
     @lru_cache(maxsize=16)
-    def binary(schema: Schema, white: int = 1, on_from: float = 0.5) -> "Domain":
+    def binary(
+        schema: Schema, white: int = 1, on_from: float = 0.5, pixel_type: PixelType = None
+    ) -> "Domain":
         """The domain in which each of these columns is 0 or 1."""
         features = tuple(Binary(name, schema.image_shape is not None) for name in schema.names)
-        return Domain(features, schema.image_shape, schema.by_name, white=white, on_from=on_from)
+        return Domain(
+            features,
+            schema.image_shape,
+            schema.by_name,
+            white=white,
+            on_from=on_from,
+            pixel_type=pixel_type,
+        )
 
     def __repr__(self) -> str:
         return f"Domain({len(self.features)} features, {len(self.variables)} variables)"
@@ -98,7 +135,7 @@ class Domain:
         return tuple(name for feature in self.features for name in feature.variables)
 
     @cached_property
-    def owners(self) -> Array:
+    def owners(self) -> Indices:
         """The feature of each variable."""
         return np.repeat(np.arange(len(self.features)), [f.truth.shape[1] for f in self.features])
 
@@ -118,19 +155,35 @@ class Domain:
     def reads_by_name(self, table: Table) -> bool:
         return self.by_name and table.schema.by_name and not self.image_shape
 
-    def encode(self, X: Any, only: Iterable[int] | None = None) -> Array:
-        """The codes of the rows of `X`. A row outside the domain is refused.
+    def encode(self, X: TableLike, only: Iterable[int] | None = None) -> Codes:
+        """The codes of some rows. A row outside the domain is refused.
 
-        Of named columns, `only` these features need be there. The others' codes mean nothing.
+        Parameters
+        ----------
+        X : frame, array or images
+        only : positions of features, optional
+            Of named columns, only these need be there. The others' codes then mean nothing.
+
+        Returns
+        -------
+        integer array (rows, features)
+
+        Examples
+        --------
+        >>> import expwidgets as ew
+        >>> domain = ew.Encoder({"age": [40, 65]}).fit({"age": [23, 70]}).domain_
+        >>> domain.encode({"age": [18, 40, 90]}).tolist()
+        [[0], [1], [2]]
         """
-        table, schema = read_table(X), self.schema
+        table = read_table(X)
+        schema = self.schema
         wanted: Sequence[int] = range(len(self.features))
         if only is not None and self.reads_by_name(table):
             wanted = list(only)
             schema = Schema(tuple(c for f in wanted for c in self.features[f].columns), True)
         table = table.aligned(schema) if wanted else table
         if self.is_binary and self.image_shape:
-            return binarise(table, self.white, self.on_from)
+            return binarise(table, self.white, self.on_from, self.pixel_type)
         bits = zeros_and_ones(table) if self.is_binary and wanted else None
         if bits is not None and schema is self.schema:
             return bits
@@ -139,39 +192,46 @@ class Domain:
             codes[:, wanted] = bits
             return codes
         for i in wanted:
-            if not isinstance(feature := self.features[i], Ignored):
+            feature = self.features[i]
+            if not isinstance(feature, Ignored):
                 columns = [table.column(schema.positions[name]) for name in feature.columns]
                 codes[:, i] = self.settle(i, feature.encode(columns), columns)
         return codes
 
-    def settle(self, feature: int, values: Array, columns: Sequence[Column]) -> Array:
+    def settle(self, feature: int, values: Codes, columns: Sequence[Column]) -> Codes:
         """Refuse the cells that a feature has no value for, or give them the fallback."""
-        if not (unknown := values < 0).any():
+        unknown = values < 0
+        if not unknown.any():
             return values
-        row, own = int(unknown.argmax()), self.features[feature]
-        cell = ", ".join(column.text(row) for column in columns)
-        if cell:
-            cause = f"holds {cell!r} in row {row}, but its values are {listing(own.labels, 8)}"
-        else:
-            cause = f"has a gap (NaN) in row {row}, but had none in training"
+        cause = unknown_cells.cause(self.features[feature], columns, int(unknown.argmax()))
         if self.fallback is None:
-            foreign = (
-                " For another library's model, that is a parameter of an ew.Encoder before it."
-            )
-            raise ValueError(
-                f"column {own.name!r} {cause}. Fit with unknown='most_common' to read such cells "
-                f"as the column's most common value.{foreign * isinstance(own, Binary)}"
-            )
-        note = f"column {own.name!r} {cause}. Read {unknown.sum():,} such as its most common value."
+            raise ValueError(f"{cause} {unknown_cells.way_out(self.features[feature])}")
+        note = f"{cause} Read {unknown.sum():,} such as its most common value."
         warnings.warn(note, stacklevel=4)
         return np.where(unknown, self.fallback[feature], values)
 
-    def encode_row(self, x: Any, only: Iterable[int] | None = None) -> Array:
+    def encode_row(self, x: RowLike, only: Iterable[int] | None = None) -> Codes:
         """The codes (features,) of one row."""
         return self.encode(read_row(x, self.image_shape), only)[0]
 
-    def decode(self, codes: Array) -> Array:
-        """Rows, or images, that encode to `codes`."""
+    def decode(self, codes: Codes) -> Array:
+        """Rows, or images, that have these codes.
+
+        Parameters
+        ----------
+        codes : integer array (rows, features)
+
+        Returns
+        -------
+        array (rows, columns), or bool images
+
+        Examples
+        --------
+        >>> import expwidgets as ew
+        >>> domain = ew.Encoder().fit({"term": [36, 60], "port": ["C", "Q"]}).domain_
+        >>> domain.decode(domain.encode({"term": 12, "port": "Q"})).tolist()
+        [[36, 'Q']]
+        """
         if self.is_binary:
             return codes.astype(bool).reshape(len(codes), *self.image_shape or [len(self.features)])
         cells = np.empty((len(codes), len(self.columns)), object)
@@ -179,7 +239,7 @@ class Domain:
             cells[:, sources] = example_cells(feature)[values]
         return cells
 
-    def indicators(self, codes: Array) -> Array:
+    def indicators(self, codes: Codes) -> Mask:
         """Which variables each row passes: bool (rows, variables)."""
         if self.is_binary:
             return codes.astype(bool)
@@ -187,12 +247,12 @@ class Domain:
         return np.hstack([feature.truth.take(values, axis=0) for feature, values in pairs])
 
     @cached_property
-    def _passes(self) -> Array:
+    def _passes(self) -> Mask:
         """The values that pass each variable: (variables, most values)."""
         slots = np.arange(max(self.sizes))
         return np.concatenate([f.truth[slots % len(f.truth)].T for f in self.features])
 
-    def tabulate(self, weights: Array) -> Array:
+    def tabulate(self, weights: Points) -> Points:
         """Turn weights (outputs, variables) into points (outputs, features, most values).
 
         A feature with fewer values repeats them, which keeps its minimum and maximum.
@@ -204,21 +264,48 @@ class Domain:
         return points
 
     @cached_property
-    def exists(self) -> Array:
+    def exists(self) -> Mask:
         """Which value numbers each feature has: bool (features, most values)."""
         return np.arange(max(self.sizes)) < np.array(self.sizes)[:, None]
 
     @cached_property
-    def is_real(self) -> Array:
+    def is_real(self) -> Mask:
         """The same, without the values "missing" and "other"."""
         vague = [getattr(f, "missing", 0) + getattr(f, "other", 0) for f in self.features]
         return np.arange(max(self.sizes)) < np.subtract(self.sizes, vague)[:, None]
 
-    def find(self, name: Any) -> int:
+    def find(self, name: object) -> int:
         """The feature with this name, or of the column with this name, or else at this position."""
-        if isinstance(name, Hashable) and name in self._feature_named:
+        is_name = isinstance(name, Hashable) and not isinstance(name, Position)
+        if is_name and name in self._feature_named:
             return self._feature_named[name]
         return self.feature_at(self.schema.find(name, "the question"))
+
+    def find_all(self, names: FeatureNames) -> list[int]:
+        """The features that one name or position, or a list of them, stands for, in rising order.
+
+        A list of integers is refused if it means some features as names and others as positions.
+        """
+        if isinstance(names, Positions):
+            return sorted(set(map(self.feature_at, names)))
+        listed = as_names(names)
+        if any(isinstance(name, bool | np.bool_) for name in listed):
+            raise TypeError(
+                "features are names or positions, not a mask. Use np.flatnonzero(mask)."
+            )
+        found = {self.find(name) for name in listed}
+        numbers = [int(name) for name in listed if isinstance(name, int | np.integer)]
+        could_be_positions = (
+            np.iterable(names)
+            and len(numbers) == len(listed)
+            and all(0 <= number < len(self.columns) for number in numbers)
+        )
+        if could_be_positions and found != set(map(self.feature_at, numbers)):
+            raise ValueError(
+                f"{listing(numbers)} could be names or positions, since integers name the columns. "
+                f"Write names as text ('{numbers[0]}'), or pass a reason's features as they are."
+            )
+        return sorted(found)
 
     @cached_property
     def _feature_named(self) -> dict[Hashable, int]:
@@ -229,25 +316,26 @@ class Domain:
 
     @cached_property
     def _feature_of_column(self) -> dict[int, int]:
-        return {column: f for f, own in enumerate(self.sources) for column in own}
+        return {column: f for f, columns in enumerate(self.sources) for column in columns}
 
     def positions(self, features: Iterable[int]) -> tuple[int, ...]:
         """The flat positions in X of these features' columns, rising."""
-        return Positions(sorted(column for f in features for column in self.sources[f]))
+        columns = sorted(column for f in features for column in self.sources[f])
+        return Positions(map(Position, columns) if self.schema.integer_names else columns)
 
-    def row(self, codes: Array) -> Any:
+    def row(self, codes: Codes) -> RowLike:
         """One input with these codes: a dict if the columns have names, else an array."""
         cells = self.decode(codes[None])[0]
         if self.by_name and not self.image_shape:
             return dict(zip(self.columns, cells.tolist(), strict=True))
         return cells
 
-    def summary(self, codes: Array, features: Sequence[int], most: int = 6) -> str:
+    def summary(self, codes: Codes, features: Sequence[int], most: int = 6) -> str:
         """The first few of these features of one input, in words."""
         text = self.describe((f, [int(codes[f])]) for f in sorted(features)[:most]) or "any input"
-        return text + (
-            f" and {len(features) - most:,} more conditions" if len(features) > most else ""
-        )
+        if len(features) <= most:
+            return text
+        return f"{text} and {len(features) - most:,} more conditions"
 
     def describe(self, conditions: Iterable[tuple[int, Sequence[int]]]) -> str:
         """Pairs of a feature and the values that it may have, in the user's terms."""

@@ -1,12 +1,13 @@
 """Results as data frames."""
 
 from collections.abc import Mapping
-from typing import Any
 
 import narwhals as nw
 
+from .arrays import ColumnLike, TableLike
 
-def frame_of(columns: Mapping[str, Any], X: Any = None) -> Any:
+
+def frame_of(columns: Mapping[str, ColumnLike], X: TableLike = None) -> TableLike:
     """A frame with a row per row of `X`, of its library and with its index. Otherwise pandas'."""
     if not nw.dependencies.is_into_dataframe(X):
         return nw.from_dict(columns, backend="pandas").to_native()

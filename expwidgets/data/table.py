@@ -2,23 +2,32 @@
 
 import math
 from collections import Counter
-from collections.abc import Hashable, Mapping
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
-from typing import Any
 
 import narwhals as nw
 import numpy as np
 
 from ..limits import TooLargeError
 from . import colours
-from .arrays import Array
+from .arrays import Array, FeatureNames, Indices, RowLike, TableLike
 from .columns import Column, column_of_array, column_of_series
 from .wording import listing
 
 MAX_DENSE_BYTES = 2 * 10**9
 MAX_FEATURES = 300_000
 _ONE_IMAGE = "For one image, pass [image] or image[None]."
+
+
+class Position(int):
+    """The position of a column. Handed back, it is never mistaken for an integer name."""
+
+
+def as_names(names: FeatureNames) -> list[Hashable]:
+    """One name or several, as a list."""
+    is_several = isinstance(names, Iterable) and np.iterable(names) and not isinstance(names, str)
+    return list(names) if is_several else [names]  # type: ignore[arg-type, list-item]
 
 
 @dataclass(frozen=True)
@@ -30,7 +39,8 @@ class Schema:
     image_shape: tuple[int, int] | None = None
 
     def __post_init__(self) -> None:
-        if repeated := [name for name, count in Counter(self.names).items() if count > 1]:
+        repeated = [name for name, count in Counter(self.names).items() if count > 1]
+        if repeated:
             raise ValueError(f"X has more than one column named {listing(repeated)}. Rename them.")
 
     @staticmethod
@@ -52,12 +62,21 @@ class Schema:
     def positions(self) -> dict[Hashable, int]:
         return {name: i for i, name in enumerate(self.names)}
 
-    def find(self, column: Any, parameter: str) -> int:
+    @cached_property
+    def integer_names(self) -> dict[str, int]:
+        """The position of each column that an integer names, by that name as text."""
+        pairs = self.positions.items()
+        return {str(name): i for name, i in pairs if isinstance(name, int | np.integer)}
+
+    def find(self, column: object, parameter: str) -> int:
         """The position of a column that a parameter gives by name, or else by position."""
-        if isinstance(column, Hashable) and column in self.positions:
+        is_name = isinstance(column, Hashable) and not isinstance(column, Position)
+        if is_name and column in self.positions:
             return self.positions[column]
         if isinstance(column, int | np.integer) and 0 <= column < len(self.names):
             return int(column)
+        if isinstance(column, str) and column in self.integer_names:
+            return self.integer_names[column]
         raise ValueError(
             f"{parameter} names the column {column!r}, but the columns are {listing(self.names)}."
         )
@@ -68,8 +87,10 @@ class Table:
     """The user's data, uncopied. A column is converted only when it is asked for."""
 
     schema: Schema
-    source: Any
+    source: TableLike
     """An array (rows, columns), a pandas frame or a narwhals frame."""
+    from_dicts: bool = False
+    """Whether the rows came as dicts, whose order of keys means nothing."""
 
     def __len__(self) -> int:
         return len(self.source)
@@ -81,7 +102,7 @@ class Table:
         return self.source if is_array and self.source.dtype.kind in "biuf" else None
 
     @property
-    def _cells(self) -> Any:
+    def _cells(self) -> TableLike:
         return self.source.iloc if hasattr(type(self.source), "iloc") else self.source
 
     def column(self, position: int) -> Column:
@@ -92,17 +113,29 @@ class Table:
         """A column as the user has it."""
         return np.asarray(self._cells[:, position])
 
-    def take(self, rows: Any) -> "Table":
-        return Table(self.schema, self._cells[rows])
+    def take(self, rows: Indices | list[int] | slice) -> "Table":
+        return replace(self, source=self._cells[rows])
+
+    def _select(self, names: Iterable[Hashable], schema: Schema) -> "Table":
+        return Table(schema, self._cells[:, [self.schema.positions[name] for name in names]])
 
     def aligned(self, schema: Schema, model: str = "this model") -> "Table":
         """The columns that a model fitted on `schema` takes, in its order."""
         given = self.schema
-        if schema.by_name and given.by_name and schema.names != given.names:
-            position = given.positions
-            if absent := [name for name in schema.names if name not in position]:
+        if given.by_name and schema.names != given.names:
+            absent = [name for name in schema.names if name not in given.positions]
+            if not absent:
+                return self._select(schema.names, schema)
+            if schema.by_name:
                 raise ValueError(f"X lacks the column {listing(absent)}, which the model needs.")
-            return Table(schema, self._cells[:, [position[name] for name in schema.names]])
+            if self.from_dicts and set(given.names) == set(range(len(schema.names))):
+                return self._select(range(len(schema.names)), schema)
+            if self.from_dicts and len(given.names) > 1:
+                raise ValueError(
+                    f"the model was fitted without column names, so it cannot place the keys "
+                    f"{listing(given.names, 3)}. Pass an array in the order of training, or use "
+                    f"the keys {listing(schema.names, 3)}."
+                )
         if schema.image_shape and given.image_shape and schema.image_shape != given.image_shape:
             is_one = (len(self), given.image_shape[0]) == schema.image_shape
             raise ValueError(
@@ -118,24 +151,33 @@ class Table:
         return Table(schema, self.source)
 
 
-def _as_array(X: Any) -> Array:
+def _densify(X: TableLike) -> Array:
+    X = X.tocsr()
+    if np.isin(X.data, (0, 1)).all() and X.has_canonical_format:
+        X = X.astype(bool)
+    if math.prod(X.shape) * X.dtype.itemsize > MAX_DENSE_BYTES:
+        raise TooLargeError(
+            f"the sparse X of shape {X.shape} takes more than 2 GB as a dense one, the limit. "
+            "Keep fewer columns, or pass it in parts to partial_fit."
+        )
+    return X.toarray()
+
+
+def _is_list_of_images(X: TableLike) -> bool:
+    if not isinstance(X, list | tuple) or not X:
+        return False
+    return colours.is_pillow(X[0]) or getattr(X[0], "ndim", 0) > 1
+
+
+def _as_array(X: TableLike) -> Array:
     if hasattr(X, "toarray"):
-        X = X.tocsr()
-        X = X.astype(bool) if np.isin(X.data, (0, 1)).all() and X.has_canonical_format else X
-        if math.prod(X.shape) * X.dtype.itemsize > MAX_DENSE_BYTES:
-            raise TooLargeError(
-                f"the sparse X of shape {X.shape} takes more than 2 GB as a dense one, the limit. "
-                "Keep fewer columns, or pass it in parts to partial_fit."
-            )
-        return X.toarray()
+        return _densify(X)
     if colours.is_pillow(X):
         return colours.one_grey(X)
-    if (
-        isinstance(X, list | tuple)
-        and X
-        and (colours.is_pillow(X[0]) or getattr(X[0], "ndim", 0) > 1)
-    ):
-        X = list(map(colours.one_grey, X))
+    if _is_list_of_images(X):
+        X = colours.with_one_dtype([colours.one_grey(image) for image in X])
+    elif hasattr(X, "filled") and np.ma.is_masked(X):
+        return np.where(X.mask, np.nan if X.dtype.kind in "biuf" else None, X.data)
     try:
         cells = np.asarray(X)
     except ValueError as error:
@@ -149,31 +191,31 @@ def _as_array(X: Any) -> Array:
     return np.asarray(X, dtype=object) if cells.dtype.kind in "US" else cells
 
 
-def _is_dict(X: Any) -> bool:
+def _is_dict(X: TableLike) -> bool:
     """One kind of sparse matrix is a dict too."""
     return isinstance(X, Mapping) and not hasattr(X, "toarray")
 
 
-def _is_named_row(X: Any) -> bool:
+def is_named_row(X: TableLike) -> bool:
     if nw.dependencies.is_pandas_like_series(X):
         return X.index.inferred_type == "string"
     return _is_dict(X) and not any(map(np.ndim, X.values()))
 
 
-def read_table(X: Any) -> Table:
+def read_table(X: TableLike) -> Table:
     """Read a frame, a dense or sparse array (rows, features), or images (rows, height, width)."""
     if isinstance(X, Table):
         return X
-    if _is_named_row(X):
+    if is_named_row(X):
         return read_row(X, None)
     if _is_dict(X) or (isinstance(X, list) and X and _is_dict(X[0])):
         import pandas
 
-        X = pandas.DataFrame(X)
+        return replace(read_table(pandas.DataFrame(X)), from_dicts=True)
     if nw.dependencies.is_pandas_like_dataframe(X):
         dtype, *others = set(X.dtypes) or {None}
-        uniform = not others and isinstance(dtype, np.dtype) and dtype.kind in "biuf"
-        return Table(Schema(tuple(X.columns), by_name=True), X.to_numpy() if uniform else X)
+        is_uniform = not others and isinstance(dtype, np.dtype) and dtype.kind in "biuf"
+        return Table(Schema(tuple(X.columns), by_name=True), X.to_numpy() if is_uniform else X)
     if nw.dependencies.is_into_dataframe(X):
         frame = nw.from_native(X, eager_only=True)
         return Table(Schema(tuple(frame.columns), by_name=True), frame)
@@ -194,14 +236,15 @@ def read_table(X: Any) -> Table:
     return Table(schema, cells.reshape(len(cells), len(schema.names)))
 
 
-def read_row(x: Any, image_shape: tuple[int, int] | None) -> Table:
+def read_row(x: RowLike, image_shape: tuple[int, int] | None) -> Table:
     """Read one row: an array, an image, a Series, a dict or a one-row frame."""
     if nw.dependencies.is_into_dataframe(x):
         table = read_table(x)
     elif hasattr(x, "keys") and not hasattr(x, "toarray"):
         pairs = list(x.items())
         cells = np.fromiter((value for _, value in pairs), dtype=object)
-        table = Table(Schema(tuple(name for name, _ in pairs), by_name=True), cells[None])
+        schema = Schema(tuple(name for name, _ in pairs), by_name=True)
+        table = Table(schema, cells[None], from_dicts=_is_dict(x))
     else:
         cells = _as_array(x)
         if cells.ndim not in (1, 2, 3, 4):

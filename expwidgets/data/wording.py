@@ -1,24 +1,24 @@
 """Values as they are written in messages and conditions."""
 
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 
+from .arrays import Array, Label
+from .moments import written_date
 
-def plain(value: Any) -> Any:
+
+def plain(value: Label) -> Label:
     """The Python value of a numpy scalar, which prints as the user wrote it."""
     return value.item() if isinstance(value, np.generic) else value
 
 
-def listing(items: Any, most: int = 5) -> str:
+def listing(items: Sequence[object] | Array, most: int = 5) -> str:
     """The first few items, for a message."""
-    shown = [repr(plain(item)) for item in items[:most]]
-    return ", ".join(shown) + (f" and {len(items) - most:,} more" if len(items) > most else "")
+    shown = ", ".join(repr(plain(item)) for item in items[:most])
+    return shown if len(items) <= most else f"{shown} and {len(items) - most:,} more"
 
 
-def written(value: float, is_date: bool = False) -> str:
+def written(value: float, is_date: bool = False, time_zone: str = "") -> str:
     """A number, or a date held as seconds, as a person would write it."""
-    if is_date:
-        moment = np.datetime64(round(value * 1e6), "us")
-        return str(np.datetime_as_string(moment, "auto")).replace("T", " ")
-    return str(value).removesuffix(".0")
+    return written_date(value, time_zone) if is_date else str(value).removesuffix(".0")

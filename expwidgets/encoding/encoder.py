@@ -1,28 +1,34 @@
 """Fitting a Domain to a table."""
 
-from collections.abc import Hashable, Mapping
+import warnings
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import replace
 from itertools import cycle
 from numbers import Integral
-from typing import Any, Self
+from typing import Self, TypeAlias
 
 import numpy as np
 from sklearn.base import TransformerMixin
+from sklearn.utils import Tags
 
-from ..data.arrays import Array
+from ..data.arrays import Array, ColumnLike, FeatureNames, Floats, Labels, TableLike
 from ..data.domain import Domain, zeros_and_ones
-from ..data.features import Binary, Binned, Feature, Group, Ignored
-from ..data.images import read_images
-from ..data.table import Schema, Table
+from ..data.features import Binary, Binned, Categorical, Feature, Group, Ignored
+from ..data.images import Greys, read_images
+from ..data.table import Schema, Table, as_names
 from ..data.wording import listing
 from ..limits import TooLargeError
 from ..progress import working
+from .choices import Choice, dropped
 from .estimator import Estimator
-from .feature_choice import Choice, choose, typical_value
+from .label_choice import choose_for_labels
+from .number_choice import MAX_THRESHOLDS, ColumnThresholds, choose_for_numbers
 from .one_hot import one_hot_notes
-from .profiles import TableProfile
+from .profiles import Profile, TableProfile
 from .targets import read_weights
-from .training_table import read_training_table
+from .training_table import read_training_table, refuse_empty_rows
+
+Thresholds: TypeAlias = int | Mapping[Hashable, ColumnThresholds] | None
 
 MAX_PATTERNS = 256
 DEFAULT_THRESHOLDS = 9
@@ -40,19 +46,27 @@ class Encoder(TransformerMixin, Estimator):
         Columns to read as categories, though they look like numbers or dates.
     groups : dict of name to list of columns
         0/1 columns that make one feature, such as {"sex": ["Male", "Female"]}.
-    unknown : "error" or "most_common"
-        What to do with a cell that has no value in the domain: an unseen category where no rare
-        ones were pooled, or a gap in a column that had none.
+    unknown : "error", "most_common" or "other"
+        What to do with a cell that has no value in the domain: a new label in a closed column,
+        or a gap in a column that had none. "other" opens every column that pooled rare labels.
     drop : bool
-        Whether to ignore constant and id-like columns.
+        Whether to ignore columns that are constant, or in which no label is common.
 
     Attributes
     ----------
     domain_ : Domain
     notes_ : dict of column to str
         What was dropped or pooled, and which columns look one-hot.
-    pooled_ : dict of column to labels
-        The rare labels themselves. A saved file leaves them out, as they could identify a row.
+
+    Examples
+    --------
+    >>> import expwidgets as ew
+    >>> X = {"age": [23, 47, 35, 61], "port": ["C", "Q", "C", "Q"]}
+    >>> encoder = ew.Encoder(thresholds={"age": [40]}).fit(X)
+    >>> encoder.get_feature_names_out().tolist()
+    ['age >= 40', 'port = C', 'port = Q']
+    >>> encoder.transform({"age": 52, "port": "C"}).tolist()
+    [[True, True, False]]
     """
 
     domain_: Domain
@@ -60,9 +74,9 @@ class Encoder(TransformerMixin, Estimator):
 
     def __init__(
         self,
-        thresholds: Any = DEFAULT_THRESHOLDS,
-        categorical: Any = (),
-        groups: Mapping[Hashable, Any] | None = None,
+        thresholds: Thresholds = DEFAULT_THRESHOLDS,
+        categorical: FeatureNames = (),
+        groups: Mapping[Hashable, Iterable[Hashable]] | None = None,
         unknown: str = "error",
         drop: bool = True,
     ) -> None:
@@ -72,117 +86,212 @@ class Encoder(TransformerMixin, Estimator):
         self.unknown = unknown
         self.drop = drop
 
+    def fit(self, X: TableLike, y: ColumnLike = None, sample_weight: ColumnLike = None) -> Self:
+        """Choose a feature for each column.
+
+        Parameters
+        ----------
+        X : frame, array (rows, columns) or images
+        y : ignored
+        sample_weight : array (rows,), optional
+            A row of weight 2 counts as two rows in quantiles and shares.
+
+        Returns
+        -------
+        Encoder
+
+        Examples
+        --------
+        >>> import expwidgets as ew
+        >>> ew.Encoder().fit({"term": [36, 60, 36], "bank": ["A", "A", "A"]}).notes_
+        {'bank': 'dropped, because it is constant'}
+        """
+        return self._fit(X, y, sample_weight, is_first_part=False)
+
+    def fit_first_part(self, X: TableLike, sample_weight: ColumnLike = None) -> Self:
+        """Fit on the first of several parts. A column that is constant or empty so far is kept.
+
+        Parameters
+        ----------
+        X : frame, array (rows, columns) or images
+        sample_weight : array (rows,), optional
+
+        Returns
+        -------
+        Encoder
+
+        Examples
+        --------
+        >>> import expwidgets as ew
+        >>> ew.Encoder().fit_first_part({"year": [2024, 2024]}).domain_.variables
+        ('year >= 2024', 'year >= 2025')
+        """
+        return self._fit(X, None, sample_weight, is_first_part=True)
+
     @working("Encoding")
-    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+    def _fit(
+        self, X: TableLike, y: ColumnLike, sample_weight: ColumnLike, is_first_part: bool
+    ) -> Self:
         table = read_training_table(X, y)
+        schema = table.schema
         weights = read_weights(X, sample_weight, len(table))
-        if self.unknown not in ("error", "most_common"):
-            raise ValueError(f"unknown must be 'error' or 'most_common', not {self.unknown!r}.")
-        customised = self.groups or self._categorical(table.schema) or self.unknown != "error"
         by_count = self.thresholds is None or isinstance(self.thresholds, Integral)
+        customised = self.groups or self._categorical(schema) or self.unknown != "error"
         bits = zeros_and_ones(table) if by_count and not customised else None
         if bits is None:
             if weights is not None and not weights.all():
-                table, weights = table.take(np.flatnonzero(weights)), weights[weights > 0]
-            self.fit_profile(self.profile(table, weights))
+                table = table.take(np.flatnonzero(weights))
+                weights = weights[weights > 0]
+            self.fit_profile(self.profile(table, weights), is_first_part)
         else:
-            whole = {} if self.thresholds is not None else dict.fromkeys(range(bits.shape[1]), 0.0)
-            self._finish(Domain.binary(table.schema), {}, {}, whole)
-        if not table.schema.image_shape and len(table) >= 20:
+            self._check_options(schema)
+            self._finish_bits(Domain.binary(schema))
+        if not schema.image_shape and len(table) >= 20:
             self.notes_ |= one_hot_notes(self.domain_, table, bits)
         return self
 
     def _categorical(self, schema: Schema) -> set[int]:
-        columns = [self.categorical] if isinstance(self.categorical, str) else self.categorical
-        return set() if columns is None else {schema.find(c, "categorical") for c in columns}
+        if self.categorical is None:
+            return set()
+        return {schema.find(name, "categorical") for name in as_names(self.categorical)}
 
     def _groups(self, schema: Schema) -> dict[Hashable, list[int]]:
         if not isinstance(self.groups, Mapping | None):
             raise ValueError("groups must be a dict, such as {'sex': ['Male', 'Female']}.")
-        given = (self.groups or {}).items()
-        groups = {name: [schema.find(c, f"group {name!r}") for c in own] for name, own in given}
-        members = [position for own in groups.values() for position in own]
+        groups = {
+            name: [schema.find(column, f"group {name!r}") for column in columns]
+            for name, columns in (self.groups or {}).items()
+        }
+        members = [position for positions in groups.values() for position in positions]
         if len(set(members)) < len(members) or not all(groups.values()):
             raise ValueError("each group needs columns of its own, each listed once.")
         return groups
 
-    def profile(self, table: Table, weights: Array | None) -> TableProfile:
+    def _column_thresholds(self, schema: Schema) -> dict[int, ColumnThresholds]:
+        """The thresholds that were given for single columns, by position."""
+        if not isinstance(self.thresholds, Mapping):
+            return {}
+        return {schema.find(name, "thresholds"): cuts for name, cuts in self.thresholds.items()}
+
+    def _check_options(self, schema: Schema) -> None:
+        if self.unknown not in ("error", "most_common", "other"):
+            raise ValueError(
+                f"unknown must be 'error', 'most_common' or 'other', not {self.unknown!r}."
+            )
+        named = self._column_thresholds(schema)
+        for count in (self.thresholds, *named.values()):
+            if isinstance(count, Integral) and not 0 <= int(count) <= MAX_THRESHOLDS:
+                raise ValueError(f"thresholds must be from 0 to {MAX_THRESHOLDS}, not {count}.")
+        singled_out = named.keys() | self._categorical(schema)
+        if schema.image_shape and (self.groups or singled_out):
+            raise ValueError("groups, categorical and thresholds are for tables, not images.")
+        for name, members in self._groups(schema).items():
+            if singled_out & set(members):
+                raise ValueError(
+                    f"thresholds or categorical names a column of the group {name!r}, where it "
+                    "would have no effect. Leave it out of one of them."
+                )
+        if schema.image_shape and self.unknown != "error":
+            warnings.warn(f"unknown={self.unknown!r} has no effect on images.", stacklevel=5)
+
+    def profile(self, table: Table, weights: Floats | None) -> TableProfile:
         """What fitting needs of these rows. The profiles of a table's parts can be added."""
         schema = table.schema
         return TableProfile.of(table, weights, self._categorical(schema), self._groups(schema))
 
-    def fit_profile(self, profile: TableProfile) -> Self:
+    def fit_profile(self, profile: TableProfile, is_first_part: bool = False) -> Self:
+        """Fit on a table's profile, or on the sum of its parts' profiles."""
         schema = profile.schema
-        if greys := profile.greys:
-            if self.groups or self._categorical(schema) or isinstance(self.thresholds, Mapping):
-                raise ValueError("groups, categorical and thresholds are for tables, not images.")
-            domain = Domain.binary(schema, greys.white, greys.on_from)
-            if self.thresholds is not None:
-                level = f"{greys.on_from * greys.white:g}"
-                note = f"a pixel is on from {level} up, midway between ink and paper"
-                return self._finish(
-                    domain, {"images": note} if greys.on_from != 0.5 else {}, {}, {}
-                )
-            grey = replace(domain, features=tuple(Binned(name, ()) for name in schema.names))
-            return self._finish(grey, {}, {}, dict.fromkeys(range(len(schema.names)), 0.0))
-        filled = [column for column in profile.columns if len(column.values)]
-        whole = [column.name for column in filled if column.gaps == profile.empty_rows]
-        if profile.empty_rows and whole and len(filled) > 1:
-            raise ValueError(
-                f"X has {profile.empty_rows:,} all-empty row(s), the only gaps in column "
-                f"{listing(whole)}. Drop them: X.dropna(how='all')."
-            )
-        choices = self._choices(profile)
+        self._check_options(schema)
+        if profile.greys:
+            return self._fit_images(schema, profile.greys)
+        refuse_empty_rows(profile)
+        choices = self._choices(profile, is_first_part)
         features = tuple(choice.feature for choice in choices)
-        fallback = tuple(map(typical_value, choices)) if self.unknown == "most_common" else None
-        domain = Domain(features, None, schema.by_name, schema.names, fallback=fallback)
-        numbers = {
-            i: choice.typical
+        domain = Domain(features, None, schema.by_name, schema.names)
+        if self.unknown == "most_common":
+            domain = replace(domain, fallback=tuple(choice.fallback for choice in choices))
+        whole = {
+            i: choice.middle
             for i, choice in enumerate(choices)
-            if self.thresholds is None and _is_whole(choice.feature)
+            if self.thresholds is None and _stays_whole(choice.feature)
         }
         notes = {choice.feature.name: choice.note for choice in choices if choice.note}
-        pooled = {choice.feature.name: choice.pooled for choice in choices if choice.pooled}
-        return self._finish(domain, notes, pooled, numbers)
+        return self._finish(domain, notes, whole)
 
-    def _choices(self, profile: TableProfile) -> list[Choice]:
-        schema, groups = profile.schema, self._groups(profile.schema)
-        own, default = {}, self.thresholds
-        if isinstance(self.thresholds, Mapping):
-            own = {schema.find(c, "thresholds"): cuts for c, cuts in self.thresholds.items()}
-            default = DEFAULT_THRESHOLDS
+    def _fit_images(self, schema: Schema, greys: Greys) -> Self:
+        domain = Domain.binary(schema, greys.white, greys.on_from, greys.pixel_type)
+        if self.thresholds is None:
+            domain = replace(domain, features=tuple(Binned(name, ()) for name in schema.names))
+            return self._finish_bits(domain)
+        notes: dict[Hashable, str] = {}
+        if greys.on_from != 0.5:
+            level = greys.on_from * greys.white
+            notes["images"] = f"a pixel is on from {level:g} up, midway between ink and paper"
+        return self._finish(domain, notes, {})
+
+    def _choices(self, profile: TableProfile, is_first_part: bool) -> list[Choice]:
+        schema = profile.schema
+        groups = self._groups(schema)
         choices: dict[int, Choice] = {}
         for (name, members), seen in zip(groups.items(), profile.patterns, strict=True):
             if len(seen) > MAX_PATTERNS:
                 raise TooLargeError(f"group {name!r} has over {MAX_PATTERNS} patterns. Split it.")
             patterns = tuple(sorted(seen, reverse=True))
-            group = Group(name, tuple(schema.names[m] for m in members), patterns)
-            choices[min(members)] = Choice(group, typical=max(patterns, key=seen.__getitem__))
-        # Without names, or with one column, a run of whole numbers is more likely data than an id.
-        named = schema.by_name and len(schema.names) > 1
+            group = Group(name, tuple(schema.names[member] for member in members), patterns)
+            most_common = max(patterns, key=seen.__getitem__)
+            choices[min(members)] = Choice(group, fallback=patterns.index(most_common))
         grouped = {position for members in groups.values() for position in members}
+        named = self._column_thresholds(schema)
+        default = DEFAULT_THRESHOLDS if isinstance(self.thresholds, Mapping) else self.thresholds
         for position, column in enumerate(profile.columns):
-            if position in own and column.kind == "label":
+            if position in named and column.kind == "label":
                 raise ValueError(f"thresholds names {column.name!r}, which holds no numbers.")
             if position not in grouped:
-                droppable = self.drop and position not in own
-                choices[position] = choose(column, own.get(position, default), droppable, named)
+                droppable = self.drop and position not in named and not is_first_part
+                thresholds = named.get(position, default)
+                choices[position] = self._choose(column, thresholds, droppable, is_first_part)
         return [choices[position] for position in sorted(choices)]
 
-    def _finish(
-        self, domain: Domain, notes: dict[Any, str], pooled: dict[Any, Any], whole: dict[int, float]
-    ) -> Self:
-        self.schema_, self.domain_, self.notes_, self.pooled_ = domain.schema, domain, notes, pooled
+    def _choose(
+        self, column: Profile, thresholds: ColumnThresholds, droppable: bool, is_first_part: bool
+    ) -> Choice:
+        if not len(column.values) and is_first_part:
+            note = "is empty in the first part, so later cells count only as present"
+            return Choice(Categorical(column.name, (), other=True, missing=True), note)
+        if not len(column.values):
+            return dropped(column.name, "is empty")
+        if column.kind == "label":
+            return choose_for_labels(column, droppable, self.unknown == "other", is_first_part)
+        return choose_for_numbers(column, thresholds, droppable, is_first_part)
+
+    def _finish_bits(self, domain: Domain) -> Self:
+        """Finish with a domain of pixels or 0/1 columns, which has no gaps to fill."""
+        whole = range(len(domain.features)) if self.thresholds is None else ()
+        return self._finish(domain, {}, dict.fromkeys(whole, 0.0))
+
+    def _finish(self, domain: Domain, notes: dict[Hashable, str], whole: dict[int, float]) -> Self:
+        # A 0/1 column or a pixel has one threshold as it is.
+        is_set = isinstance(self.thresholds, Integral)
+        is_set = is_set and self.thresholds not in (1, DEFAULT_THRESHOLDS)
+        if is_set and not any(isinstance(feature, Binned) for feature in domain.features):
+            cause = "a pixel is on or off" if domain.image_shape else "X has no numbers to cut"
+            note = f"thresholds={self.thresholds} (for a network, bins) has no effect: {cause}."
+            warnings.warn(note, stacklevel=5)
+        self.schema_ = domain.schema
+        self.domain_ = domain
+        self.notes_ = notes
+        self.pooled_: dict[Hashable, tuple[str, ...]] = {}
         # The features that are passed on as numbers, each with the number that fills its gaps.
         self._whole = whole
         return self
 
     def _restore(self) -> None:
-        self.schema_, self.pooled_ = self.domain_.schema, {}
+        self.schema_ = self.domain_.schema
 
     def fix(self, domain: Domain) -> Self:
         """Take a domain as given, in place of fitting one."""
-        return self._finish(domain, {}, {}, {})
+        return self._finish(domain, {}, {})
 
     @property
     def continuous_(self) -> list[Hashable]:
@@ -194,24 +303,41 @@ class Encoder(TransformerMixin, Estimator):
     def outputs_(self) -> list[tuple[int, str]]:
         """For each column of `transform`, the position of its column in X, and its name."""
         outputs: list[tuple[int, str]] = []
-        for i, (feature, own) in enumerate(
-            zip(self.domain_.features, self.domain_.sources, strict=True)
-        ):
-            number = (str(feature.name),) * (i in self._whole and isinstance(feature, Binned))
-            outputs += zip(cycle(own), number + feature.variables, strict=False)
+        for i, feature in enumerate(self.domain_.features):
+            names = feature.variables
+            if i in self._whole and isinstance(feature, Binned):
+                names = (str(feature.name), *names)
+            outputs += zip(cycle(self.domain_.sources[i]), names, strict=False)
         return outputs
 
-    def transform(self, X: Any) -> Array:
-        """Which variables each row passes, as bool. Numbers left whole make the result float."""
+    def transform(self, X: TableLike) -> Array:
+        """Which variables each row passes.
+
+        Parameters
+        ----------
+        X : rows like those given to `fit`, or one row as a dict or a Series
+
+        Returns
+        -------
+        array (rows, variables)
+            bool, or float if numbers were left whole.
+
+        Examples
+        --------
+        >>> import expwidgets as ew
+        >>> ew.Encoder().fit({"term": [36, 60]}).transform({"term": [12, 72]}).tolist()
+        [[False], [True]]
+        """
         return self.variables(X)
 
-    def variables(self, X: Any) -> Array:
+    def variables(self, X: TableLike) -> Array:
         """`transform`, as an array whatever scikit-learn's output is set to."""
-        table, domain = self._aligned(X), self.domain_
+        table = self._aligned(X)
+        domain = self.domain_
         if not self._whole or (domain.image_shape and domain.is_binary):
             return domain.indicators(domain.encode(table))
         if domain.image_shape:
-            pixels, whites = read_images(table, domain.white)
+            pixels, whites = read_images(table, domain.white, domain.pixel_type)
             # White is a power of two, so small integers divide exactly in float32.
             return np.divide(pixels, whites, dtype=np.result_type(pixels, np.float32))
         parts = []
@@ -220,22 +346,42 @@ class Encoder(TransformerMixin, Estimator):
                 continue
             columns = [table.column(position) for position in domain.sources[i]]
             if i in self._whole:
-                feature = feature if isinstance(feature, Binned) else Binned(feature.name, ())
-                numbers = columns[0].expect("date" if feature.is_date else "number")
-                parts.append(np.where(numbers != numbers, self._whole[i], numbers)[:, None])
-            values = domain.settle(i, feature.encode(columns), columns)
+                if not isinstance(feature, Binned):
+                    feature = Binned(feature.name, ())
+                numbers = feature.numbers(columns[0])
+                parts.append(np.where(np.isnan(numbers), self._whole[i], numbers)[:, None])
+                values = feature.values_of(numbers)
+            else:
+                values = feature.encode(columns)
+            values = domain.settle(i, values, columns)
             parts.append(feature.truth[values.clip(max=len(feature.truth) - 1)])
         return np.hstack(parts, dtype=np.float64)
 
-    def get_feature_names_out(self, input_features: Any = None) -> Array:
+    def get_feature_names_out(self, input_features: Iterable[str] | None = None) -> Labels:
+        """The name of each column of `transform`.
+
+        Parameters
+        ----------
+        input_features : ignored
+
+        Returns
+        -------
+        array of str
+
+        Examples
+        --------
+        >>> import expwidgets as ew
+        >>> ew.Encoder().fit({"term": [36, 60, None]}).get_feature_names_out().tolist()
+        ['term >= 50', 'term is missing']
+        """
         self._require_fit()
         return np.array([name for _, name in self.outputs_], dtype=object)
 
-    def __sklearn_tags__(self) -> Any:
+    def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.transformer_tags.preserves_dtype = []
         return tags
 
 
-def _is_whole(feature: Feature) -> bool:
+def _stays_whole(feature: Feature) -> bool:
     return isinstance(feature, Binary) or (isinstance(feature, Binned) and not feature.thresholds)

@@ -4,11 +4,12 @@ from typing import Any, ClassVar
 
 import numpy as np
 from sklearn.base import BaseEstimator
+from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from ..data.arrays import Array
+from ..data.arrays import ColumnLike, Labels, TableLike
 from ..data.table import Schema, Table, read_table
-from .targets import check_target
+from .targets import check_target, known_labels
 
 
 class Estimator(BaseEstimator):
@@ -23,7 +24,7 @@ class Estimator(BaseEstimator):
         return len(self.schema_.names)
 
     @property
-    def feature_names_in_(self) -> Array:
+    def feature_names_in_(self) -> Labels:
         names = self.schema_.names
         if not (self.schema_.by_name and all(isinstance(name, str) for name in names)):
             raise AttributeError("feature_names_in_ is set by fitting on a frame with text names.")
@@ -32,13 +33,16 @@ class Estimator(BaseEstimator):
     def _require_fit(self) -> None:
         check_is_fitted(self, "schema_")
 
-    def _aligned(self, X: Any) -> Table:
+    def _aligned(self, X: TableLike) -> Table:
         self._require_fit()
         return read_table(X).aligned(self.schema_, type(self).__name__)
 
-    def _paired(self, X: Any, y: Any) -> tuple[Table, Any]:
+    def _paired(self, X: TableLike, y: ColumnLike) -> tuple[Table, ColumnLike]:
+        """Rows and targets to score the model on."""
         table = self._aligned(X)
         check_target(X, y, len(table))
+        if hasattr(self, "classes_"):
+            known_labels(X, y, len(table), self.classes_.tolist())
         return table, y
 
     def _store(self, arguments: dict[str, Any]) -> None:
@@ -53,7 +57,7 @@ class Estimator(BaseEstimator):
     def _restore(self) -> None:
         """Set what a saved file leaves out."""
 
-    def __sklearn_tags__(self) -> Any:
+    def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         accepts = tags.input_tags
         accepts.three_d_array = accepts.sparse = accepts.allow_nan = accepts.string = True
@@ -62,5 +66,5 @@ class Estimator(BaseEstimator):
     # scikit-learn's HTML holds a counter, which differs whenever a cell is run again.
     _repr_html_ = None
 
-    def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
+    def _repr_mimebundle_(self, **_: object) -> dict[str, str]:
         return {"text/plain": repr(self)}

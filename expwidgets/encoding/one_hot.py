@@ -5,18 +5,18 @@ from collections.abc import Hashable
 
 import numpy as np
 
-from ..data.arrays import Array
+from ..data.arrays import Codes, Integers
 from ..data.domain import Domain
 from ..data.features import Binary
 from ..data.table import Table
 from ..data.wording import listing
 
 
-def _as_integer(packed: Array) -> int:
+def _as_integer(packed: Integers) -> int:
     return int.from_bytes(packed.tobytes())
 
 
-def _packed_columns(bits: Array) -> Array:
+def _packed_columns(bits: Codes) -> Integers:
     """`np.packbits(bits, axis=0).T`, which reads across the rows and is ten times slower."""
     packed = np.zeros((-(-len(bits) // 8), bits.shape[1]), np.uint8)
     for place in range(8):
@@ -25,19 +25,22 @@ def _packed_columns(bits: Array) -> Array:
     return packed.T
 
 
-def one_hot_notes(domain: Domain, table: Table, bits: Array | None) -> dict[Hashable, str]:
+def one_hot_notes(domain: Domain, table: Table, bits: Codes | None) -> dict[Hashable, str]:
     """Find runs of neighbouring 0/1 columns of which every row has exactly one on."""
     notes: dict[Hashable, str] = {}
     # Each column is one big integer, a bit per row. No two in the run share a row.
-    run, covered = deque[tuple[Hashable, int]](), 0
+    run: deque[tuple[Hashable, int]] = deque()
+    covered = 0
     every_row = _as_integer(np.packbits(np.ones(len(table), bool)))
     packed = None if bits is None else _packed_columns(bits)
     for feature, (position, *_) in zip(domain.features, domain.sources, strict=True):
         if not isinstance(feature, Binary):
-            run, covered = deque(), 0
+            run.clear()
+            covered = 0
             continue
         on = np.packbits(table.column(position).values == 1) if packed is None else packed[position]
-        if rows := _as_integer(on):
+        rows = _as_integer(on)
+        if rows:
             while covered & rows:
                 covered ^= run.popleft()[1]
             run.append((feature.name, rows))
@@ -45,5 +48,6 @@ def one_hot_notes(domain: Domain, table: Table, bits: Array | None) -> dict[Hash
         if len(run) > 1 and covered == every_row:
             first, *others = (name for name, _ in run)
             notes[first] = f"looks one-hot with {listing(others)}; groups= makes them one feature"
-            run, covered = deque(), 0
+            run.clear()
+            covered = 0
     return notes

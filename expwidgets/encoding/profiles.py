@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..data.arrays import Array
+from ..data.arrays import Array, Floats, Integers, Mask
 from ..data.columns import Column, Kind
 from ..data.features import Binary
 from ..data.images import Greys
@@ -14,6 +14,8 @@ from ..data.table import Schema, Table
 
 # A column with more distinct numbers is summed up by this many of its quantiles.
 _MOST_VALUES = 20_000
+# From this many rows up, a model stores no value that only one row had.
+_PRIVATE_FROM = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,57 +25,89 @@ class Profile:
     name: Hashable
     kind: Kind
     values: Array
-    counts: Array
+    counts: Floats
+    rows: Integers
+    """How many rows hold each value, whatever their weight."""
     gaps: int
+    total_rows: int
     declared: bool = False
-    repeats: bool = True
-    """False if no value is known to stand in two rows."""
+    time_zone: str = ""
 
     @staticmethod
-    def of(column: Column, weights: Array | None) -> "Profile":
-        values, gaps = column.values, column.gaps
+    def of(column: Column, weights: Floats | None) -> "Profile":
+        values = column.values
+        gaps = column.gaps
         if gaps.any():
-            values, weights = values[~gaps], None if weights is None else weights[~gaps]
-        if column.kind == "label":
-            distinct = np.array(column.levels, object)
-            counts = np.bincount(values, weights, minlength=len(distinct))
-            order = distinct.argsort()
-            distinct, counts = distinct[order], counts[order]
-        elif weights is None:
-            distinct, counts = np.unique(values, return_counts=True)
-        else:
-            distinct, position = np.unique(values, return_inverse=True)
-            counts = np.bincount(position, weights)
-        repeats = len(distinct) < len(values)
-        seen = counts > 0
-        found = distinct[seen], counts[seen].astype(float), int(gaps.sum())
-        return Profile(column.name, column.kind, *found, column.declared, repeats)._thinned()
+            values = values[~gaps]
+            weights = None if weights is None else weights[~gaps]
+        if weights is not None:
+            values = values[weights > 0]
+            weights = weights[weights > 0]
+        distinct, rows, counts = _tally(values, weights, column.levels)
+        profile = Profile(
+            column.name,
+            column.kind,
+            distinct,
+            counts.astype(float),
+            rows,
+            gaps=int(gaps.sum()),
+            total_rows=len(values) + int(gaps.sum()),
+            declared=column.declared,
+            time_zone=column.time_zone,
+        )
+        return profile._thinned()
+
+    @property
+    def private(self) -> Mask:
+        """The values that a model must not store."""
+        return (self.rows == 1) & (self.total_rows >= _PRIVATE_FROM)
 
     def _thinned(self) -> "Profile":
         if self.kind == "label" or len(self.values) <= _MOST_VALUES:
             return self
         before = self.counts.cumsum() - self.counts
         steps = np.floor(before * (_MOST_VALUES / 2 / self.counts.sum()))
-        starts = np.flatnonzero(
-            (np.diff(steps, prepend=-1) > 0) | (self.counts > before[-1] / 1000)
-        )
-        return replace(
-            self, values=self.values[starts], counts=np.add.reduceat(self.counts, starts)
-        )
+        is_heavy = self.counts > before[-1] / 1000
+        starts = np.flatnonzero((np.diff(steps, prepend=-1) > 0) | is_heavy)
+        counts = np.add.reduceat(self.counts, starts)
+        return replace(self, values=self.values[starts], counts=counts, rows=self.rows[starts])
 
     def __add__(self, other: "Profile") -> "Profile":
-        gaps = self.gaps + other.gaps
+        total = replace(
+            self if len(self.values) else other,
+            gaps=self.gaps + other.gaps,
+            total_rows=self.total_rows + other.total_rows,
+        )
         if not (len(self.values) and len(other.values)):
-            return replace(self if len(self.values) else other, gaps=gaps)
-        if self.kind != other.kind:
+            return total
+        if self.kind != other.kind or bool(self.time_zone) != bool(other.time_zone):
             raise ValueError(
-                f"column {self.name!r} holds {self.kind}s in one partition and {other.kind}s in "
-                "another. Give it one dtype."
+                f"column {self.name!r} holds {self.kind}s in one partition and {other.kind}s of "
+                "another type in another. Give it one dtype."
             )
-        values, position = np.unique(np.append(self.values, other.values), return_inverse=True)
-        counts = np.bincount(position, np.append(self.counts, other.counts))
-        repeats = self.repeats or other.repeats or len(values) < len(position)
-        return replace(self, values=values, counts=counts, gaps=gaps, repeats=repeats)._thinned()
+        values, positions = np.unique(np.append(self.values, other.values), return_inverse=True)
+        counts = np.bincount(positions, np.append(self.counts, other.counts))
+        rows = np.bincount(positions, np.append(self.rows, other.rows)).astype(np.intp)
+        zone = min(self.time_zone, other.time_zone)
+        return replace(total, values=values, counts=counts, rows=rows, time_zone=zone)._thinned()
+
+
+def _tally(
+    values: Array, weights: Floats | None, levels: Sequence[str]
+) -> tuple[Array, Integers, Array]:
+    """The distinct numbers or labels in rising order, the rows of each, and their weight."""
+    if levels:
+        rows = np.bincount(values, minlength=len(levels))
+        counts = rows if weights is None else np.bincount(values, weights, len(levels))
+        labels = np.array(levels, object)
+        order = labels.argsort()
+        order = order[rows[order] > 0]
+        return labels[order], rows[order], counts[order]
+    if weights is None:
+        distinct, rows = np.unique(values, return_counts=True)
+        return distinct, rows, rows
+    distinct, positions, rows = np.unique(values, return_inverse=True, return_counts=True)
+    return distinct, rows, np.bincount(positions, weights)
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,20 +122,25 @@ class TableProfile:
     @staticmethod
     def of(
         table: Table,
-        weights: Array | None,
+        weights: Floats | None,
         categorical: Container[int],
         groups: Mapping[Hashable, Sequence[int]],
     ) -> "TableProfile":
         if table.schema.image_shape:
             return TableProfile(table.schema, greys=Greys.of(table))
-        profiles, empty = [], np.ones(len(table), bool)
+        profiles = []
+        empty = np.ones(len(table), bool)
         for position in range(len(table.schema.names)):
             column = table.column(position)
             if position in categorical:
                 column = replace(column.as_labels(), declared=True)
+            elif not column.declared:
+                column = column.as_dates()
             empty &= column.gaps
             profiles.append(Profile.of(column, weights))
-        patterns = tuple(_patterns(table, name, own, weights) for name, own in groups.items())
+        patterns = tuple(
+            _patterns(table, name, members, weights) for name, members in groups.items()
+        )
         return TableProfile(table.schema, tuple(profiles), patterns, int(empty.sum()))
 
     def __add__(self, other: "TableProfile") -> "TableProfile":
@@ -115,11 +154,12 @@ class TableProfile:
 
 
 def _patterns(
-    table: Table, group: Hashable, positions: Sequence[int], weights: Array | None
+    table: Table, group: Hashable, positions: Sequence[int], weights: Floats | None
 ) -> Counter[tuple[int, ...]]:
     columns = [table.column(position) for position in positions]
     cells = np.column_stack([Binary(column.name).encode([column]) for column in columns])
-    for row, column in np.argwhere(cells < 0)[:1]:
+    if (cells < 0).any():
+        row, column = np.argwhere(cells < 0)[0]
         raise ValueError(
             f"group {group!r} takes 0/1 columns with no gaps, but {columns[column].name!r} holds "
             f"{columns[column].text(row) or 'NaN'} in row {row}."

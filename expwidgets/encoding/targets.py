@@ -1,11 +1,11 @@
 """Reading `y` and `sample_weight`."""
 
-from typing import Any
+from collections.abc import Sequence
 
 import narwhals as nw
 import numpy as np
 
-from ..data.arrays import Array
+from ..data.arrays import ColumnLike, Floats, Indices, Label, Labels, Mask, TableLike
 from ..data.cells import folded, is_missing, spelling
 from ..data.table import read_table
 from ..data.wording import listing, plain
@@ -14,7 +14,7 @@ from ..limits import TooLargeError
 MAX_CLASSES = 200
 
 
-def check_target(X: Any, y: Any, rows: int, name: str = "y") -> None:
+def check_target(X: TableLike, y: ColumnLike, rows: int, name: str = "y") -> None:
     """Refuse a target that does not pair up with the rows of `X`."""
     if y is None:
         raise ValueError("this estimator requires y to be passed, but the target y is None.")
@@ -30,7 +30,9 @@ def check_target(X: Any, y: Any, rows: int, name: str = "y") -> None:
         )
 
 
-def read_weights(X: Any, sample_weight: Any, rows: int, whole: bool = True) -> Array | None:
+def read_weights(
+    X: TableLike, sample_weight: ColumnLike, rows: int, whole: bool = True
+) -> Floats | None:
     """Weights count as repeated rows. Those of a `whole` data set are raised to a mean of 1, since
     weights that sum to 1 would leave the smoothing to outweigh the data."""
     if sample_weight is None:
@@ -49,10 +51,12 @@ def read_weights(X: Any, sample_weight: Any, rows: int, whole: bool = True) -> A
     return weights / min(1, weights[weights > 0].mean()) if whole else weights
 
 
-def refuse_gaps(X: Any, gaps: Array, what: str) -> None:
+def refuse_gaps(X: TableLike, gaps: Mask, what: str) -> None:
     """Say where `y` has gaps, and what in a file causes such gaps."""
     row = int(gaps.argmax())
-    where = f"y has no {what} in row {row}" + f" and {gaps.sum() - 1:,} more" * int(gaps.sum() > 1)
+    where = f"y has no {what} in row {row}"
+    if gaps.sum() > 1:
+        where += f" and {gaps.sum() - 1:,} more"
     if gaps.all():
         raise ValueError(
             f"y has no {what} in any row. If it is a file's last column, the lines end in a "
@@ -68,7 +72,7 @@ def refuse_gaps(X: Any, gaps: Array, what: str) -> None:
     raise ValueError(f"{where}. Drop or fill it.")
 
 
-def distinct_labels(X: Any, y: Any, rows: int) -> tuple[Array, Array]:
+def distinct_labels(X: TableLike, y: ColumnLike, rows: int) -> tuple[Labels, Indices]:
     """The sorted labels that occur, and each row's position among them."""
     check_target(X, y, rows)
     labels = np.asarray(y)
@@ -82,12 +86,13 @@ def distinct_labels(X: Any, y: Any, rows: int) -> tuple[Array, Array]:
         labels = column_or_1d(labels, warn=True)
     if labels.dtype == object:
         # Sorting a million Python objects takes seconds, and hashing them does not.
-        seen: dict[Any, int] = {}
+        seen: dict[Label, int] = {}
         positions = np.array([seen.setdefault(label, len(seen)) for label in labels], np.intp)
         found = np.fromiter(seen, object)
     else:
         found, positions = np.unique(labels, return_inverse=True)
-    if gaps := [i for i, label in enumerate(found) if is_missing(label) or label == np.inf]:
+    gaps = [i for i, label in enumerate(found) if is_missing(label) or label == np.inf]
+    if gaps:
         refuse_gaps(X, np.isin(positions, gaps), f"label ({plain(found[gaps[0]])!r})")
     try:
         order = found.argsort()
@@ -100,26 +105,25 @@ def distinct_labels(X: Any, y: Any, rows: int) -> tuple[Array, Array]:
     return classes, order.argsort()[positions]
 
 
-def known_labels(X: Any, y: Any, rows: int, classes: list[Any]) -> Array:
-    """Each row's label, to judge a model with these classes by. Some must be among them."""
+def known_labels(X: TableLike, y: ColumnLike, rows: int, classes: Sequence[Label]) -> Labels:
+    """Each row's label, to judge a model with these classes by. Any other label is refused."""
     found, positions = distinct_labels(X, y, rows)
-    spelt = {folded(label) for label in classes if isinstance(label, str) and len(label) > 2}
-    strangers = [label for label in found.tolist() if label not in classes]
-    misspelt = [label for label in strangers if isinstance(label, str) and folded(label) in spelt]
-    if misspelt or 0 < len(strangers) == len(found):
+    unknown = [label for label in found.tolist() if label not in classes]
+    if unknown:
         raise ValueError(
-            f"y holds {listing(misspelt or found)}, but the model predicts {listing(classes)}."
+            f"y holds {listing(unknown)}, but the model predicts {listing(classes)}. Write the "
+            "labels as in training, or leave those rows out."
         )
     return found[positions]
 
 
-def class_numbers(labels: Array, classes: list[Any]) -> Array:
+def class_numbers(labels: Labels, classes: Sequence[Label]) -> Indices:
     """Each label's position among the classes, or -1."""
     number = {label: i for i, label in enumerate(classes)}
     return np.array([number.get(label, -1) for label in labels.tolist()], np.intp)
 
 
-def check_classes(classes: Array) -> None:
+def check_classes(classes: Labels) -> None:
     if not len(classes):
         raise ValueError("X has no rows. Give at least one sample to fit on.")
     if len(classes) < 2:
@@ -135,7 +139,7 @@ def check_classes(classes: Array) -> None:
         )
 
 
-def read_labels(X: Any, y: Any, rows: int) -> tuple[Array, Array]:
+def read_labels(X: TableLike, y: ColumnLike, rows: int) -> tuple[Labels, Indices]:
     """A classifier's sorted classes, and each row's position among them."""
     classes, positions = distinct_labels(X, y, rows)
     check_classes(classes)
@@ -143,7 +147,7 @@ def read_labels(X: Any, y: Any, rows: int) -> tuple[Array, Array]:
     for i, label in enumerate(classes.tolist()):
         if isinstance(label, str):
             spellings.setdefault(folded(label), []).append(i)
-    for twins in (own for own in spellings.values() if len(own) > 1):
+    for twins in (alike for alike in spellings.values() if len(alike) > 1):
         # Letters are classes in their own right, as in "a" and "A". Words are not.
         labels = classes[twins]
         if len(set(map(spelling, labels))) < len(labels) or len(labels[0]) > 2:

@@ -1,60 +1,121 @@
 """Thresholds that a person would write: near a column's quantiles, and as round as they can be."""
 
 import math
+from collections.abc import Iterator
 from decimal import Decimal
 
 import numpy as np
 
-from ..data.arrays import Array
-from ..data.cells import seconds
+from ..data.arrays import Array, Floats, Mask
+from ..data.cells import as_float32_prints
+from ..data.moments import moment_at, seconds
 
 # A threshold may stray this share of a bin from its quantile to reach a rounder number.
 _LEEWAY = 0.35
+# More digits than this make no difference to a float64.
+_MOST_DIGITS = 20
 
 
-def _roundest_number(low: float, high: float) -> float:
-    """The number in (low, high] with the fewest digits; of those, the nearest to the middle."""
-    if low == high:
-        return high
+def _round_numbers(low: float, high: float) -> Iterator[float]:
+    """Numbers in (low, high]: those with the fewest digits first, and of those the middle ones."""
     above, most = Decimal(repr(low)), Decimal(repr(high))
-    power = max(abs(above), abs(most)).adjusted() + 1
-    while True:
+    top_power = max(abs(above), abs(most)).adjusted() + 1
+    for power in range(top_power, top_power - _MOST_DIGITS, -1):
         for step in (Decimal(10) ** power, Decimal(10) ** power / 2):
-            first, last = math.floor(above / step) + 1, math.floor(most / step)
-            if first <= last:
-                return float((first + last + 1) // 2 * step)
-        power -= 1
+            first = math.floor(above / step) + 1
+            last = math.floor(most / step)
+            middle = (first + last + 1) // 2
+            for multiple in (middle, middle - 1, middle + 1):
+                if first <= multiple <= last and float(multiple * step) > low:
+                    yield float(multiple * step)
 
 
-def _roundest_date(low: float, high: float) -> float:
-    moments = np.array([low * 1e6, high * 1e6]).round().astype(np.int64).astype("M8[us]")
-    for unit in ("Y", "M", "D", "h", "m", "s"):
-        before, last = moments.astype(f"M8[{unit}]")
+def _round_dates(low: float, high: float, time_zone: str) -> Iterator[float]:
+    """Dates in (low, high]: the start of a year first, then of a month, and so on."""
+    ends = np.array([low * 1e6, high * 1e6]).round().astype(np.int64).astype("M8[us]")
+    if time_zone:
+        clocks = [moment_at(end, time_zone).replace(tzinfo=None) for end in (low, high)]
+        ends = np.array(clocks, "M8[us]")
+    for unit in ("Y", "M", "D", "h", "m", "s", "ms"):
+        before, last = ends.astype(f"M8[{unit}]")
         if before < last:
-            return seconds(before + (last - before + 1) // 2)
-    return high
+            number = seconds(before + (last - before + 1) // 2, time_zone)
+            if low < number <= high:
+                yield number
 
 
-def roundest(low: float, high: float, is_date: bool) -> float:
-    # Through text, a float32 gives the short number that the user sees.
-    return (_roundest_date if is_date else _roundest_number)(float(str(low)), float(str(high)))
+def as_printed(value: float | np.number) -> float:
+    """A column's value as the user sees it, which for a float32 is its short form."""
+    number = float(value)
+    is_short = isinstance(value, np.float32) and not number.is_integer()
+    return as_float32_prints(number) if is_short else number
 
 
-def round_thresholds(values: Array, counts: Array, most: int, is_date: bool) -> tuple[float, ...]:
-    """Up to `most` thresholds for a column with these distinct, rising values."""
-    if len(values) <= most + 1:
-        windows = [(i, i + 1) for i in range(len(values) - 1)]
-    else:
-        # A value that fills several bins, such as 0 in an amount, counts as one bin only.
-        heaviest = np.sort(counts)[::-1][: most + 1]
-        rest = counts.sum() - heaviest.cumsum() + heaviest
-        bin_size = (rest / np.arange(most + 1, 0, -1)).min()
-        below = (np.minimum(counts, bin_size).cumsum() / bin_size)[:-1].round(9)
-        windows = []
-        for target in range(1, most + 1):
-            first, last = below.searchsorted([target - _LEEWAY, target + _LEEWAY])
-            if first == last:
-                first = np.abs(below - target).argmin()
-            windows.append((first, max(last, first + 1)))
-    cuts = [roundest(values[a], values[b], is_date) for a, b in windows if a < b]
-    return tuple(sorted(set(cuts)))
+def roundest(
+    low: float,
+    high: float,
+    is_date: bool = False,
+    private: Array | None = None,
+    time_zone: str = "",
+) -> float:
+    """The roundest number in (low, high], or `high` if they are equal.
+
+    `private` lists, in rising order, the values that the answer must not give away. If there is
+    no other number to choose, the answer is NaN.
+    """
+    start, end = float(low), as_printed(high)
+    if is_date:
+        # A round date within the span would be chosen whether or not a row had it.
+        if _holds(private, end):
+            end -= 0.001
+        return next(_round_dates(start, end, time_zone), end if end >= start else math.nan)
+    # The float32 form of a threshold counts as that threshold, so it must lie above `low` too.
+    if start < as_float32_prints(start) < end:
+        start = as_float32_prints(start)
+    for number in _round_numbers(start, end):
+        if not _holds(private, number):
+            return number
+    return math.nan if _holds(private, end) else end
+
+
+def _holds(values: Array | None, number: float) -> bool:
+    if values is None:
+        return False
+    wanted = values.dtype.type(number) if values.dtype.kind == "f" else number
+    place = values.searchsorted(wanted)
+    return bool(place < len(values) and values[place] == wanted)
+
+
+def _windows(counts: Floats, most: int) -> list[tuple[int, int]]:
+    """For each threshold, the positions of the two values that it must lie between."""
+    if len(counts) <= most + 1:
+        return [(i, i + 1) for i in range(len(counts) - 1)]
+    # A value that fills several bins, such as 0 in an amount, counts as one bin only.
+    heaviest = np.sort(counts)[::-1][: most + 1]
+    rest = counts.sum() - heaviest.cumsum() + heaviest
+    bin_size = (rest / np.arange(most + 1, 0, -1)).min()
+    bins_below = (np.minimum(counts, bin_size).cumsum() / bin_size)[:-1].round(9)
+    windows = []
+    for target in range(1, most + 1):
+        first, last = bins_below.searchsorted([target - _LEEWAY, target + _LEEWAY])
+        if first == last:
+            first = np.abs(bins_below - target).argmin()
+        windows.append((first, max(last, first + 1)))
+    return windows
+
+
+def round_thresholds(
+    values: Array,
+    counts: Floats,
+    most: int,
+    is_date: bool,
+    private: Mask | None = None,
+    time_zone: str = "",
+) -> tuple[float, ...]:
+    """Up to `most` thresholds for these distinct, rising values. None gives a `private` one away."""
+    hidden = None if private is None else values[private]
+    cuts = {
+        roundest(values[low], values[high], is_date, hidden, time_zone)
+        for low, high in _windows(counts, most)
+    }
+    return tuple(sorted(cut for cut in cuts if not math.isnan(cut)))

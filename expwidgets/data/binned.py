@@ -1,0 +1,212 @@
+"""A number or a date, cut into ranges."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from decimal import Decimal
+from functools import cached_property
+from itertools import groupby, pairwise
+from typing import TypeAlias
+
+import numpy as np
+
+from .arrays import Array, Codes, Mask
+from .cells import as_float32_prints
+from .column_feature import MISSING, ColumnFeature
+from .columns import Column
+from .moments import midnight_before, moment_at, seconds
+from .wording import written
+
+Cell: TypeAlias = int | float | datetime
+
+_DAY = 86_400
+# Up to this many rows, one binary search is quicker than a pass for each threshold.
+_FEW_ROWS = 500
+
+
+@dataclass(frozen=True)
+class Binned(ColumnFeature):
+    """A number or a date cut at rising thresholds. Each variable is `name >= threshold`.
+
+    With `missing`, a gap is the last value and passes only the last variable.
+    """
+
+    thresholds: tuple[float, ...]
+    """Dates are seconds since 1970, in UTC."""
+    missing: bool = False
+    is_date: bool = False
+    is_single: bool = False
+    """Whether to round cells and thresholds to float32 first, as some version-1 files ask."""
+    time_zone: str = ""
+    """The zone that the training dates had. Dates with no zone are refused, unless it is UTC."""
+    is_naive: bool = False
+    """Whether the training dates had no zone. Dates in a zone other than UTC are then refused."""
+    is_whole: bool = field(default=False, compare=False)
+    """Whether training had only whole numbers, or whole days. It shapes `examples` only."""
+    common_values: tuple[float, ...] = field(default=(), compare=False)
+    """The rising values of a column that has few. They shape `examples` only."""
+
+    def __post_init__(self) -> None:
+        rising = all(low < high for low, high in pairwise(self.thresholds))
+        if not (rising and np.isfinite(self.thresholds).all()):
+            raise ValueError(f"feature {self.name!r} needs finite thresholds in rising order.")
+
+    def written(self, number: float) -> str:
+        """A number, or a date in seconds, as conditions print it."""
+        return written(number, self.is_date, self.time_zone)
+
+    def number_of(self, bound: float | datetime | str) -> float:
+        """A threshold that a user gives. A date with no zone is read in the column's."""
+        if not self.is_date:
+            return float(bound)  # type: ignore[arg-type]
+        return seconds(bound, self.time_zone)  # type: ignore[arg-type]
+
+    @cached_property
+    def _cuts(self) -> list[str]:
+        return [self.written(threshold) for threshold in self.thresholds]
+
+    @cached_property
+    def labels(self) -> tuple[str, ...]:
+        cuts = self._cuts
+        between = (f"{low} to < {high}" for low, high in pairwise(cuts))
+        ranges = (f"< {cuts[0]}", *between, f">= {cuts[-1]}") if cuts else ("any",)
+        return (*ranges, MISSING) if self.missing else ranges
+
+    @property
+    def variables(self) -> tuple[str, ...]:
+        tests = tuple(f"{self.name} >= {cut}" for cut in self._cuts)
+        return (*tests, f"{self.name} is missing") if self.missing else tests
+
+    @cached_property
+    def truth(self) -> Mask:
+        count = len(self.thresholds) + self.missing
+        truth = np.tri(count + 1, count, -1, dtype=bool)
+        if self.missing:
+            truth[-1, :-1] = False
+        return truth
+
+    @cached_property
+    def examples(self) -> tuple[Cell | None, ...]:
+        """The highest cell of the first range, and the lowest of each other one."""
+        if self.thresholds:
+            cells = (self.top_of(0), *map(self._bottom_of, range(1, len(self.thresholds) + 1)))
+        else:
+            cells = (self._cell(min(self.common_values, default=0)),)
+        return (*cells, None) if self.missing else cells
+
+    def top_of(self, value: int) -> Cell:
+        """The highest cell that the column can have in a range: 39 below 40, or 36 below 60."""
+        end = self.thresholds[value]
+        candidates = list(self.common_values[::-1])
+        if self.is_whole:
+            candidates.append(self._whole_below(end))
+        candidates.append(end - _DAY if self.is_date else _last_digit_below(end))
+        start = self.thresholds[value - 1] if value else math.nextafter(end, -math.inf)
+        return self._first_within(value, candidates, start)
+
+    def _bottom_of(self, value: int) -> Cell:
+        start = self.thresholds[value - 1]
+        candidates = list(self.common_values)
+        if self.is_whole and self.is_date:
+            # Daylight saving makes some days an hour longer or shorter.
+            candidates.append(self._whole_below(self._whole_below(start) + 1.5 * _DAY))
+        elif self.is_whole:
+            candidates.append(math.ceil(start))
+        return self._first_within(value, candidates, start)
+
+    def _whole_below(self, number: float) -> float:
+        if self.is_date:
+            return midnight_before(number - 0.001, self.time_zone)
+        return math.ceil(number) - 1
+
+    def _first_within(self, value: int, candidates: list[float], otherwise: float) -> Cell:
+        within = np.flatnonzero(self.values_of(np.array(candidates, float)) == value)
+        return self._cell(candidates[within[0]] if len(within) else otherwise)
+
+    def _cell(self, number: float) -> Cell:
+        if self.is_date:
+            return moment_at(number, self.time_zone)
+        return int(number) if number % 1 == 0 and abs(number) < 2**53 else number
+
+    def numbers(self, column: Column) -> Array:
+        """A column's numbers, or its dates as seconds."""
+        if not self.is_date:
+            return column.expect("number")
+        column = column.as_dates()
+        numbers = column.expect("date")
+        lacks_zone = self.time_zone not in ("", "UTC") and not column.time_zone
+        gained_zone = self.is_naive and column.time_zone not in ("", "UTC")
+        if (lacks_zone or gained_zone) and not column.gaps.all():
+            raise ValueError(
+                f"column {self.name!r} has the time zone {column.time_zone or None}, but had "
+                f"{self.time_zone or None} in training. Set it: "
+                f".dt.tz_localize({self.time_zone or None!r})."
+            )
+        return numbers
+
+    def encode(self, columns: Sequence[Column]) -> Codes:
+        return self.values_of(self.numbers(columns[0]))
+
+    @cached_property
+    def _float32_forms(self) -> dict[float, float]:
+        """The thresholds that float32 holds as a hair less, such as 0.7, by that lesser number."""
+        if self.is_date:
+            return {}
+        with np.errstate(over="ignore"):
+            forms = np.array(self.thresholds, np.float32).tolist()
+        return {
+            form: cut
+            for form, cut in zip(forms, self.thresholds, strict=True)
+            if form < cut and not form.is_integer() and as_float32_prints(form) == cut
+        }
+
+    def values_of(self, numbers: Array) -> Codes:
+        """The range of each number. The numbers' dtype plays no part."""
+        if self.is_single:
+            with np.errstate(over="ignore"):
+                numbers = numbers.astype(np.float32, copy=False)
+                cuts = np.array(self.thresholds, np.float32)
+        else:
+            numbers = numbers.astype(np.float64, copy=False)
+            cuts = np.array(self.thresholds, np.float64)
+            for form, cut in self._float32_forms.items():
+                matches = numbers == form
+                if matches.any():
+                    numbers = np.where(matches, cut, numbers)
+        values = _cuts_reached(numbers, cuts).astype(np.int16)
+        values[np.isnan(numbers)] = len(cuts) + 1 if self.missing else -1
+        return values
+
+    def describe(self, values: Sequence[int]) -> str:
+        ranges = [value for value in values if value <= len(self.thresholds)]
+        parts = []
+        for _, run in groupby(enumerate(ranges), lambda pair: pair[1] - pair[0]):
+            neighbours = [value for _, value in run]
+            parts.append(self._describe_span(neighbours[0], neighbours[-1]))
+        if len(ranges) < len(values):
+            parts.append(f"{self.name} is missing")
+        return parts[0] if len(parts) == 1 else f"({' or '.join(parts)})"
+
+    def _describe_span(self, first: int, last: int) -> str:
+        cuts = self._cuts
+        if last == len(cuts):
+            return f"{self.name} >= {cuts[first - 1]}" if first else f"{self.name} is not missing"
+        below = f"{self.name} < {cuts[last]}"
+        return f"{cuts[first - 1]} <= {below}" if first else below
+
+
+def _cuts_reached(numbers: Array, cuts: Array) -> Codes:
+    if len(numbers) <= _FEW_ROWS or len(cuts) > 255:
+        return cuts.searchsorted(numbers, side="right")
+    reached = np.zeros(len(numbers), np.uint8)
+    for cut in cuts:
+        reached += (numbers >= cut).view(np.uint8)
+    return reached
+
+
+def _last_digit_below(number: float) -> float:
+    """39 for 40, and 0.27 for 0.28. The step is never finer than the sixth digit."""
+    exact = Decimal(repr(float(number)))
+    last_place = min(0, int(exact.normalize().as_tuple().exponent))
+    return float(exact - Decimal(10) ** max(last_place, exact.adjusted() - 5))

@@ -1,0 +1,137 @@
+"""Which feature a column of numbers or dates becomes."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import date
+from numbers import Integral
+from typing import TypeAlias
+
+import numpy as np
+
+from ..data.features import Binary, Binned
+from ..data.moments import midnight_before
+from ..limits import TooLargeError
+from .choices import Choice, dropped
+from .profiles import Profile
+from .thresholds import as_printed, round_thresholds, roundest
+
+ColumnThresholds: TypeAlias = int | Sequence[float | date | str] | None
+"""How many thresholds a column may get, or a list of them, or None to leave it whole."""
+
+MAX_THRESHOLDS = 250
+# A column with no more distinct values than this, such as a loan's term, keeps a list of them.
+_FEW_VALUES = 20
+_DAY = 86_400
+
+
+def choose_for_numbers(
+    profile: Profile, thresholds: ColumnThresholds, droppable: bool, is_first_part: bool
+) -> Choice:
+    values = profile.values
+    is_date = profile.kind == "date"
+    feature = _uncut(profile)
+    middle = _middle(profile)
+    note = ""
+    if thresholds is not None and not isinstance(thresholds, Integral):
+        cuts = _given_thresholds(feature, thresholds)
+    elif not is_date and len(values) <= 2 and set(values.tolist()) <= {0, 1}:
+        middle = float(values[profile.counts.argmax()])
+        if not profile.gaps:
+            return Choice(Binary(profile.name), fallback=int(middle), middle=middle)
+        cuts = (1.0,)
+    elif len(values) == 1 and is_first_part and thresholds and not profile.private[0]:
+        cuts = _cuts_around(as_printed(values[0]), is_date)
+        note = "is constant in the first part, so later values count only as lower or higher"
+    elif len(values) == 1 and droppable and not profile.gaps:
+        return dropped(profile.name, "is constant")
+    elif thresholds is None:
+        cuts = ()
+    else:
+        cuts = round_thresholds(
+            values, profile.counts, int(thresholds), is_date, profile.private, profile.time_zone
+        )
+    if thresholds is not None and not cuts and len(values) > 1:
+        note = "has no thresholds, so its numbers are not used"
+    elif _counts_rows(profile):
+        note = "looks like a row number. If it is one, leave it out"
+    feature = replace(feature, thresholds=cuts)
+    typical = _most_common(profile, otherwise=middle) if cuts else middle
+    return Choice(feature, note, int(feature.values_of(np.array([typical]))[0]), middle)
+
+
+def _uncut(profile: Profile) -> Binned:
+    is_date = profile.kind == "date"
+    common = profile.values[~profile.private] if len(profile.values) <= _FEW_VALUES else ()
+    return Binned(
+        profile.name,
+        thresholds=(),
+        missing=profile.gaps > 0,
+        is_date=is_date,
+        time_zone=profile.time_zone,
+        is_naive=is_date and not profile.time_zone,
+        is_whole=_is_whole(profile),
+        common_values=tuple(map(as_printed, common)),
+    )
+
+
+def _is_whole(profile: Profile) -> bool:
+    """Whether the column holds only whole numbers, or only whole days."""
+    values = profile.values
+    if not profile.time_zone:
+        units = values / _DAY if profile.kind == "date" else values
+        return units.dtype.kind != "f" or bool((np.rint(units) == units).all())
+    sample = values[:: 1 + len(values) // 100].tolist()
+    return all(midnight_before(value, profile.time_zone) == value for value in sample)
+
+
+def _middle(profile: Profile) -> float:
+    """The median, or a round number near it where the median would give a row's value away."""
+    values, private = profile.values, profile.private
+    shares = profile.counts.sum() * np.array([0.48, 0.5, 0.52])
+    low, median, high = profile.counts.cumsum().searchsorted(shares)
+    if not private[median] and (len(values) <= _FEW_VALUES or low == high):
+        return as_printed(values[median])
+    if low == high:
+        low = max(low - 1, 0)
+        high = min(high + 1, len(values) - 1)
+    is_date = profile.kind == "date"
+    middle = roundest(values[low], values[high], is_date, values[private], profile.time_zone)
+    return 0.0 if math.isnan(middle) else middle
+
+
+def _most_common(profile: Profile, otherwise: float) -> float:
+    """Where hardly any number repeats, the most common one is an accident."""
+    top = profile.counts.argmax()
+    stands_out = profile.counts[top] > max(0.05 * profile.counts.sum(), 1)
+    return float(profile.values[top]) if stands_out else otherwise
+
+
+def _cuts_around(number: float, is_date: bool) -> tuple[float, ...]:
+    """Two thresholds that set one number apart from those below and above it."""
+    if is_date:
+        return number, number + 1
+    step = 1.0 if number.is_integer() and abs(number) < 1e9 else abs(number) / 100
+    return number, roundest(number + step / 2, number + step)
+
+
+def _given_thresholds(feature: Binned, thresholds: object) -> tuple[float, ...]:
+    try:
+        cuts = {feature.number_of(cut) for cut in np.array(thresholds, object, ndmin=1)}
+    except (TypeError, ValueError) as error:
+        kind = "dates" if feature.is_date else "numbers"
+        raise ValueError(
+            f"the thresholds of column {feature.name!r} must be {kind}: {thresholds!r}."
+        ) from error
+    if len(cuts) > MAX_THRESHOLDS:
+        raise TooLargeError(f"column {feature.name!r} has more than {MAX_THRESHOLDS} thresholds.")
+    return tuple(sorted(cuts))
+
+
+def _counts_rows(profile: Profile) -> bool:
+    """Whether the values are consecutive whole numbers, each in one row."""
+    values = profile.values
+    if profile.kind == "date" or not profile.private.all():
+        return False
+    span = float(values[-1]) - float(values[0]) + 1
+    return len(values) > 1 and span == profile.total_rows and _is_whole(profile)
