@@ -92,7 +92,7 @@ class Binned(ColumnFeature):
         if self.thresholds:
             cells = (self.top_of(0), *map(self._bottom_of, range(1, len(self.thresholds) + 1)))
         else:
-            cells = (self._cell(min(self.common_values, default=0)),)
+            cells = (self.cell(min(self.common_values, default=0)),)
         return (*cells, None) if self.missing else cells
 
     def top_of(self, value: int) -> Cell:
@@ -122,9 +122,9 @@ class Binned(ColumnFeature):
 
     def _first_within(self, value: int, candidates: list[float], otherwise: float) -> Cell:
         within = np.flatnonzero(self.values_of(np.array(candidates, float)) == value)
-        return self._cell(candidates[within[0]] if len(within) else otherwise)
+        return self.cell(candidates[within[0]] if len(within) else otherwise)
 
-    def _cell(self, number: float) -> Cell:
+    def cell(self, number: float) -> Cell:
         if self.is_date:
             return moment_at(number, self.time_zone)
         return int(number) if number % 1 == 0 and abs(number) < 2**53 else number

@@ -10,10 +10,11 @@ from typing import Any
 import numpy as np
 
 from . import unknown_cells
-from .arrays import Array, Codes, FeatureNames, Indices, Mask, Points, RowLike, TableLike
+from .arrays import Array, Codes, FeatureNames, Floats, Indices, Mask, Points, RowLike, TableLike
 from .columns import Column
-from .features import Binary, Feature, Ignored
-from .images import PixelType, binarise
+from .conditions import Condition, Interval
+from .features import Binary, Feature, Ignored, Number
+from .images import PixelType, binarise, grey_levels
 from .table import Position, Schema, Table, as_names, read_row, read_table
 from .wording import listing
 
@@ -39,7 +40,8 @@ def example_cells(feature: Feature) -> Array:
 class Domain:
     """All combinations of the features' values.
 
-    Rows are held as *codes*: an array (rows, features) of each feature's value number.
+    Rows are held as *codes*: an array (rows, features) of each feature's value number. The code
+    of a `Number` is the number itself, and makes all the codes float64.
 
     Parameters
     ----------
@@ -144,7 +146,35 @@ class Domain:
 
     @cached_property
     def code_dtype(self) -> np.dtype[Any]:
+        if self.has_numbers:
+            return np.dtype(np.float64)
         return np.min_scalar_type(max(self.sizes) - 1)
+
+    @cached_property
+    def is_number(self) -> Mask:
+        """Which features are a `Number`: bool (features,)."""
+        return np.array([isinstance(feature, Number) for feature in self.features])
+
+    @cached_property
+    def has_numbers(self) -> bool:
+        return bool(self.is_number.any())
+
+    @cached_property
+    def ranges(self) -> tuple[Floats, Floats]:
+        """Each feature's lowest and highest number. They are infinite unless it is a `Number`."""
+        lows = [f.low if isinstance(f, Number) else -math.inf for f in self.features]
+        highs = [f.high if isinstance(f, Number) else math.inf for f in self.features]
+        return np.array(lows, float), np.array(highs, float)
+
+    def condition_of(self, feature: int, code: float) -> Condition:
+        """The condition that a feature has exactly this code."""
+        return Interval.at(float(code)) if self.is_number[feature] else (int(code),)
+
+    @cached_property
+    def _is_plain_numbers(self) -> bool:
+        """Whether the codes are the columns of X as they stand."""
+        in_order = self.columns == tuple(feature.name for feature in self.features)
+        return in_order and all(isinstance(f, Number) and not f.is_date for f in self.features)
 
     @cached_property
     def is_binary(self) -> bool:
@@ -184,6 +214,11 @@ class Domain:
         table = table.aligned(schema) if wanted else table
         if self.is_binary and self.image_shape:
             return binarise(table, self.white, self.on_from, self.pixel_type)
+        if self._is_plain_numbers and self.image_shape:
+            return grey_levels(table, self.white, self.pixel_type)
+        matrix = table.matrix if self._is_plain_numbers and schema is self.schema else None
+        if matrix is not None and np.isfinite(matrix).all():
+            return matrix.astype(np.float64)
         bits = zeros_and_ones(table) if self.is_binary and wanted else None
         if bits is not None and schema is self.schema:
             return bits
@@ -200,12 +235,16 @@ class Domain:
 
     def settle(self, feature: int, values: Codes, columns: Sequence[Column]) -> Codes:
         """Refuse the cells that a feature has no value for, or give them the fallback."""
-        unknown = values < 0
+        kind = self.features[feature]
+        if isinstance(kind, Number):
+            unknown = np.isnan(values) & (not kind.missing)
+        else:
+            unknown = values < 0
         if not unknown.any():
             return values
-        cause = unknown_cells.cause(self.features[feature], columns, int(unknown.argmax()))
+        cause = unknown_cells.cause(kind, columns, int(unknown.argmax()))
         if self.fallback is None:
-            raise ValueError(f"{cause} {unknown_cells.way_out(self.features[feature])}")
+            raise ValueError(f"{cause} {unknown_cells.way_out(kind)}")
         note = f"{cause} Read {unknown.sum():,} such as its most common value."
         warnings.warn(note, stacklevel=4)
         return np.where(unknown, self.fallback[feature], values)
@@ -234,15 +273,24 @@ class Domain:
         """
         if self.is_binary:
             return codes.astype(bool).reshape(len(codes), *self.image_shape or [len(self.features)])
+        if self._is_plain_numbers and self.image_shape:
+            return codes.reshape(len(codes), *self.image_shape).copy()
+        if self._is_plain_numbers:
+            return codes.copy()
         cells = np.empty((len(codes), len(self.columns)), object)
         for feature, sources, values in zip(self.features, self.sources, codes.T, strict=True):
-            cells[:, sources] = example_cells(feature)[values]
+            if isinstance(feature, Number):
+                cells[:, sources[0]] = [feature.cell(code) for code in values.tolist()]
+            else:
+                cells[:, sources] = example_cells(feature)[values.astype(np.intp)]
         return cells
 
     def indicators(self, codes: Codes) -> Mask:
         """Which variables each row passes: bool (rows, variables)."""
         if self.is_binary:
             return codes.astype(bool)
+        if self.has_numbers:
+            codes = np.where(self.is_number, np.isnan(codes), codes).astype(np.intp)
         pairs = zip(self.features, codes.T, strict=True)
         return np.hstack([feature.truth.take(values, axis=0) for feature, values in pairs])
 
@@ -332,11 +380,14 @@ class Domain:
 
     def summary(self, codes: Codes, features: Sequence[int], most: int = 6) -> str:
         """The first few of these features of one input, in words."""
-        text = self.describe((f, [int(codes[f])]) for f in sorted(features)[:most]) or "any input"
+        shown = sorted(features)[:most]
+        text = self.describe((f, self.condition_of(f, codes[f])) for f in shown) or "any input"
         if len(features) <= most:
             return text
         return f"{text} and {len(features) - most:,} more conditions"
 
-    def describe(self, conditions: Iterable[tuple[int, Sequence[int]]]) -> str:
+    def describe(self, conditions: Iterable[tuple[int, Condition | Sequence[int]]]) -> str:
         """Pairs of a feature and the values that it may have, in the user's terms."""
-        return " and ".join(self.features[f].describe(values) for f, values in conditions)
+        # Only a Number is given an Interval.
+        parts = (self.features[f].describe(c) for f, c in conditions)  # type: ignore[arg-type]
+        return " and ".join(parts)

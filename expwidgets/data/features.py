@@ -11,6 +11,9 @@ A feature is a frozen dataclass of plain data. Every kind has:
 - `describe(values)`: the condition that the feature has one of these values.
 
 No two values of a feature pass the same variables, so either can stand for the other.
+
+`Number` is the one kind with endless values. It encodes a cell as the number itself, and describes
+an `Interval`.
 """
 
 from collections.abc import Hashable, Sequence
@@ -25,8 +28,19 @@ from .binned import Binned
 from .categorical import Categorical
 from .column_feature import MISSING, OTHER, ColumnFeature, among
 from .columns import Column
+from .number import Number
 
-__all__ = ["MISSING", "OTHER", "Binary", "Binned", "Categorical", "Feature", "Group", "Ignored"]
+__all__ = [
+    "MISSING",
+    "OTHER",
+    "Binary",
+    "Binned",
+    "Categorical",
+    "Feature",
+    "Group",
+    "Ignored",
+    "Number",
+]
 
 
 @dataclass(frozen=True)
@@ -107,4 +121,4 @@ class Ignored(ColumnFeature):
         return f"{self.name} is anything"
 
 
-Feature: TypeAlias = Binary | Binned | Categorical | Group | Ignored
+Feature: TypeAlias = Binary | Binned | Categorical | Group | Ignored | Number

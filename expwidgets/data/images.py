@@ -152,6 +152,12 @@ def _refuse_unclear(unclear: Mask, brightest: Array, white: int) -> None:
         )
 
 
+def grey_levels(table: Table, white: int, pixel_type: PixelType) -> Floats:
+    """Pixels as float64 levels on the training scale, 0..`white`."""
+    pixels, whites = read_images(table, white, pixel_type)
+    return pixels * (white / whites)
+
+
 def binarise(table: Table, white: int, on_from: float, pixel_type: PixelType) -> Codes:
     """Pixels as uint8 zeros and ones: on from this share of white up."""
     if table.matrix is not None and table.matrix.dtype == bool:

@@ -16,7 +16,6 @@ from ..data.domain import Domain, zeros_and_ones
 from ..data.features import Binary, Binned, Categorical, Feature, Group, Ignored
 from ..data.images import Greys, read_images
 from ..data.table import Schema, Table, as_names
-from ..data.wording import listing
 from ..limits import TooLargeError
 from ..progress import working
 from .choices import Choice, dropped

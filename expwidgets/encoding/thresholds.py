@@ -112,7 +112,7 @@ def round_thresholds(
     private: Mask | None = None,
     time_zone: str = "",
 ) -> tuple[float, ...]:
-    """Up to `most` thresholds for these distinct, rising values. None gives a `private` one away."""
+    """Up to `most` thresholds for these distinct, rising values, avoiding the `private` ones."""
     hidden = None if private is None else values[private]
     cuts = {
         roundest(values[low], values[high], is_date, hidden, time_zone)

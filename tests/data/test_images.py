@@ -54,3 +54,44 @@ def test_a_moved_level_is_noted():
 def test_images_that_cannot_be_read_are_refused(images, cause):
     with pytest.raises(ValueError, match=cause):
         ew.BudgetedNeuron().fit(images, [0, 1])
+
+
+GREY = np.random.default_rng(0).integers(0, 256, (60, 4, 5), dtype=np.uint8)
+ON = GREY >= 128
+
+
+@pytest.mark.parametrize(
+    ("training", "forms"),
+    [
+        (ON, [ON, ON.astype("u1"), ON * 1.02, GREY, GREY / 255, GREY.astype("f4")]),
+        (GREY, [ON, GREY, GREY.astype(int), GREY.astype("f4")]),
+        (GREY.astype(float), [ON, GREY, GREY.astype("f4")]),
+        (GREY / 255, [ON, GREY, (GREY / 255).astype("f4"), ON.astype(int)]),
+        (GREY // 16, [ON, GREY // 16]),
+    ],
+)
+def test_a_scale_comes_from_the_dtype_and_from_training(training, forms):
+    encoder = ew.Encoder().fit(training)
+    for images in forms:
+        assert np.array_equal(encoder.transform(images), ON.reshape(60, -1))
+
+
+@pytest.mark.parametrize("training", [GREY, GREY / 255, GREY.astype(float), GREY // 16])
+def test_a_nearly_black_image_is_black(training):
+    assert not ew.Encoder().fit(training).transform(np.ones((1, 4, 5), "u1")).any()
+
+
+@pytest.mark.parametrize(
+    ("training", "images"),
+    [
+        (GREY, GREY / 255),
+        (GREY / 255, GREY.astype(float)),
+        (GREY // 16, GREY),
+        (GREY * np.uint16(257), GREY),
+        (GREY, GREY - 100.0),
+        (GREY, [GREY[0], GREY[1] / 255]),
+    ],
+)
+def test_images_on_another_scale_are_refused(training, images):
+    with pytest.raises(ValueError, match=r"grey level|differ in dtype"):
+        ew.Encoder().fit(training).transform(images)

@@ -59,7 +59,7 @@ FAULTS = {
     "unit in each cell": (written(age=TABLE.age.map("{} years".format)), "followed by 'years'"),
     **{
         f"dates like {form}": (written(opened=X.opened.dt.strftime(form)), "dates written as text")
-        for form in ["%Y-%m-%d", "%d.%m.%Y", "%m/%d/%y", "%d %b %Y", "%B %d, %Y"]
+        for form in ["%d.%m.%Y", "%m/%d/%y", "%d %b %Y", "%B %d, %Y"]
     },
 }
 

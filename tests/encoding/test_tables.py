@@ -39,9 +39,9 @@ SAME_TABLE = {
     "spaces": X.assign(
         port=[f" {port}" if i % 3 else f"{port}  " for i, port in enumerate(X.port)]
     ),
-    "time zone": X.assign(opened=X.opened.dt.tz_localize("UTC")),
+    "ISO dates": X.astype({"opened": str}),
     "constant, empty and id": X.assign(
-        same=7, word="x", empty=np.nan, row=range(len(X)), code=[f"c{i}" for i in range(len(X))]
+        same=7, word="x", empty=np.nan, code=[f"c{i}" for i in range(len(X))]
     ),
 }
 
@@ -115,7 +115,7 @@ def test_a_table_that_would_give_another_model_is_refused(table, message):
         (with_cell("port", "Oslo"), "'port' holds 'Oslo' in row 3.*unknown='most_common'"),
         (with_cell("age", None), "'age' has a gap.*unknown='most_common'"),
         (with_cell("age", "?"), r"'age' holds text \('\?' in row 3"),
-        (X.astype({"opened": str}), "'opened' holds text.*takes dates"),
+        (with_cell("opened", "1/2/2020"), "'opened' holds text.*row 3.*takes dates"),
         (X.assign(age=X.opened), "'age' holds a date"),
     ],
 )
@@ -133,14 +133,13 @@ def test_one_keyword_reads_unknown_cells_as_the_most_common():
         assert cross_val_score(neuron, with_cell("owner", None), y, cv=3).min() > 0.7
 
 
-def test_rare_and_unseen_categories_share_a_pool():
-    encoder = ew.Encoder().fit(with_cell("port", "Oslo"))
-    assert encoder.pooled_ == {"port": ("Oslo",)}
+def test_unseen_categories_join_the_pool_only_when_asked():
+    rare, unseen = with_cell("port", "Oslo"), with_cell("port", "Riga")
+    encoder = ew.Encoder(unknown="other").fit(rare)
     assert "pooled 1 of its 4" in encoder.notes_["port"]
-    rare, unseen = (encoder.transform(with_cell("port", port)) for port in ("Oslo", "Riga"))
-    assert np.array_equal(rare, unseen)
+    assert np.array_equal(encoder.transform(rare), encoder.transform(unseen))
     with pytest.raises(ValueError, match="'port' holds '1'"):
-        encoder.transform(X.assign(port=1))
+        ew.Encoder().fit(rare).transform(X.assign(port=1))
 
 
 def test_labels_that_differ_in_case_stay_apart():
@@ -151,8 +150,8 @@ def test_labels_that_differ_in_case_stay_apart():
 
 def test_dropped_columns_are_listed():
     neuron = ew.BudgetedNeuron(12).fit(SAME_TABLE["constant, empty and id"], y)
-    assert list(neuron.notes_) == ["same", "word", "empty", "row", "code"]
-    assert "row: dropped, because it looks like an id" in str(neuron)
+    assert list(neuron.notes_) == ["same", "word", "empty", "code"]
+    assert "code: dropped, because it looks like an id" in str(neuron)
 
 
 def test_thresholds_are_round_and_can_be_given():
@@ -205,25 +204,6 @@ def test_sparse_input(form):
     )
 
 
-def test_images_on_any_scale():
-    rng = np.random.default_rng(0)
-    grey = rng.integers(0, 256, (300, 4, 5), dtype=np.uint8)
-    on = grey >= 128
-    labels = on[:, 0].sum(axis=1) > 2
-    forms = [on, on.astype(int), grey, grey / 255, grey.astype("f4"), (grey / 255).astype("f4")]
-    expected = ew.BudgetedNeuron().fit(on, labels).predict_proba(on)
-    mixed = np.where(np.arange(300)[:, None, None] % 2, grey, grey / 255)
-    for fitted_on in forms:
-        neuron = ew.BudgetedNeuron().fit(fitted_on, labels)
-        for given_as in [*forms, mixed]:
-            assert np.array_equal(neuron.predict_proba(given_as), expected)
-    sixteen = ew.BudgetedNeuron().fit(grey // 16, labels)
-    assert np.array_equal(sixteen.predict_proba(grey // 16), expected)
-    for model, images in [(sixteen, grey), (neuron, grey // 16), (neuron, grey - 100.0)]:
-        with pytest.raises(ValueError, match="grey level"):
-            model.predict(images)
-
-
 def test_the_encoder_is_a_transformer():
     pipeline = make_pipeline(ew.Encoder().set_output(transform="pandas"), LogisticRegression())
     assert pipeline.fit(X, y).score(X, y) > 0.72
@@ -247,17 +227,10 @@ def test_many_even_categories_are_no_id():
     assert ew.BudgetedNeuron().fit(months, summer).score(months, summer) == 1
 
 
-def test_codes_that_lost_their_zeros_do_not_join_the_pool():
-    codes = pd.DataFrame({"zip": ["007", "130"] * 100 + ["555"]})
-    with pytest.raises(ValueError, match="'zip' holds '7'"):
-        ew.Encoder(categorical=["zip"]).fit(codes).transform(codes.astype(int))
-
-
-def test_images_near_another_scale():
-    on = np.random.default_rng(0).random((50, 3, 3)) < 0.5
-    assert np.array_equal(ew.Encoder().fit(on * 255).transform(on * 1.02), on.reshape(50, 9))
-    with pytest.raises(ValueError, match="scale is unclear"):
-        ew.Encoder().fit(on * 65535).transform(on * 255)
+def test_codes_that_lost_their_zeros_keep_their_category():
+    codes = pd.DataFrame({"zip": ["007", "130"] * 100 + ["055"]})
+    encoder = ew.Encoder(categorical=["zip"]).fit(codes)
+    assert np.array_equal(encoder.transform(codes.astype(int)), encoder.transform(codes))
 
 
 @pytest.mark.parametrize(
