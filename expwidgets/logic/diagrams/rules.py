@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...data.arrays import Mask
-from ...data.cells import is_missing, seconds
+from ...data.cells import is_missing
 from ...data.columns import column_of_array
 from ...data.domain import Domain
 from ...data.features import OTHER, Binned, Feature, Group, Ignored
@@ -39,9 +39,7 @@ def _bound(feature: Binned, text: str) -> tuple[str, float]:
     if match is None:
         raise ValueError(f"{text!r} is no bound.")
     operator, threshold = match.groups()
-    if feature.is_date:
-        return operator, seconds(threshold)
-    return operator, float(threshold)
+    return operator, feature.number_of(threshold)
 
 
 def _bounds(feature: Binned, condition: object) -> list[tuple[str, float]]:
