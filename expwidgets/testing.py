@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from .adapters.models import as_decision
+from .adapters.models import as_decision, engine_of
 from .analysis.circuits import rule
 from .analysis.comparison import compare
 from .analysis.explainer import Explainer
@@ -20,11 +20,10 @@ from .data.refinement import coarsen, refine, translate
 from .data.wording import listing
 from .limits import TooLargeError
 from .logic.answers import Verdict
+from .logic.box import Box
 from .logic.class_labels import class_index_of
 from .logic.diagrams.diagram import combine
-from .logic.engine import Prover
 from .logic.reason import Reason
-from .logic.row_query import Case
 from .progress import working
 from .storage.model_files import load
 
@@ -127,13 +126,17 @@ def assert_reason_holds(
     else:
         premise = rule(model, reason)
     decision = as_decision(model)
-    leaf, domain = class_index_of(decision, prediction), refine(premise.domain, decision.domain)
+    class_index, domain = (
+        class_index_of(decision, prediction),
+        refine(premise.domain, decision.domain),
+    )
     # The conditions are a box of values, so the model's weights answer without a circuit.
     own = premise.diagram, premise.domain
     inside = combine(np.minimum, domain, own, own)
     if (codes := inside.example(domain)) is None:
         raise AssertionError(f"No input that the model accepts meets {reason}.")
-    allowed = decision.domain.exists.copy()
+    engine = engine_of(decision)
+    box = Box.whole(decision.domain)
     for feature, (fine, coarse) in enumerate(
         zip(domain.features, decision.domain.features, strict=True)
     ):
@@ -142,11 +145,11 @@ def assert_reason_holds(
         rows = np.tile(codes, (domain.sizes[feature], 1))
         rows[:, feature] = np.arange(len(rows))
         values = coarsen(domain, feature, decision.domain)[inside.evaluate(rows) == 1]
-        allowed[feature] = np.isin(np.arange(allowed.shape[1]), values)
-    case = Case(Prover(decision), translate(domain, codes[None], decision.domain)[0])
-    row = case.row.copy()
-    if case.leaf == leaf:
-        if (change := case.change_within(allowed)) is None:
+        box = box.narrowed(feature, tuple(values.tolist()))
+    query = engine.query(translate(domain, codes[None], decision.domain)[0])
+    row = query.row.copy()
+    if query.class_index == class_index:
+        if (change := query.change_within(box)) is None:
             return
         row[list(change.changed)] = change.values
     where = _in_words(decision.domain, row)

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from pysdd.sdd import SddManager, Vtree
 
 import expwidgets as ew
+from expwidgets.adapters.models import engine_of
 from expwidgets.data.features import Binary, Binned, Categorical, Ignored
 
 
@@ -158,3 +159,17 @@ def models(draw, domain=None, floats=True):
         case "floats":
             return neuron(draw(st.sampled_from([(), (3,)])), 0.1)
     return neuron((draw(st.integers(2, 4)),) if kind == "classes" else ())
+
+
+class SearchOnly(ew.Engine):
+    """A model seen through its engine's search alone, so that it gets no fast path."""
+
+    def __init__(self, model):
+        self._engine = engine_of(model)
+        self.domain, self.classes, self.predict = model.domain, model.classes, model.predict
+
+    def decide(self, codes):
+        return self._engine.decide(codes)
+
+    def search(self, box, target):
+        return self._engine.search(box, target)

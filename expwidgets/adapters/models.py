@@ -1,14 +1,18 @@
-"""From any model to the function that it computes."""
+"""From any model to its engine."""
 
-from typing import Any
-
+from ..data.arrays import ModelLike
 from ..logic.decision import Decision
 from ..logic.diagrams import sdd
 from ..logic.diagrams.circuit import Circuit
+from ..logic.diagrams.compilers import diagram_of
+from ..logic.diagrams.engine import DiagramEngine
+from ..logic.engine import Engine
+from ..logic.neurons.engine import CompiledNeuronEngine, NeuronEngine
+from ..logic.neurons.neuron import Neuron
 from .sklearn_linear import neuron_of
 
 
-def as_decision(model: Any) -> Decision:
+def as_decision(model: ModelLike) -> Decision:
     """A snapshot of the function that `model` computes. Refitting the model leaves it alone."""
     if isinstance(model, type):
         raise TypeError(f"expected a fitted model, not the class {model.__name__}. Fit one first.")
@@ -25,3 +29,17 @@ def as_decision(model: Any) -> Decision:
         "BudgetedNeuron, an ExpDNNClassifier, a Neuron, a Circuit, a pysdd node, or scikit-learn's "
         "BernoulliNB or one of its linear classifiers."
     )
+
+
+def engine_of(model: ModelLike) -> Engine:
+    """The engine that answers questions about a snapshot of `model`."""
+    match decision := as_decision(model):
+        case Neuron():
+            return NeuronEngine(decision, getattr(model, "_card", None))
+        case Circuit(neuron=Neuron() as neuron):
+            return CompiledNeuronEngine(decision, neuron)
+        case Circuit():
+            return DiagramEngine(decision.diagram, decision.domain, decision.classes, False)
+        case Engine():
+            return decision
+    return DiagramEngine(diagram_of(decision), decision.domain, decision.classes, True)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from scipy.stats.contingency import association
 
-from ..adapters.models import as_decision
+from ..adapters.models import engine_of
 from ..data.arrays import Array
 from ..data.cells import seconds
 from ..data.columns import column_of_array
@@ -15,7 +15,7 @@ from ..data.wording import listing
 from ..encoding.targets import check_target, known_labels
 from ..limits import TooLargeError
 from ..logic.class_labels import class_index_of
-from ..logic.engine import Prover
+from ..logic.engine import Engine
 from ..progress import working
 from .audit_result import Audit, Proxy
 from .explainer import Explainer
@@ -56,36 +56,36 @@ def _groups(X: Any, by: Any, thresholds: Any) -> tuple[Hashable, list[str], Arra
     return name, [f"{name} " + ("is missing" if k is None else f"= {k}") for k in kinds], places
 
 
-def _exact(model: Any, X: Any) -> tuple[Prover, Array] | None:
-    """The prover and the encoded rows, unless the model can only predict."""
+def _exact(model: Any, X: Any) -> tuple[Engine, Array] | None:
+    """The engine and the encoded rows, unless the model can only predict."""
     try:
-        prover = Prover(as_decision(model))
-        return prover, prover.domain.encode(X, prover.support)
+        engine = engine_of(model)
+        return engine, engine.domain.encode(X, engine.support)
     except (TypeError, ValueError):
         if not hasattr(model, "predict"):
             raise
         return None
 
 
-def _flips(prover: Prover, codes: Array, feature: int) -> Array:
+def _flips(engine: Engine, codes: Array, feature: int) -> Array:
     """Whether another value of this feature alone alters each row's decision."""
-    before, changed, flips = prover.leaves(codes), codes.copy(), np.zeros(len(codes), bool)
-    for value in np.flatnonzero(prover.domain.is_real[feature]):
+    before, changed, flips = engine.decide(codes), codes.copy(), np.zeros(len(codes), bool)
+    for value in np.flatnonzero(engine.domain.is_real[feature]):
         changed[:, feature] = value
-        flips |= prover.leaves(changed) != before
+        flips |= engine.decide(changed) != before
     return flips
 
 
-def _proxies(prover: Prover, codes: Array, groups: Array, leaf: int) -> list[Proxy]:
-    proxies, card = [], prover.card
-    for f in prover.support:
-        size = prover.domain.sizes[f]
+def _proxies(engine: Engine, codes: Array, groups: Array, class_index: int) -> list[Proxy]:
+    proxies, table = [], engine.points
+    for f in engine.support:
+        size = engine.domain.sizes[f]
         counts, points = tally(groups, codes[:, f], (groups.max() + 1, size)), None
-        if card is not None:
-            points = counts @ card.points[0, f, :size] / counts.sum(axis=1) * (1 if leaf else -1)
+        if table is not None:
+            points = counts @ table[f, :size] / counts.sum(axis=1) * (1 if class_index else -1)
         seen = counts[:, counts.any(axis=0)]
         link = float(association(seen)) if min(seen.shape) > 1 else 0.0
-        proxies.append(Proxy(prover.domain.features[f].name, link, points))
+        proxies.append(Proxy(engine.domain.features[f].name, link, points))
     return sorted(proxies, key=lambda proxy: -round(proxy.association, 9))
 
 
@@ -108,13 +108,13 @@ def audit(
         if favourable not in labels:
             raise ValueError(f"favourable must be one of {listing(labels)}, not {favourable!r}.")
     else:
-        prover, codes = exact
-        labels, leaf = prover.labels, class_index_of(prover.decision, favourable)
-        predictions, favourable = prover.decision.classes[prover.leaves(codes)], labels[leaf]
-        findings["proxies"] = _proxies(prover, codes, groups, leaf)
-        if name in prover.domain.schema.positions:
-            findings["flips"] = _flips(prover, codes, prover.domain.find(name))
-            findings["uses"] = bool(findings["flips"].any() or Explainer(prover).depends_on([name]))
+        engine, codes = exact
+        labels, class_index = engine.labels, class_index_of(engine, favourable)
+        predictions, favourable = engine.classes[engine.decide(codes)], labels[class_index]
+        findings["proxies"] = _proxies(engine, codes, groups, class_index)
+        if name in engine.domain.schema.positions:
+            findings["flips"] = _flips(engine, codes, engine.domain.find(name))
+            findings["uses"] = bool(findings["flips"].any() or Explainer(engine).depends_on([name]))
     deserving = 0 if y is None else known_labels(X, y, len(groups), labels) == favourable
     counts = tally(groups, 2 * deserving + (predictions == favourable), (len(names), 4))
     return Audit(name, favourable, names, counts.reshape(-1, 2, 2), y is not None, **findings)

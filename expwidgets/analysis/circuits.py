@@ -3,9 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
-from ..adapters.models import as_decision
+from ..adapters.models import as_decision, engine_of
 from ..data.domain import Domain
-from ..logic.diagrams.circuit import Circuit, circuit_of
+from ..logic.class_labels import class_index_of
+from ..logic.diagrams.circuit import Circuit
 from ..logic.diagrams.rules import rule_of
 
 
@@ -14,7 +15,8 @@ def compile(model: Any, label: Any = None) -> Circuit:
 
     With two classes `label` defaults to the second; with more it is required.
     """
-    return circuit_of(as_decision(model), label)
+    engine = engine_of(model)
+    return engine.circuit(class_index_of(engine, label))
 
 
 def rule(model: Any, conditions: Mapping[Any, Any]) -> Circuit:

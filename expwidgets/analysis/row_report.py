@@ -1,126 +1,151 @@
-"""Every row's decision and its reasons, as the columns of a table."""
+"""Every row's decision and its reasons, as a data frame."""
 
 from collections.abc import Callable, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, field
 from functools import cache
-from typing import Any
 
 import numpy as np
 
-from ..data.arrays import Array
+from ..data.arrays import Codes, ColumnLike, Indices, Points, TableLike
 from ..data.edits import cell_text, change_text
-from ..data.table import Table
-from ..logic.answers import NoReasonError
-from ..logic.engine import Prover
+from ..data.frames import frame_of
+from ..data.table import Table, read_table
+from ..encoding.targets import class_numbers, known_labels
+from ..logic.batches import Changes
+from ..logic.box import differing
+from ..logic.engine import Engine
 from ..logic.reason import Reason
-from ..logic.row_query import Case
 from ..progress import progress
 
 # Lenders' notices give up to four principal reasons. Those that tie with the fourth stay too.
 FACTORS = 4
-_BLOCK_ROWS = 2000
+_MOST_BLOCK_ROWS = 2000
 
-Cell = Callable[[int, int], str]
+CellText = Callable[[int, int], str]
+"""The text of a cell, given its row and its feature."""
 
-
-@dataclass
-class _Answers:
-    """Each row's reason, the row after its change, and whether that is proven smallest."""
-
-    changed: Array
-    proven: Array
-    reasons: list[Reason | None] = field(default_factory=list)
+Columns = dict[str, ColumnLike]
 
 
-def _sorted(prover: Prover, codes: Array, fixed: Sequence[int]) -> _Answers:
-    answers = _Answers(codes.copy(), np.ones(len(codes), bool))
-    step = min(_BLOCK_ROWS, prover.block_rows)
-    with progress(range(0, len(codes), step), "Explaining", "block") as starts:
+def row_report(
+    engine: Engine, X: TableLike, y: ColumnLike, exclude: Sequence[int], fixed: Sequence[int]
+) -> TableLike:
+    table = read_table(X)
+    codes = engine.domain.encode(table, engine.support)
+    columns: Columns = {"prediction": engine.predictions(codes).tolist()}
+    wanted = np.full(len(codes), -1)
+    if y is not None:
+        labels = known_labels(X, y, len(codes), engine.labels)
+        columns["label"] = labels.tolist()
+        wanted = class_numbers(labels, engine.labels)
+    columns |= _chance_column(engine, codes)
+    cell = _cell_texts(engine, table, codes)
+    if engine.points is not None:
+        columns |= _score_columns(engine, engine.points, codes, cell)
+    reasons, changes = _explain(engine, codes, wanted, exclude, fixed)
+    columns |= _reason_columns(engine, reasons)
+    columns |= _change_columns(engine, codes, changes.codes, cell)
+    is_smallest = [reason is None or reason.proven_smallest for reason in reasons]
+    columns["smallest"] = changes.proven & np.array(is_smallest, bool)
+    return frame_of(columns, X)
+
+
+def _explain(
+    engine: Engine, codes: Codes, wanted: Indices, exclude: Sequence[int], fixed: Sequence[int]
+) -> tuple[list[Reason | None], Changes]:
+    # Rows that agree on the support, and on the class wanted, share their answers.
+    firsts, kind = _distinct(codes[:, engine.support], wanted)
+    step = min(_MOST_BLOCK_ROWS, engine.block_rows)
+    reasons: list[Reason | None] = []
+    changed = codes[firsts]
+    proven = np.ones(len(firsts), bool)
+    with progress(range(0, len(firsts), step), "Explaining", "block") as starts:
         for start in starts:
-            block = codes[start : start + step]
-            answers.reasons += prover.sufficient(block)
-            answers.changed[start : start + step] = prover.changes(block, fixed)
-    return answers
+            block = slice(start, start + step)
+            rows = codes[firsts[block]]
+            reasons += engine.reasons(rows, exclude)
+            changed[block], proven[block] = engine.changes(rows, fixed, wanted[firsts[block]])
+    after = codes.copy()
+    after[:, engine.support] = changed[:, engine.support][kind]
+    return [reasons[i] for i in kind.tolist()], Changes(after, proven[kind])
 
 
-def _searched(
-    prover: Prover, codes: Array, wanted: Array, exclude: Sequence[int], fixed: Sequence[int]
-) -> _Answers:
-    answers, support = _Answers(codes.copy(), np.ones(len(codes), bool)), list(prover.support)
-    known: dict[tuple[bytes, int], list[Any]] = {}
-    with progress(range(len(codes)), "Explaining", "row") as rows:
-        for row in rows:
-            if (key := (codes[row, support].tobytes(), int(wanted[row]))) not in known:
-                case, known[key] = Case(prover, codes[row]), [None, None]
-                with suppress(NoReasonError):
-                    known[key][0] = case.sufficient(exclude)
-                with suppress(NoReasonError):
-                    target = None if key[1] in (-1, case.leaf) else key[1]
-                    known[key][1] = case.contrastive(fixed, None, target)
-            reason, contrast = known[key]
-            answers.reasons.append(reason)
-            if contrast is not None:
-                answers.changed[row, list(contrast.changed)] = contrast.values
-                answers.proven[row] = contrast.proven_smallest
-    return answers
+def _distinct(values: Codes, wanted: Indices) -> tuple[Indices, Indices]:
+    """The first row of each kind, and each row's kind."""
+    kinds: dict[tuple[bytes, int], int] = {}
+    keys = zip(map(np.ndarray.tobytes, values), wanted.tolist(), strict=True)
+    kind = np.array([kinds.setdefault(key, len(kinds)) for key in keys], np.intp)
+    return np.unique(kind, return_index=True)[1], kind
 
 
-def _factors(prover: Prover, codes: Array, cell: Cell) -> list[str]:
-    """For each row, the features that add most points to its class, over their worst value."""
-    support, names = np.array(prover.support, np.intp), [f.name for f in prover.domain.features]
-    gains = np.array([prover.contest(leaf)[0][0] for leaf in (0, 1)])
-    held = gains[prover.leaves(codes)[:, None], np.arange(len(support)), codes[:, support]]
-    top = np.argsort(-held, axis=1, kind="stable")
-    falling = np.take_along_axis(held, top, axis=1)
-    counts = (falling >= falling[:, :FACTORS][:, -1:].clip(1)).sum(axis=1)
-    pairs = np.stack([support[top], falling], axis=2)
-    return [
-        ", ".join(f"{names[f]} = {cell(row, f)} ({points})" for f, points in own[:count].tolist())
-        for row, (own, count) in enumerate(zip(pairs, counts, strict=True))
-    ]
+def _chance_column(engine: Engine, codes: Codes) -> Columns:
+    chances = engine.probabilities(codes)
+    if chances is None:
+        return {}
+    if len(engine.labels) == 2:
+        return {f"chance of {engine.labels[1]}": chances[:, 1]}
+    return {"probability": chances[np.arange(len(codes)), engine.decide(codes)]}
 
 
-def report_of(
-    prover: Prover,
-    table: Table,
-    codes: Array,
-    wanted: Array,
-    exclude: Sequence[int],
-    fixed: Sequence[int],
-) -> dict[str, Any]:
-    """`wanted` is each row's true class number, or -1."""
-    domain = prover.domain
-    places = (table if domain.reads_by_name(table) else domain).schema.positions
-    if prover.sorts and not exclude:
-        answers = _sorted(prover, codes, fixed)
-    else:
-        answers = _searched(prover, codes, wanted, exclude, fixed)
-    read = {f: table.column(places[domain.features[f].columns[0]]) for f in prover.support}
-    condition = cache(lambda feature, values: domain.describe([(feature, values)]))
+def _cell_texts(engine: Engine, table: Table, codes: Codes) -> CellText:
+    domain = engine.domain
+    positions = (table if domain.reads_by_name(table) else domain).schema.positions
+
+    @cache
+    def column(feature: int) -> ColumnLike:
+        return table.column(positions[domain.features[feature].columns[0]])
 
     def cell(row: int, feature: int) -> str:
-        return cell_text(domain.features[feature], codes[row, feature], read[feature], row)
+        return cell_text(domain.features[feature], codes[row, feature], column(feature), row)
+
+    return cell
+
+
+def _score_columns(engine: Engine, points: Points, codes: Codes, cell: CellText) -> Columns:
+    """Each row's score, and the features that add most to its class over their worst value."""
+    support = engine.support
+    unused_points = np.delete(points[:, 0], support).sum()
+    points = points[support]
+    held = points[np.arange(len(support)), codes[:, support]]
+    over_lowest = held - points.min(axis=1)
+    under_highest = points.max(axis=1) - held
+    gains = np.where(engine.decide(codes)[:, None] == 1, over_lowest, under_highest)
+    order = np.argsort(-gains, axis=1, kind="stable")
+    falling = np.take_along_axis(gains, order, axis=1)
+    least_shown = falling[:, :FACTORS][:, -1:].clip(1)
+    counts = (falling >= least_shown).sum(axis=1).tolist()
+    names = [feature.name for feature in engine.domain.features]
+    pairs = np.stack([support[order], falling], axis=2)
+    factors = [
+        ", ".join(
+            f"{names[f]} = {cell(row, f)} ({gain})" for f, gain in pairs[row, :count].tolist()
+        )
+        for row, count in enumerate(counts)
+    ]
+    return {"score": held.sum(axis=1) + unused_points, "factors": factors}
+
+
+def _reason_columns(engine: Engine, reasons: list[Reason | None]) -> Columns:
+    describe = cache(lambda feature, condition: engine.domain.describe([(feature, condition)]))
 
     def words(reason: Reason) -> str:
-        return " and ".join(map(condition, reason.kept, reason.allowed)) or str(reason)
+        return " and ".join(map(describe, reason.kept, reason.allowed)) or str(reason)
 
-    changes: list[list[str]] = [[] for _ in codes]
-    for row, f in np.argwhere(answers.changed != codes).tolist():
-        values = int(codes[row, f]), int(answers.changed[row, f])
-        changes[row].append(change_text(domain.features[f], cell(row, f), *values))
-    others, reasons = prover.leaves(answers.changed).tolist(), answers.reasons
-    proven = [own is None or own.proven_smallest for own in reasons]
-    columns = {
-        "reason": [None if own is None else words(own) for own in reasons],
-        "reason size": [None if own is None else len(own) for own in reasons],
-        "change": [", ".join(own) or None for own in changes],
-        "change size": [len(own) or None for own in changes],
-        "alternative": [
-            prover.labels[leaf] if own else None for leaf, own in zip(others, changes, strict=True)
-        ],
-        "smallest": answers.proven & np.array(proven, bool),
+    return {
+        "reason": [None if reason is None else words(reason) for reason in reasons],
+        "reason size": [None if reason is None else len(reason) for reason in reasons],
     }
-    if (card := prover.card) is None:
-        return columns
-    return {"score": card.scores(codes), "factors": _factors(prover, codes, cell), **columns}
+
+
+def _change_columns(engine: Engine, before: Codes, after: Codes, cell: CellText) -> Columns:
+    changes: list[list[str]] = [[] for _ in before]
+    for row, f in np.argwhere(differing(after, before)).tolist():
+        feature = engine.domain.features[f]
+        changes[row].append(
+            change_text(feature, cell(row, f), before[row, f].item(), after[row, f].item())
+        )
+    alternatives = zip(engine.predictions(after).tolist(), changes, strict=True)
+    return {
+        "change": [", ".join(texts) or None for texts in changes],
+        "change size": [len(texts) or None for texts in changes],
+        "alternative": [label if texts else None for label, texts in alternatives],
+    }

@@ -5,45 +5,89 @@ from decimal import Decimal
 from typing import Any
 
 import numpy as np
+from numpy.typing import DTypeLike
 
-from ..data.arrays import Array
+from ..data.arrays import Floats, Label, RowLike
 from ..data.domain import Domain
-from ..data.wording import listing
+
+_MOST_SHAPLEY_LINES = 8
 
 
 class NoReasonError(ValueError):
-    """No reason of the kind asked for exists."""
+    """No reason of the kind asked for exists.
+
+    Examples
+    --------
+    >>> import expwidgets as ew
+    >>> try:
+    ...     ew.Explainer(ew.Neuron([1], threshold=5)).contrastive([1])
+    ... except ew.NoReasonError as error:
+    ...     print(error)
+    no change to any input alters the prediction 0.
+    """
 
 
 def count_text(count: int) -> str:
     return f"{count:,}" if count < 10**12 else f"{Decimal(count):.3e}"
 
 
+def shortness_caveat(proven_minimal: bool, proven_smallest: bool) -> str:
+    if not proven_minimal:
+        return "; may not be minimal"
+    return "" if proven_smallest else "; not proven smallest"
+
+
 @dataclass(frozen=True, repr=False)
 class Contrast:
-    """Features whose change can alter the prediction, with none to spare."""
+    """Features whose change alters the prediction.
+
+    Attributes
+    ----------
+    features : tuple of int
+        The flat positions in X of the columns to change, rising.
+    conditions : list of str
+        What each becomes, in the user's terms.
+    counterfactual : row
+        The input with those changes, in the form that it was given in.
+    prediction, alternative : label or float
+        The prediction before the change, and after it.
+    proven_minimal : bool
+        Whether it is proven that no feature can go.
+    proven_smallest : bool
+        Whether it is proven that no change is smaller, or with costs, cheaper.
+    changed : tuple of int
+        The features to change, as positions in `domain.features`.
+    values : tuple
+        The code that each of those has in the counterfactual.
+
+    Examples
+    --------
+    >>> import expwidgets as ew
+    >>> change = ew.Explainer(ew.Neuron([3, -2, 1], threshold=1)).contrastive([1, 0, 0])
+    >>> change
+    Contrast(0 instead of 1 if x0 = 0)
+    >>> change.counterfactual
+    array([0, 0, 0])
+    """
 
     changed: tuple[int, ...]
-    """Those features, as positions in `domain.features`."""
-    values: tuple[int, ...]
-    """The value number that each has in the counterfactual."""
-    prediction: Any
-    alternative: Any
-    """The counterfactual's prediction."""
+    values: tuple[float, ...]
+    prediction: Label
+    alternative: Label
     proven_smallest: bool
     domain: Domain = field(hash=False)
-    counterfactual: Any = field(default=None, compare=False)
-    """The input with those changes, in the form that it was given in."""
+    counterfactual: RowLike = field(default=None, compare=False)
+    proven_minimal: bool = True
 
     @property
     def features(self) -> tuple[int, ...]:
-        """The flat positions in X of the columns to change, rising."""
         return self.domain.positions(self.changed)
 
     @property
     def conditions(self) -> list[str]:
         return [
-            self.domain.describe([(f, [v])]) for f, v in zip(self.changed, self.values, strict=True)
+            self.domain.describe([(feature, self.domain.condition_of(feature, code))])
+            for feature, code in zip(self.changed, self.values, strict=True)
         ]
 
     def __len__(self) -> int:
@@ -53,22 +97,42 @@ class Contrast:
         return " and ".join(self.conditions)
 
     def __repr__(self) -> str:
-        caveat = "" if self.proven_smallest else "; not proven smallest"
+        caveat = shortness_caveat(self.proven_minimal, self.proven_smallest)
         return f"Contrast({self.alternative!r} instead of {self.prediction!r} if {self}{caveat})"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Verdict:
-    """A proven yes or no, which is its truth value. `witness` holds the inputs that show it."""
+    """A proven yes or no, which is its truth value.
+
+    Attributes
+    ----------
+    decided : bool
+        False if the search reached its work limit. The truth value is then the one that promises
+        nothing: a reason is not confirmed, a model is not monotone, and a feature may matter.
+    witness : tuple of rows
+        The inputs that show the answer. `counterexample` is the last of them.
+    rates : dict or None
+        For each group, the share of its rows that gets each class.
+
+    Examples
+    --------
+    >>> import expwidgets as ew
+    >>> verdict = ew.Explainer(ew.Neuron([2, 1], threshold=2)).check([1, 1], ["x1"])
+    >>> verdict
+    No: the prediction would be 0 if x0 = 0.
+    >>> bool(verdict), verdict.counterexample
+    (False, array([0, 1]))
+    """
 
     answer: bool
     text: str
-    witness: tuple[Any, ...] = ()
-    rates: dict[Any, dict[Any, float]] | None = None
-    """For each group, the share of its rows that gets each class."""
+    witness: tuple[RowLike, ...] = ()
+    rates: dict[Any, dict[Label, float]] | None = None
+    decided: bool = True
 
     @property
-    def counterexample(self) -> Any:
+    def counterexample(self) -> RowLike:
         return self.witness[-1] if self.witness else None
 
     def __bool__(self) -> bool:
@@ -84,16 +148,35 @@ class Verdict:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Shapley:
-    """One value per feature. With `base`, they add up to 1 if the input gets `label`, else to 0."""
+    """Each feature's share in the chance of a class.
 
-    values: Array
+    Attributes
+    ----------
+    values : array (features,)
+        With `base`, they add up to 1 if the input gets `label`, and otherwise to 0.
+    names : tuple of str
+    label : label
+    base : float
+        The chance of `label` when nothing is known.
+    distribution : str
+        What the chances are over.
+
+    Examples
+    --------
+    >>> import expwidgets as ew
+    >>> ew.Explainer(ew.Neuron([1, 1], threshold=2)).shapley([1, 1])
+    Shapley values of predicting 1, from 25.0% under uniform inputs
+    +0.375  x0
+    +0.375  x1
+    """
+
+    values: Floats
     names: tuple[str, ...]
-    label: Any
+    label: Label
     base: float
-    """The chance of `label` when nothing is known."""
     distribution: str
 
-    def __array__(self, dtype: Any = None, copy: Any = None) -> Array:
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> Floats:
         return np.array(self.values, dtype)
 
     def __len__(self) -> int:
@@ -104,50 +187,8 @@ class Shapley:
 
     def __repr__(self) -> str:
         shown = self.values.round(9)
-        top = np.argsort(-np.abs(shown), kind="stable")[: min(8, np.count_nonzero(shown))]
+        count = min(_MOST_SHAPLEY_LINES, np.count_nonzero(shown))
+        largest = np.argsort(-np.abs(shown), kind="stable")[:count]
         start = f"from {self.base:.1%} under {self.distribution}"
         header = f"Shapley values of predicting {self.label!r}, {start}"
-        return "\n".join([header, *(f"{shown[i]:+.3f}  {self.names[i]}" for i in top)])
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Comparison:
-    """Where two models differ. `disagreements` of the `total` inputs that both accept do."""
-
-    disagreements: int | None
-    """None if the models are too large to count on."""
-    domain: Domain
-    example: Any
-    """An input on which they differ, or None. It is a real row, if one of those given is such."""
-    only_first: dict[Any, list[str]]
-    """By column, the values that only the first model accepts. They are not in `total`."""
-    only_second: dict[Any, list[str]]
-    unread: tuple[list[Any], list[Any]]
-    """For each model, the other's columns that it does not have."""
-    rows: Array | None = None
-    """Whether they differ on each of the rows given."""
-
-    @property
-    def total(self) -> int:
-        return self.domain.size
-
-    @property
-    def row_share(self) -> float | None:
-        return None if self.rows is None else float(self.rows.mean())
-
-    def __repr__(self) -> str:
-        if (count := self.disagreements) is None:
-            lines = ["The models are too large to compare on the whole domain."]
-        else:
-            counts = f"{count_text(count)} of the domain's {count_text(self.total)} inputs"
-            lines = [f"The models differ on {counts} ({count / self.total:.1%})."]
-        if self.rows is not None:
-            share = f"{self.rows.sum():,} of the {len(self.rows):,} rows ({self.row_share:.1%})"
-            lines.append(f"They differ on {share}.")
-        for which, names in zip(("second", "first"), self.unread, strict=True):
-            lines += [f"Only the {which} has the column {listing(names)}."] * bool(names)
-        for which, only in [("first", self.only_first), ("second", self.only_second)]:
-            lines += [
-                f"Only the {which} accepts {name}: {', '.join(v)}" for name, v in only.items()
-            ]
-        return "\n".join(lines)
+        return "\n".join([header, *(f"{shown[i]:+.3f}  {self.names[i]}" for i in largest)])

@@ -1,197 +1,184 @@
-"""A decision, made ready for questions: a neuron's weights where they serve, else its diagrams."""
+"""The Engine protocol: the one search that a model must offer, and the questions over it."""
 
+from abc import abstractmethod
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 
-from ..data.arrays import Array
-from ..data.refinement import refine, translate
-from .decision import Decision
-from .diagrams import walk
-from .diagrams.circuit import Circuit, neuron_behind
-from .diagrams.compilers import diagram_of, diagram_of_class, require_whole
-from .diagrams.diagram import Diagram, combine
-from .instance import Instance, Start, eased
-from .neurons import knapsack
-from .neurons.covers import largest_gains
+from ..data.arrays import Codes, Floats, Indices, Label, Labels, Points
+from ..data.domain import Domain
+from . import batches, pairs
+from .box import Box
+from .change_search import ChangeSearch
+from .diagrams.circuit import Circuit
+from .diagrams.compilers import diagram_of
+from .diagrams.diagram import Diagram
 from .neurons.neuron import Neuron
-from .neurons.targeted_change import Pursuit
+from .outcomes import Outcome, Target
+from .pairs import Turn
 from .reason import Reason
+from .reason_search import ReasonSearch
+from .row_query import RowQuery
 
-_BLOCK_CELLS = 2**17
 
+@runtime_checkable
+class Engine(Protocol):
+    """A kind of model, as the questions see it.
 
-class Prover:
-    """With `knowledge`, inputs on which that circuit is false count as impossible.
+    A subclass sets `domain` and `classes`, and writes `decide` and `search`. It then goes wherever
+    a model does. Every other method is written over those two, and a subclass overrides one only
+    where it has a faster or a stronger way.
 
-    A sufficient reason is found in two steps. First come the fewest features. Then their conditions
-    are widened, one after another, as far as the rule as a whole still holds.
+    Attributes
+    ----------
+    domain : Domain
+        The model's inputs. Rows reach the engine as codes: a value number for each feature, or
+        the number itself for a feature that is a number.
+    classes : array (classes,)
+        The labels. A class number is a position in it.
+
+    Examples
+    --------
+    >>> import itertools
+    >>> import numpy as np
+    >>> import expwidgets as ew
+    >>> class Majority(ew.Engine):
+    ...     domain = ew.Encoder().fit([[0, 1, 0]]).domain_
+    ...     classes = np.array(["no", "yes"])
+    ...
+    ...     def decide(self, codes):
+    ...         return (codes.sum(axis=1) >= 2).astype(int)
+    ...
+    ...     def search(self, box, target):
+    ...         for codes in map(np.array, itertools.product(*box.conditions)):
+    ...             if self.decide(codes[None])[0] not in target:
+    ...                 return ew.Witness(codes)
+    >>> ew.Explainer(Majority()).sufficient([1, 0, 1])
+    Reason('yes' because x0 = 1 and x2 = 1)
     """
 
-    def __init__(self, decision: Decision, knowledge: Circuit | None = None) -> None:
-        self.decision, self.knowledge, self.labels = decision, knowledge, decision.classes.tolist()
-        self.domain = decision.domain
-        self.neuron = neuron_behind(decision)
-        self._whole = None if isinstance(decision, Neuron) else diagram_of(decision)
-        self._diagrams: dict[int, Diagram] = {}
-        self._goals: dict[int, Diagram] = {}
-        self._contests: dict[int, tuple[Array, Array]] = {}
-        if knowledge is not None:
-            require_whole(decision)
-            self.domain, self.neuron = refine(decision.domain, knowledge.domain), None
-        self._alone = np.fromiter(((value,) for value in range(max(self.domain.sizes))), object)
+    domain: Domain
+    classes: Labels
 
-    def leaves(self, codes: Array) -> Array:
-        """The class number of each encoded row."""
-        if self.knowledge is not None:
-            possible = self.knowledge.decide(translate(self.domain, codes, self.knowledge.domain))
-            if not possible.all():
-                raise ValueError(f"row {possible.argmin()} breaks the background knowledge.")
-        codes = translate(self.domain, codes, self.decision.domain)
-        return self.decision.decide(codes) if self._whole is None else self._whole.evaluate(codes)
+    @abstractmethod
+    def decide(self, codes: Codes) -> Indices:
+        """The class number of each encoded row. It never depends on the other rows."""
 
-    def diagram(self, leaf: int) -> Diagram:
-        """Where the decision is this class, over its own domain."""
-        if leaf not in self._diagrams:
-            if self._whole is not None:
-                self._diagrams[leaf] = self._whole.indicator(leaf)
-            else:
-                assert isinstance(self.decision, Neuron)
-                self._diagrams[leaf] = diagram_of_class(self.decision, leaf)
-        return self._diagrams[leaf]
+    @abstractmethod
+    def search(self, box: Box, target: Target) -> Outcome:
+        """Is there an input in the box whose class number is not in `target`?
 
-    def _goal(self, leaf: int) -> Diagram:
-        """Where the decision is this class, or the input is impossible."""
-        if self.knowledge is None:
-            return self.diagram(leaf)
-        if leaf not in self._goals:
-            self._goals[leaf] = self._or_impossible(self.diagram(leaf))
-        return self._goals[leaf]
+        The answer is a Witness, None if there is proven to be none, or UNKNOWN once a limit of
+        work is spent. The box is never empty.
+        """
 
-    def _or_impossible(self, diagram: Diagram) -> Diagram:
-        assert self.knowledge is not None
-        known = self.knowledge.diagram, self.knowledge.domain
-        return combine(np.greater_equal, self.domain, (diagram, self.decision.domain), known)
+    # What the model is like.
 
     @cached_property
-    def support(self) -> tuple[int, ...]:
-        """The features that an answer can hold, rising."""
-        used = set(() if self.knowledge is None else self.knowledge.diagram.features)
-        if (neuron := neuron_behind(self.decision)) is not None:
-            used.update(neuron.support.tolist())
-        return tuple(sorted(used.union(() if self._whole is None else self._whole.features)))
+    def support(self) -> Indices:
+        """The features that may matter to a decision, rising. The others are never asked about."""
+        return np.flatnonzero(np.greater(self.domain.sizes, 1) | self.domain.is_number)
 
     @cached_property
-    def _swapped(self) -> bool:
-        """A negated circuit shares its neuron's reasons, with the classes swapped."""
-        origin = np.zeros((1, len(self.domain.features)), self.domain.code_dtype)
-        return self.neuron is not None and bool(self.neuron.decide(origin) != self.leaves(origin))
-
-    @cached_property
-    def _sizes(self) -> Array:
-        assert self.neuron is not None
-        return np.take(self.domain.sizes, self.neuron.support)
-
-    def contest(self, leaf: int) -> tuple[Array, Array]:
-        assert self.neuron is not None
-        if leaf not in self._contests:
-            self._contests[leaf] = self.neuron.contest(leaf ^ self._swapped)
-        return self._contests[leaf]
-
-    def instance(self, row: Array, leaf: int) -> Instance:
-        if (neuron := self.neuron) is not None:
-            contest = self.contest(leaf)
-            return knapsack.Knapsack(neuron.support, row[neuron.support], self._sizes, *contest)
-        return walk.Walk.of(self._goal(leaf), row)
-
-    def start_towards(self, row: Array, leaf: int) -> Start:
-        """An input that is not of this class, for which a change is one into it."""
-        if (neuron := self.neuron) is not None:
-            return Pursuit(neuron.support, row[neuron.support], *self.contest(leaf))
-        diagram = self.diagram(leaf).indicator(0)
-        if self.knowledge is not None:
-            diagram = self._or_impossible(diagram)
-        return walk.Walk.of(diagram, row)
-
-    def reason(self, instance: Instance, leaf: int, kept: Array, proven: bool) -> Reason:
-        """The reason that keeps these features of an instance, widened."""
-        allowed = self._alone[instance.values]
-        for place, values in instance.widened(kept).items():
-            allowed[place] = values
-        places = np.flatnonzero(kept)[instance.features[kept].argsort()]
-        conditions = tuple(instance.features[places].tolist()), tuple(allowed[places].tolist())
-        return Reason(*conditions, self.labels[leaf], proven, self.domain)
+    def labels(self) -> list[Label]:
+        """The classes as Python values."""
+        return self.classes.tolist()
 
     @property
-    def sorts(self) -> bool:
-        """Whether there are weights and two classes, so that sorting answers many rows at once."""
-        return self.neuron is not None and self.neuron.weights.ndim == 1
-
-    @property
-    def card(self) -> Neuron | None:
-        """The decision, if it is a score card: a neuron with two classes and whole points."""
-        own = self.neuron
-        return own if own is self.decision and self.sorts and own.is_whole else None
+    def has_labels(self) -> bool:
+        """Whether the classes are values of the user's `y`. A circuit's true and false are not."""
+        return True
 
     @property
     def block_rows(self) -> int:
-        """How many rows make a piece of work: many if they are sorted, few if each is searched."""
-        return max(1, _BLOCK_CELLS // len(self.domain.features)) if self.sorts else 16
+        """How many rows make a short piece of work."""
+        return 16
 
-    def sufficient(self, codes: Array) -> list[Reason]:
-        """A smallest reason for each encoded row."""
-        leaves, neuron = self.leaves(codes), self.neuron
-        reasons: list[Any] = [None] * len(codes)
-        if neuron is None or not self.sorts:
-            for row, leaf in enumerate(leaves.tolist()):
-                instance = self.instance(codes[row], leaf)
-                found = instance.cheapest_reason(np.ones(len(instance.values), bool), None)
-                reasons[row] = self.reason(instance, leaf, *found)
-            return reasons
-        # Two classes need only sorting, which is done for all the rows at once.
-        for leaf in set(leaves.tolist()):
-            rows, (gains, needs) = np.flatnonzero(leaves == leaf), self.contest(leaf)
-            values = codes[rows].take(neuron.support, axis=1)
-            kept = largest_gains(gains[0, np.arange(values.shape[1]), values], needs[0])
-            allowed = self._alone[values]
-            for place, wider in knapsack.widen(gains, needs, values, kept, self._sizes).items():
-                allowed[place] = wider
-            for row, keep, own in zip(rows.tolist(), kept, allowed, strict=True):
-                conditions = tuple(neuron.support[keep].tolist()), tuple(own[keep].tolist())
-                reasons[row] = Reason(*conditions, self.labels[leaf], True, self.domain)
-        return reasons
+    def predictions(self, codes: Codes) -> Labels:
+        """What the model predicts for each encoded row."""
+        return self.classes[self.decide(codes)]
 
-    def changes(self, codes: Array, fixed: Sequence[int]) -> Array:
-        """Each encoded row after its smallest change of class, if it has one. Needs `sorts`."""
-        assert self.neuron is not None
-        leaves, support, changed = self.leaves(codes), self.neuron.support, codes.copy()
-        allowed = self.domain.exists[support] & ~np.isin(support, fixed)[:, None]
-        real = allowed & self.domain.is_real[support]
-        for leaf in set(leaves.tolist()):
-            cells, ((gains,), (need,)) = np.ix_(leaves == leaf, support), self.contest(leaf)
-            before = codes[cells]
-            options = [knapsack.fewest_changes(gains, need, before, own) for own in (real, allowed)]
-            plain, vague = ((own != before).sum(axis=1, keepdims=True) for own in options)
-            start = self.instance(codes[0], leaf)
-            changed[cells] = eased(start, before, np.where(plain == vague, *options), allowed, real)
-        return changed
+    # What it offers beyond decisions.
 
-    def robustness(self, codes: Array) -> Array:
+    @property
+    def neuron(self) -> Neuron | None:
+        """The neuron whose scores make the decisions, if there is one."""
+        return None
+
+    @property
+    def points(self) -> Points | None:
+        """For a score card, each value's points towards the second class: (features, values)."""
+        return None
+
+    def probabilities(self, codes: Codes) -> Floats | None:
+        """Each encoded row's chance of each class, if the model gives one."""
+        return None
+
+    @property
+    def compiles_quickly(self) -> bool:
+        """Whether a view may ask for `circuit` without keeping the user waiting."""
+        return False
+
+    def diagram(self, class_index: int) -> Diagram:
+        """The 0/1 diagram of predicting a class. By default it runs the model on every input."""
+        if self.domain.is_number[self.support].any():
+            raise ValueError(
+                "a circuit needs inputs with finitely many values, and this model reads numbers. "
+                "Reasons need no circuit. For one, cut the numbers into ranges, as bins= does."
+            )
+        return diagram_of(self).indicator(class_index)
+
+    def circuit(self, class_index: int) -> Circuit:
+        """The circuit that is true where the model predicts a class."""
+        return Circuit(self.diagram(class_index), self.domain)
+
+    def deciding(
+        self, within: float | None, cutoff: float | None, centre: float | None = None
+    ) -> "Engine":
+        """The decision that `within` or `cutoff` makes of a regressor's prediction.
+
+        `within` is measured from `centre`, or else from each row's own prediction.
+        """
+        if within is not None or cutoff is not None:
+            raise ValueError(
+                "within= and cutoff= are for regressors. To move a classifier's cutoff, use "
+                "with_cutoff, or ew.wrap(model, X, cutoff=)."
+            )
+        return self
+
+    # The questions.
+
+    def query(self, row: Codes, radius: float | None = None) -> RowQuery:
+        """The questions about one encoded row."""
+        return RowQuery(self, row, radius)
+
+    def reason_search(self, query: RowQuery) -> ReasonSearch:
+        """How sufficient reasons are found for a row."""
+        return ReasonSearch(query)
+
+    def change_search(self, query: RowQuery, target: Target) -> ChangeSearch:
+        """How changes are found that take a row out of the `target` classes."""
+        return ChangeSearch(query, target)
+
+    def reasons(self, codes: Codes, exclude: Sequence[int] = ()) -> list[Reason | None]:
+        """A sufficient reason for each encoded row. None where `exclude` leaves none."""
+        return batches.reasons(self, codes, exclude)
+
+    def changes(
+        self, codes: Codes, fixed: Sequence[int] = (), wanted: Indices | None = None
+    ) -> batches.Changes:
+        """Each encoded row after its smallest change, to its `wanted` class if it lacks that."""
+        return batches.changes(self, codes, fixed, wanted)
+
+    def robustness(self, codes: Codes) -> Floats:
         """For each encoded row, the fewest features to change its class; infinity if none can."""
-        leaves, fewest = self.leaves(codes), np.empty(len(codes))
-        for leaf in set(leaves.tolist()):
-            rows = np.flatnonzero(leaves == leaf)
-            if (neuron := self.neuron) is not None:
-                features, widest = neuron.support.tolist(), len(neuron.support)
-            else:
-                features = list(self._goal(leaf).features)
-                widest = max((level.size for level in self._goal(leaf).levels), default=1)
-            for block in np.array_split(rows, min(len(rows), 1 + len(rows) * widest // 2**20)):
-                values = codes[block][:, features]
-                if neuron is not None:
-                    fewest[block] = knapsack.robustness(*self.contest(leaf), values)
-                else:
-                    fewest[block] = walk.robustness(self._goal(leaf), values)
-        return fewest
+        return batches.robustness(self, codes)
+
+    def search_turn(self, turn: Turn, rows: Codes | None = None) -> Outcome:
+        """Are there two inputs, alike but for one feature, that make this turn?
+
+        A witness is made from one of `rows` if any will do.
+        """
+        return pairs.probe_turn(self, turn, rows) or pairs.split_for_turn(self, turn)

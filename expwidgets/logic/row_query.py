@@ -1,139 +1,205 @@
-"""The questions about one encoded row, answered in the user's terms."""
+"""Answers sufficiency and counterfactual queries for one encoded row."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..data.arrays import Array
-from . import instance
+from ..data.arrays import Codes, Floats, Label, Mask, Points
+from . import listing
 from .answers import Contrast, NoReasonError, Shapley
+from .box import Box, differing
+from .change_search import Change, ChangeSearch
 from .diagrams import chances
-from .diagrams.compilers import require_whole
-from .diagrams.diagram import Diagram
-from .engine import Prover
 from .reason import Reason
+from .reason_search import Kept, ReasonSearch
+from .row_search import RowSearch
+
+if TYPE_CHECKING:
+    from .engine import Engine
+
+
+def _all_but(search: RowSearch, features: Sequence[int]) -> Mask:
+    if not len(features):
+        return np.ones(len(search.features), bool)
+    return ~np.isin(search.features, features)
+
+
+def _costs_for(search: RowSearch, costs: Floats | None) -> Floats | None:
+    return None if costs is None else costs[search.features]
 
 
 @dataclass(frozen=True, eq=False)
-class Case:
-    """Features are positions in the domain, and costs have one entry for each."""
+class RowQuery:
+    """Features are positions in the domain, and costs have one entry for each.
 
-    prover: Prover
-    row: Array
+    A sufficient reason is found in two steps. First come the fewest features. Then their
+    conditions are widened, one after another, as far as the rule as a whole still holds.
+    """
+
+    engine: "Engine"
+    row: Codes
+    radius: float | None = None
+    """The share of its range by which a free number may move. None is the whole range."""
 
     @cached_property
-    def leaf(self) -> int:
-        return int(self.prover.leaves(self.row[None])[0])
+    def class_index(self) -> int:
+        return int(self.engine.decide(self.row[None])[0])
+
+    def prediction_of(self, row: Codes) -> Label:
+        return self.engine.labels[self.engine.decide(row[None])[0]]
+
+    @property
+    def prediction(self) -> Label:
+        return self.engine.labels[self.class_index]
 
     @cached_property
-    def _instance(self) -> instance.Instance:
-        return self.prover.instance(self.row, self.leaf)
+    def scope(self) -> Box:
+        """The inputs that the answers range over."""
+        return Box.around(self.engine.domain, self.row, self.engine.support, self.radius)
 
-    def _without(self, features: Sequence[int]) -> Array:
-        return ~np.isin(self._instance.features, features)
+    @cached_property
+    def _reasons(self) -> ReasonSearch:
+        return self.engine.reason_search(self)
 
-    def sufficient(self, exclude: Sequence[int] = (), costs: Array | None = None) -> Reason:
-        usable = self._without(exclude)
-        if not self._instance.forces(usable):
-            found = self.contrastive(self._instance.features[usable].tolist())
+    @cached_property
+    def _changes(self) -> ChangeSearch:
+        return self.engine.change_search(self, frozenset([self.class_index]))
+
+    def _reason(self, kept: Kept) -> Reason:
+        domain = self.engine.domain
+        features = self._reasons.features.tolist()
+        values = self._reasons.values.tolist()
+        wider = self._reasons.widened(kept.mask)
+        places = sorted(np.flatnonzero(kept.mask).tolist(), key=features.__getitem__)
+        conditions = [wider.get(p) or domain.condition_of(features[p], values[p]) for p in places]
+        return Reason(
+            kept=tuple(features[place] for place in places),
+            allowed=tuple(conditions),
+            prediction=self.prediction,
+            proven_smallest=kept.proven_smallest,
+            domain=domain,
+            proven_minimal=kept.proven_minimal,
+            scope=self.scope if domain.has_numbers else None,
+            radius=self.radius,
+        )
+
+    def sufficient(self, exclude: Sequence[int] = (), costs: Floats | None = None) -> Reason:
+        search = self._reasons
+        usable = _all_but(search, exclude)
+        if len(exclude) and not search.forces(usable):
+            found = self.contrastive(fixed=search.features[usable].tolist())
             raise NoReasonError(
                 f"every sufficient reason needs an excluded feature: the prediction would be "
                 f"{found.alternative!r} if {found}."
             )
-        prices = None if costs is None else costs[self._instance.features]
-        kept, proven = self._instance.cheapest_reason(usable, prices)
-        return self.prover.reason(self._instance, self.leaf, kept, proven)
+        return self._reason(search.cheapest_reason(usable, _costs_for(search, costs)))
 
     def sufficient_reasons(self, exclude: Sequence[int] = ()) -> Iterator[Reason]:
-        usable = self._without(exclude)
-        if not self._instance.forces(usable):
+        search = self._reasons
+        usable = _all_but(search, exclude)
+        if not search.forces(usable):
             return
-        first, proven = self._instance.cheapest_reason(usable, None)
-        fewest = int(first.sum()) if proven else -1
-        for kept in instance.all_sufficient(self._instance, usable, first):
-            yield self.prover.reason(self._instance, self.leaf, kept, int(kept.sum()) == fewest)
+        first = search.cheapest_reason(usable, None)
+        for mask in listing.all_sufficient(search, usable, first.mask):
+            is_smallest = first.proven_smallest and mask.sum() == first.mask.sum()
+            is_minimal = first.proven_minimal or (mask != first.mask).any()
+            yield self._reason(Kept(mask, bool(is_smallest), bool(is_minimal)))
 
-    def count_sufficient(self, exclude: Sequence[int] = ()) -> tuple[int, Array]:
+    def count_sufficient(self, exclude: Sequence[int] = ()) -> tuple[int, Points]:
         """How many sufficient reasons there are, and how many hold each feature of the domain."""
-        total, own = instance.count_sufficient(self._instance, self._without(exclude))
-        counts = np.zeros(len(self.row), object)
-        counts[self._instance.features] = own
-        return int(total), counts
+        search = self._reasons
+        total, per_place = listing.count_sufficient(search, _all_but(search, exclude))
+        per_feature = np.zeros(len(self.row), object)
+        per_feature[search.features] = per_place
+        return int(total), per_feature
 
     def necessary(self) -> list[int]:
-        return self._instance.features[self._instance.necessary()].tolist()
+        return self._reasons.features[self._reasons.necessary()].tolist()
 
-    def _contrast(
-        self, values: Array, proven: bool, start: instance.Start | None = None
-    ) -> Contrast:
-        after, labels = self.row.copy(), self.prover.labels
-        after[(start or self._instance).features] = values
-        changed, other = np.flatnonzero(after != self.row), int(self.prover.leaves(after[None])[0])
-        changes = tuple(changed.tolist()), tuple(after[changed].tolist())
-        return Contrast(*changes, labels[self.leaf], labels[other], proven, self.prover.domain)
+    def _contrast(self, search: ChangeSearch, change: Change) -> Contrast:
+        after = search.rows_with(change.values[None])[0]
+        changed = np.flatnonzero(differing(after, self.row))
+        return Contrast(
+            changed=tuple(changed.tolist()),
+            values=tuple(after[changed].tolist()),
+            prediction=self.prediction,
+            alternative=self.prediction_of(after),
+            proven_smallest=change.proven_smallest,
+            domain=self.engine.domain,
+            proven_minimal=change.proven_minimal,
+        )
 
-    def change_within(self, allowed: Array) -> Contrast | None:
-        """The nearest input of another class among the values allowed (features, most values)."""
-        own = allowed[self._instance.features]
-        found = instance.nearest_change(self._instance, self.prover.domain, own)
-        return None if found is None else self._contrast(*found)
+    def change_within(self, box: Box) -> Contrast | None:
+        """The nearest input of another class in a box that holds the row.
+
+        Raises UndecidedError if it is unknown whether there is one.
+        """
+        change = self._changes.nearest_change(box, None)
+        return None if change is None else self._contrast(self._changes, change)
 
     def contrastive(
-        self, fixed: Sequence[int] = (), costs: Array | None = None, leaf: int | None = None
+        self, fixed: Sequence[int] = (), costs: Floats | None = None, class_index: int | None = None
     ) -> Contrast:
-        """The cheapest change to the class `leaf`, or to any other."""
-        labels = self.prover.labels
-        if leaf == self.leaf:
-            raise NoReasonError(f"the prediction is {labels[self.leaf]!r} already.")
-        start: instance.Start = self._instance
-        outcome = f"alters the prediction {labels[self.leaf]!r}"
-        if leaf is not None and len(labels) > 2:
-            start, outcome = self.prover.start_towards(self.row, leaf), f"gives {labels[leaf]!r}"
-        changeable = ~np.isin(start.features, fixed)
-        prices = None if costs is None else costs[start.features]
-        if (found := instance.contrastive(start, self.prover.domain, changeable, prices)) is None:
+        """The cheapest change to this class, or to any other."""
+        labels = self.engine.labels
+        if class_index == self.class_index:
+            raise NoReasonError(f"the prediction is {self.prediction!r} already.")
+        if class_index is None or len(labels) == 2:
+            search = self._changes
+            outcome = f"alters the prediction {self.prediction!r}"
+        else:
+            others = frozenset(range(len(labels))) - {class_index}
+            search = self.engine.change_search(self, others)
+            outcome = f"gives {labels[class_index]!r}"
+        box = search.box(_all_but(search, fixed))
+        change = search.nearest_change(box, _costs_for(search, costs))
+        if change is None:
             scope = "the features that may change" if len(fixed) else "any input"
             raise NoReasonError(f"no change to {scope} {outcome}.")
-        return self._contrast(*found, start)
+        return self._contrast(search, change)
 
     def contrastive_reasons(self, fixed: Sequence[int] = ()) -> Iterator[Contrast]:
-        domain, fewest = self.prover.domain, 0
-        for changed in instance.all_contrastive(self._instance, domain, self._without(fixed)):
-            found = instance.contrastive(self._instance, domain, changed)
-            assert found is not None
-            fewest = fewest or int(changed.sum())
-            yield self._contrast(found[0], int(changed.sum()) == fewest)
-
-    def _diagram(self, leaf: int) -> Diagram:
-        if self.prover.knowledge is not None:
-            raise ValueError(
-                "probabilities take the features as independent, which background knowledge "
-                "denies. Ask an Explainer without it, and give background rows."
-            )
-        require_whole(self.prover.decision)
-        return self.prover.diagram(leaf)
+        search = self._changes
+        changeable = _all_but(search, fixed)
+        first = search.nearest_change(search.box(changeable), None)
+        if first is None:
+            return
+        yield self._contrast(search, first)
+        smallest = differing(first.values, search.values)
+        every = listing.all_contrastive(self._reasons, search, changeable, smallest)
+        next(every)
+        for changed in every:
+            change = search.nearest_change(search.box(changed), None)
+            assert change is not None
+            is_smallest = first.proven_smallest and changed.sum() == smallest.sum()
+            yield self._contrast(search, Change(change.values, bool(is_smallest)))
 
     def probable(self, least: float, marginals: chances.Marginals) -> Reason:
-        diagram, certain = self._diagram(self.leaf), self.sufficient().kept
+        diagram = self.engine.circuit(self.class_index).diagram
+        certain = self.sufficient().kept
         given, chance = chances.probable(
             diagram, marginals, self.row, Fraction(str(least)), certain
         )
-        kept, label = tuple(sorted(given)), self.prover.labels[self.leaf]
-        allowed = tuple((given[feature],) for feature in kept)
+        kept = tuple(sorted(given))
         # A chance short of 1 never reads as 1.
         shown = 1.0 if chance == 1 else min(float(chance), 1 - 2**-53)
-        return Reason(kept, allowed, label, not kept, self.prover.domain, shown, marginals.name)
+        return Reason(
+            kept=kept,
+            allowed=tuple((given[feature],) for feature in kept),
+            prediction=self.prediction,
+            proven_smallest=not kept,
+            domain=self.engine.domain,
+            probability=shown,
+            distribution=marginals.name,
+        )
 
-    def shapley(self, leaf: int, marginals: chances.Marginals) -> Shapley:
-        diagram, names = (
-            self._diagram(leaf),
-            tuple(str(f.name) for f in self.prover.domain.features),
-        )
-        values, base = (
-            chances.shapley(diagram, marginals, self.row),
-            chances.probability(diagram, marginals, {}),
-        )
-        return Shapley(values, names, self.prover.labels[leaf], float(base), marginals.name)
+    def shapley(self, class_index: int, marginals: chances.Marginals) -> Shapley:
+        diagram = self.engine.circuit(class_index).diagram
+        names = tuple(str(feature.name) for feature in self.engine.domain.features)
+        values = chances.shapley(diagram, marginals, self.row)
+        base = float(chances.probability(diagram, marginals, {}))
+        return Shapley(values, names, self.engine.labels[class_index], base, marginals.name)

@@ -12,9 +12,9 @@ import numpy as np
 from ..data.arrays import Array
 from ..logic.answers import Contrast, NoReasonError
 from ..logic.diagrams.chances import Marginals
-from ..logic.engine import Prover
+from ..logic.engine import Engine
 from ..logic.reason import Reason
-from ..logic.row_query import Case
+from ..logic.row_query import RowQuery
 
 KINDS = ("sufficient", "contrastive", "probable", "corrective")
 PROBABILITY = 0.95
@@ -26,7 +26,7 @@ _MOST_UNDONE = 100
 class Selection:
     """A model, one of the rows that it is shown on, the edits to that row, and which reason."""
 
-    model: Prover
+    model: Engine
     rows: Array
     row: int = 0
     edits: Mapping[int, int] = field(default_factory=dict)
@@ -54,7 +54,7 @@ class Selection:
         return self.row if self.numbers is None else int(self.numbers[self.row])
 
     @property
-    def wanted_leaf(self) -> int | None:
+    def label_index(self) -> int | None:
         return None if self.wanted is None else int(self.wanted[self.row])
 
     @property
@@ -62,8 +62,8 @@ class Selection:
         return self.kind in ("contrastive", "corrective")
 
     @cached_property
-    def case(self) -> Case:
-        return Case(self.model, self.codes)
+    def query(self) -> RowQuery:
+        return self.model.query(self.codes)
 
     @cached_property
     def reason(self) -> Reason | Contrast | None:
@@ -72,20 +72,20 @@ class Selection:
             return self.held
         if self.kind == "probable":
             marginals = Marginals.of_codes(self.model.domain, self.rows)
-            return None if self.alternative else self.case.probable(PROBABILITY, marginals)
+            return None if self.alternative else self.query.probable(PROBABILITY, marginals)
         if self.kind == "corrective":
-            if self.wanted_leaf is None:
+            if self.label_index is None:
                 raise ValueError("a corrective reason leads to the row's label. Give the view y.")
             try:
-                hopeless = self.alternative or self.wanted_leaf < 0
-                return None if hopeless else self.case.contrastive(leaf=self.wanted_leaf)
+                hopeless = self.alternative or self.label_index < 0
+                return None if hopeless else self.query.contrastive(class_index=self.label_index)
             except NoReasonError:
                 return None
         if self.kind == "sufficient" and not self.alternative:
-            return self.case.sufficient()
+            return self.query.sufficient()
         contrastive = self.kind == "contrastive"
         found: Iterator[Any] = (
-            self.case.contrastive_reasons() if contrastive else self.case.sufficient_reasons()
+            self.query.contrastive_reasons() if contrastive else self.query.sufficient_reasons()
         )
         return next(itertools.islice(found, self.alternative, None), None)
 

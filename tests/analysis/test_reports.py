@@ -3,7 +3,7 @@ from contextlib import suppress
 import numpy as np
 import polars as pl
 import pytest
-from brute_force import every_input, models, neurons, neurons_of_several_classes
+from brute_force import SearchOnly, every_input, models, neurons, neurons_of_several_classes
 from hypothesis import given
 from hypothesis import strategies as st
 from loans import loans
@@ -11,15 +11,18 @@ from sklearn.metrics import roc_auc_score
 
 import expwidgets as ew
 from expwidgets import testing
+from expwidgets.adapters.models import engine_of
 from expwidgets.data.features import Binary
-from expwidgets.logic.engine import Prover
 
 X, y = loans(300)
 X.index = y.index = [f"loan {i}" for i in range(300)]
 MODEL = ew.BudgetedNeuron(10).fit(X, y)
 
 
-@given(neurons_of_several_classes() | models(), st.data())
+@given(
+    neurons_of_several_classes() | models() | neurons_of_several_classes().map(SearchOnly),
+    st.data(),
+)
 def test_a_change_to_a_chosen_class_is_the_cheapest(model, data):
     every, count = every_input(model.domain), len(model.domain.features)
     x, label = (data.draw(st.sampled_from(list(own))) for own in (every, model.classes.tolist()))
@@ -47,7 +50,9 @@ def test_rows_changed_together_are_changed_as_they_are_alone(neuron, data):
     every, why = every_input(neuron.domain)[:40], ew.Explainer(neuron)
     fixed = data.draw(st.lists(st.integers(0, len(neuron.domain.features) - 1), max_size=2))
     codes = neuron.domain.encode(every)
-    for x, before, after in zip(every, codes, Prover(neuron).changes(codes, fixed), strict=True):
+    for x, before, after in zip(
+        every, codes, engine_of(neuron).changes(codes, fixed).codes, strict=True
+    ):
         expected = before
         with suppress(ew.NoReasonError):
             expected = neuron.domain.encode_row(why.contrastive(x, fixed=fixed).counterfactual)

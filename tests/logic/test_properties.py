@@ -6,14 +6,14 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 import pytest
-from brute_force import every_input, models, neurons
+from brute_force import SearchOnly, every_input, models, neurons
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from loans import loans
 
 import expwidgets as ew
 from expwidgets.data.features import Binned, Categorical
-from expwidgets.logic import properties
+from expwidgets.logic import pairs
 from expwidgets.logic.diagrams import mean_robustness
 
 
@@ -23,9 +23,9 @@ def predict(model, rows):
 
 @pytest.mark.parametrize("probes", [0, 64])
 def test_dependence_and_monotonicity(probes, monkeypatch):
-    monkeypatch.setattr(properties, "_PROBES", probes)
+    monkeypatch.setattr(pairs, "_PROBES", probes)
 
-    @given(models())
+    @given(models() | models().map(SearchOnly))
     def check(model):
         domain, why = model.domain, ew.Explainer(model)
         grid = model.predict(every_input(domain)).reshape(domain.sizes)

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from brute_force import bits, every_input, models, subsets_of
+from brute_force import SearchOnly, bits, every_input, models, subsets_of
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from loans import loans
@@ -104,6 +104,11 @@ def test_every_reason(engine, model, data):
     check_every_reason(Truth(model, data))
 
 
+@given(models().map(SearchOnly), st.data())
+def test_every_reason_by_search_alone(model, data):
+    check_every_reason(Truth(model, data))
+
+
 @given(models(floats=False), st.data())
 def test_reasons_respect_background_knowledge(engine, model, data):
     knowledge = ew.compile(data.draw(models(model.domain, floats=False)), label=1)
@@ -111,7 +116,7 @@ def test_reasons_respect_background_knowledge(engine, model, data):
 
 
 @settings(max_examples=200)
-@given(models(), st.data())
+@given(models() | models(floats=False).map(SearchOnly), st.data())
 def test_costs_and_features_ruled_out(engine, model, data):
     truth = Truth(model, data)
     why, x, count = truth.why, truth.x, len(truth.all)
@@ -146,7 +151,7 @@ def test_costs_and_features_ruled_out(engine, model, data):
     )
 
 
-@given(models(), st.data())
+@given(models() | models().map(SearchOnly), st.data())
 def test_a_proposed_reason_is_proved_or_refuted(model, data):
     truth = Truth(model, data)
     for kept in subsets_of(truth.all):

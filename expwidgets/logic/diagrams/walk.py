@@ -1,181 +1,214 @@
-"""One decision of a diagram: the walk that an input takes, and the walks near it."""
+"""Reasons and changes on a 0/1 diagram that is true on the row: its path, and the paths near it."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
-from ...data.arrays import Array
+from ...data.arrays import Codes, Floats, Indices, Mask
+from ...data.conditions import Condition
 from .. import subsets
+from ..box import Box
+from ..change_search import Change, ChangeSearch
+from ..outcomes import Target
+from ..reason_search import Kept, ReasonSearch
+from ..row_query import RowQuery
 from .diagram import Diagram
 
 MAX_SEARCH_STATES = 40_000
-_MOST_PAIRS = 30_000_000
+_MOST_NODE_PAIRS = 30_000_000
 
 
-def robustness(diagram: Diagram, values: Array) -> Array:
+def robustness(diagram: Diagram, values: Codes) -> Floats:
     """For rows of the tested features' values: the fewest to change for the diagram to fail."""
     never = len(diagram.levels) + 1
-    fewest = np.tile(np.where(diagram.leaves == 0, 0, never).astype(np.int32), (len(values), 1))
-    for level, own in zip(diagram.levels[::-1], values.T[::-1], strict=True):
-        options = fewest[:, level.T]
-        fewest = np.minimum(options[np.arange(len(own)), own], options.min(axis=1) + 1)
+    from_leaves = np.where(diagram.leaves == 0, 0, never).astype(np.int32)
+    fewest = np.tile(from_leaves, (len(values), 1))
+    rows = np.arange(len(values))
+    for level, column in zip(diagram.levels[::-1], values.T[::-1], strict=True):
+        by_value = fewest[:, level.T]
+        fewest = np.minimum(by_value[rows, column], by_value.min(axis=1) + 1)
     return np.where(fewest[:, 0] >= never, np.inf, fewest[:, 0])
 
 
-@dataclass(frozen=True, eq=False)
-class Walk:
-    """An `Instance` over the features that a 0/1 diagram tests. The diagram is true on it."""
+def cheapest_path_to_false(diagram: Diagram, prices: Floats, start: Codes) -> Codes | None:
+    """The tested features' values on the cheapest path, given prices (levels, most values).
 
-    diagram: Diagram
-    features: Array
-    values: Array
+    Of equally cheap paths, it takes the one that leaves `start` earliest.
+    """
+    distances = [np.where(diagram.leaves == 0, 0, np.inf)]
+    for level, price in zip(diagram.levels[::-1], prices[::-1], strict=True):
+        distances.append((distances[-1][level] + price[: level.shape[1]]).min(axis=1))
+    if np.isinf(distances.pop()[0]):
+        return None
+    node = 0
+    values = start.copy()
+    for depth, (level, below) in enumerate(zip(diagram.levels, distances[::-1], strict=True)):
+        totals = below[level[node]] + prices[depth, : level.shape[1]]
+        cheapest = np.flatnonzero(totals == totals.min()).tolist()
+        values[depth] = min(cheapest, key=lambda value: value == start[depth])
+        node = level[node, values[depth]]
+    return values
 
-    @staticmethod
-    def of(diagram: Diagram, row: Array) -> "Walk":
-        features = np.array(diagram.features, np.intp)
-        return Walk(diagram, features, row[features])
 
-    def _forcing(self, kept: Array) -> list[Array]:
+class DiagramChanges(ChangeSearch):
+    """A change is a path to false."""
+
+    def __init__(self, query: RowQuery, target: Target, diagram: Diagram) -> None:
+        super().__init__(query, target, np.array(diagram.features, np.intp))
+        self._diagram = diagram
+
+    def holds_at(self, values: Codes) -> Mask:
+        return self._diagram.follow(values) == 1
+
+    def cheapest_change(self, box: Box, costs: Floats | None) -> Change | None:
+        prices = np.where(box.allowed[self.features], self.prices(costs)[:, None], np.inf)
+        prices[np.arange(len(prices)), self.values] = 0
+        values = cheapest_path_to_false(self._diagram, prices, self.values)
+        return None if values is None else Change(values, proven_smallest=True)
+
+
+def _children(level: Indices, nodes: Indices, values: list[int] | slice | Mask) -> Indices:
+    return np.unique(level[nodes][:, values])
+
+
+class DiagramReasons(ReasonSearch):
+    """A reason is a set of levels at which following the row leaves no path to false."""
+
+    def __init__(self, query: RowQuery, diagram: Diagram) -> None:
+        super().__init__(query, np.array(diagram.features, np.intp))
+        self._diagram = diagram
+        self._levels = diagram.levels
+
+    def _forced_nodes(self, kept: Mask) -> list[Mask]:
         """For each level and the leaves: the nodes that are true however the free features go."""
-        forces: list[Any] = [self.diagram.leaves == 1]
-        for level, value, keep in zip(
-            self.diagram.levels[::-1], self.values[::-1], kept[::-1], strict=True
-        ):
-            forces.append(forces[-1][level[:, value]] if keep else forces[-1][level].all(axis=1))
-        return forces[::-1]
+        forced = [self._diagram.leaves == 1]
+        for depth in reversed(range(len(self._levels))):
+            level = self._levels[depth]
+            if kept[depth]:
+                forced.append(forced[-1][level[:, self.values[depth]]])
+            else:
+                forced.append(forced[-1][level].all(axis=1))
+        return forced[::-1]
 
-    def forces(self, kept: Array) -> bool:
-        return bool(self._forcing(kept)[0][0])
+    def forces(self, kept: Mask) -> bool:
+        return bool(self._forced_nodes(kept)[0][0])
 
     @cached_property
-    def _table(self) -> Array | None:
-        levels, depth = self.diagram.levels, len(self.values)
-        if any(
-            len(level) << (depth - i) > subsets.MAX_TABLE_CELLS for i, level in enumerate(levels)
-        ):
+    def _table(self) -> Mask | None:
+        count = len(self._levels)
+        cells = [len(level) << (count - depth) for depth, level in enumerate(self._levels)]
+        if max(cells, default=0) > subsets.MAX_TABLE_CELLS:
             return None
-        forces = (self.diagram.leaves == 1)[:, None]
-        for level, value in zip(levels[::-1], self.values[::-1], strict=True):
-            above = np.ones((len(level), 2, forces.shape[1]), bool)
+        # For each node of a level, whether each subset of the later features forces it.
+        forced = (self._diagram.leaves == 1)[:, None]
+        for level, value in zip(self._levels[::-1], self.values[::-1], strict=True):
+            above = np.ones((len(level), 2, forced.shape[1]), bool)
             for children in level.T:
-                above[:, 0] &= forces[children]
-            above[:, 1] = forces[level[:, value]]
-            forces = above.reshape(len(level), -1)
-        return forces[0]
+                above[:, 0] &= forced[children]
+            above[:, 1] = forced[level[:, value]]
+            forced = above.reshape(len(level), -1)
+        return forced[0]
 
-    def table(self) -> Array | None:
+    def table(self) -> Mask | None:
         return self._table
 
-    def _reach(self, level: Array, reach: Array, values: Any) -> Array:
-        return np.unique(level[reach][:, values])
-
-    def reason_within(self, usable: Array) -> Array | None:
+    def reason_within(self, usable: Mask) -> Mask | None:
         """Free each level that can be freed, last first, in two passes over the diagram."""
-        levels, reach = self.diagram.levels, [np.zeros(1, np.intp)]
-        for level, value, keep in zip(levels, self.values, usable, strict=True):
-            reach.append(self._reach(level, reach[-1], [value] if keep else slice(None)))
-        kept, forces = np.zeros_like(usable), self.diagram.leaves == 1
-        if not forces[reach[-1]].all():
+        reached: list[Indices] = [np.zeros(1, np.intp)]
+        for level, value, keep in zip(self._levels, self.values, usable, strict=True):
+            reached.append(_children(level, reached[-1], [value] if keep else slice(None)))
+        forced = self._diagram.leaves == 1
+        if not forced[reached[-1]].all():
             return None
-        for i in reversed(range(len(levels))):
-            outcomes = forces[levels[i]]
-            kept[i] = not outcomes[reach[i]].all()
-            forces = outcomes[:, self.values[i]] if kept[i] else np.asarray(outcomes.all(axis=1))
+        kept = np.zeros_like(usable)
+        for depth in reversed(range(len(self._levels))):
+            by_value = forced[self._levels[depth]]
+            kept[depth] = not by_value[reached[depth]].all()
+            if kept[depth]:
+                forced = by_value[:, self.values[depth]]
+            else:
+                forced = np.asarray(by_value.all(axis=1))
         return kept
 
-    def cheapest_reason(self, usable: Array, costs: Array | None) -> tuple[Array, bool]:
+    def cheapest_reason(self, usable: Mask, costs: Floats | None) -> Kept:
         if self._table is not None:
-            return subsets.cheapest(subsets.restricted(self._table, usable), costs), True
-        if (
-            kept := self._search(usable, np.ones(len(usable)) if costs is None else costs)
-        ) is not None:
-            return kept, True
+            return Kept(subsets.cheapest(subsets.restricted(self._table, usable), costs), True)
+        kept = self._cheapest_by_states(usable, self.prices(costs))
+        if kept is not None:
+            return Kept(kept, proven_smallest=True)
         kept = self.reason_within(usable)
         assert kept is not None
-        return kept, np.array_equal(kept, self.necessary())
+        return Kept(kept, proven_smallest=np.array_equal(kept, self.necessary()))
 
-    def _implications(self) -> list[Array] | None:
+    def _implications(self) -> list[Mask] | None:
         """For each level below the root: whether one node is true only where another is."""
-        if sum(len(level) ** 2 for level in self.diagram.levels) > _MOST_PAIRS:
+        if sum(len(level) ** 2 for level in self._levels) > _MOST_NODE_PAIRS:
             return None
-        implies: list[Any] = [self.diagram.leaves[:, None] <= self.diagram.leaves]
-        for level in self.diagram.levels[:0:-1]:
-            implies.append(np.all([implies[-1][own][:, own] for own in level.T], axis=0))
+        leaves = self._diagram.leaves
+        implies = [leaves[:, None] <= leaves]
+        for level in self._levels[:0:-1]:
+            by_value = [implies[-1][children][:, children] for children in level.T]
+            implies.append(np.all(by_value, axis=0))
         return implies[::-1]
 
-    def _search(self, usable: Array, costs: Array) -> Array | None:
-        """Keep or free each level in turn. A state is the nodes in reach, less those that another
-        implies, and the cheapest way to it is all that matters. None past the limit."""
-        if (implications := self._implications()) is None:
+    def _cheapest_by_states(self, usable: Mask, prices: Floats) -> Mask | None:
+        """Keep or free each level in turn. None past the limit.
+
+        A state is the set of nodes in reach, less those that another implies. Only the cheapest
+        way to each state is kept, as its cost and a bit for each level that it freed.
+        """
+        implications = self._implications()
+        if implications is None:
             return None
+        can_be_forced = self._forced_nodes(usable)[1:]
         states: dict[tuple[int, ...], tuple[float, int]] = {(0,): (0.0, 0)}
-        hopeful, steps = self._forcing(usable)[1:], 0
-        for i, level in enumerate(self.diagram.levels):
-            if (steps := steps + len(states)) > MAX_SEARCH_STATES:
+        steps = 0
+        for depth, level in enumerate(self._levels):
+            steps += len(states)
+            if steps > MAX_SEARCH_STATES:
                 return None
-            before, states, children, hope = states, {}, level.tolist(), hopeful[i].tolist()
-            for nodes, (cost, freed) in before.items():
-                options = [({c for n in nodes for c in children[n]}, (cost, 2 * freed + 1))]
-                if usable[i]:
-                    options.append(
-                        ({children[n][self.values[i]] for n in nodes}, (cost + costs[i], 2 * freed))
-                    )
-                for reach, price in options:
-                    if all(hope[node] for node in reach):
-                        own = np.array(sorted(reach))
-                        state = tuple(
-                            own[implications[i][own[:, None], own].sum(axis=0) == 1].tolist()
-                        )
-                        states[state] = min(price, states.get(state, price))
-        freed = min(states.values())[1]
+            children = level.tolist()
+            is_viable = can_be_forced[depth].tolist()
+            next_states: dict[tuple[int, ...], tuple[float, int]] = {}
+            for nodes, (cost, freed) in states.items():
+                if_freed = {child for node in nodes for child in children[node]}
+                options = [(if_freed, (cost, 2 * freed + 1))]
+                if usable[depth]:
+                    if_kept = {children[node][self.values[depth]] for node in nodes}
+                    options.append((if_kept, (cost + prices[depth], 2 * freed)))
+                for reached, way in options:
+                    if all(is_viable[node] for node in reached):
+                        state = _strongest(reached, implications[depth])
+                        next_states[state] = min(way, next_states.get(state, way))
+            states = next_states
+        _, freed = min(states.values())
         return np.array([not freed >> bit & 1 for bit in reversed(range(len(usable)))], bool)
 
-    def widened(self, kept: Array) -> dict[int, tuple[int, ...]]:
+    def widened(self, kept: Mask) -> dict[int, Condition]:
         """Allow each value that leads from every node in reach to one that the rest forces."""
-        reach, allowed = np.zeros(1, np.intp), {}
-        if any(level.shape[1] > 2 for level in self.diagram.levels):
-            for i, (level, below) in enumerate(
-                zip(self.diagram.levels, self._forcing(kept)[1:], strict=True)
-            ):
-                holds = below[level[reach]].all(axis=0)
-                allowed[i], reach = (
-                    tuple(np.flatnonzero(holds).tolist()),
-                    self._reach(level, reach, holds),
-                )
-        return allowed
+        wider: dict[int, Condition] = {}
+        if all(level.shape[1] <= 2 for level in self._levels):
+            return wider
+        reached: Indices = np.zeros(1, np.intp)
+        forced = self._forced_nodes(kept)[1:]
+        for depth, level in enumerate(self._levels):
+            allowed = np.asarray(forced[depth][level[reached]].all(axis=0))
+            wider[depth] = tuple(np.flatnonzero(allowed).tolist())
+            reached = _children(level, reached, allowed)
+        return wider
 
-    def necessary(self) -> Array:
-        node, needed = 0, np.zeros(len(self.values), bool)
-        forces = self._forcing(~needed)[1:]
-        for i, level in enumerate(self.diagram.levels):
-            needed[i], node = not forces[i][level[node]].all(), level[node, self.values[i]]
+    def necessary(self) -> Mask:
+        needed = np.zeros(len(self._levels), bool)
+        forced = self._forced_nodes(~needed)[1:]
+        node = 0
+        for depth, level in enumerate(self._levels):
+            needed[depth] = not forced[depth][level[node]].all()
+            node = level[node, self.values[depth]]
         return needed
 
-    def holds_at(self, values: Array) -> Array:
-        return self.diagram.follow(values) == 1
 
-    def cheapest_change(self, allowed: Array, costs: Array | None) -> tuple[Array, bool] | None:
-        """A shortest path to false. Of equal ones it takes the earliest change."""
-        prices = np.where(allowed, 1.0 if costs is None else costs[:, None], np.inf)
-        prices[np.arange(len(prices)), self.values] = 0
-        levels, distances = self.diagram.levels, [np.where(self.diagram.leaves == 0, 0, np.inf)]
-        for level, price in zip(levels[::-1], prices[::-1], strict=True):
-            distances.append((distances[-1][level] + price[: level.shape[1]]).min(axis=1))
-        if np.isinf(distances.pop()[0]):
-            return None
-        node, values = 0, self.values.copy()
-        for i, (level, below) in enumerate(zip(levels, distances[::-1], strict=True)):
-            options = below[level[node]] + prices[i, : level.shape[1]]
-            best = np.flatnonzero(options == options.min()).tolist()
-            values[i] = min(best, key=lambda value: value == self.values[i])
-            node = level[node, values[i]]
-        return values, True
-
-    def all_sets(self, usable: Array, contrastive: bool) -> Iterator[Array] | None:
-        return None
-
-    def count(self, usable: Array) -> tuple[int, list[int]] | None:
-        return None
+def _strongest(nodes: set[int], implies: Mask) -> tuple[int, ...]:
+    """The nodes that no other of them implies."""
+    rising = np.array(sorted(nodes))
+    implied_by = implies[rising[:, None], rising].sum(axis=0)
+    return tuple(rising[implied_by == 1].tolist())

@@ -1,6 +1,7 @@
-"""One decision of a neuron, straight from its weights.
+"""A neuron's reasons and changes, straight from its weights.
 
-A free feature takes its worst value against each rival, so a reason must gain what the class needs.
+A free feature takes its worst value against each rival class. So the kept features must gain, over
+their own worst values, what the class needs against every rival.
 """
 
 from collections.abc import Iterator
@@ -10,113 +11,165 @@ from itertools import compress
 
 import numpy as np
 
-from ...data.arrays import Array
+from ...data.arrays import Codes, Floats, Indices, Mask, Points
+from ...data.conditions import Condition, Values
+from ..box import Box
+from ..change_search import Change, ChangeSearch
+from ..reason_search import Kept, ReasonSearch
+from ..row_query import RowQuery
 from . import covers
-
-Wider = dict[tuple[int, int], tuple[int, ...]]
 
 _MOST_TABULATED = 20
 
 
-def widen(gains: Array, needs: Array, values: Array, kept: Array, sizes: Array) -> Wider:
-    """For rows of values and their reasons: the values allowed at each (row, feature) that has
-    more than two. The conditions share one slack, which the earlier columns spend first."""
-    wider: Wider = {}
-    if (many := np.flatnonzero(sizes > 2)).size:
-        held = gains[:, np.arange(values.shape[1]), values]
-        slack = (held * kept).sum(axis=2) - needs[:, None]
-        for feature in many.tolist():
-            rows = np.flatnonzero(kept[:, feature])
-            losses = held[:, rows, feature, None] - gains[:, None, feature, : sizes[feature]]
-            allowed = (losses <= slack[:, rows, None]).all(axis=0)
-            slack[:, rows] -= (losses * allowed).max(axis=2)
-            for row, own in zip(rows.tolist(), allowed.tolist(), strict=True):
-                wider[row, feature] = tuple(compress(range(len(own)), own))
-    return wider
-
-
-def fewest_changes(gains: Array, need: int, values: Array, allowed: Array) -> Array:
-    """For rows of values: the allowed ones that let a single rival win, or the same if none do."""
-    held, features = gains[np.arange(values.shape[1]), values], np.arange(len(gains))
-    worst = np.where(allowed, gains, gains.max(initial=0) + 1).argmin(axis=1)
-    losses = np.maximum(held - gains[features, worst], 0) * allowed.any(axis=1)
-    excess = held.sum(axis=1, keepdims=True) - need + 1
-    possible = losses.sum(axis=1, keepdims=True) >= excess
-    return np.where(covers.largest_gains(losses, excess) & possible, worst, values)
-
-
-def robustness(gains: Array, needs: Array, values: Array) -> Array:
-    """For rows of values: the fewest features to change for some rival to win."""
-    fewest = np.full(len(values), np.inf)
-    for own, need in zip(gains[needs > 0], needs[needs > 0], strict=True):
-        weakest_first = np.sort(own[np.arange(values.shape[1]), values], axis=1)
-        fewest = np.minimum(fewest, (weakest_first.cumsum(axis=1) >= need).sum(axis=1))
-    return fewest
-
-
 @dataclass(frozen=True, eq=False)
-class Knapsack:
-    """An `Instance` over the features of a neuron's support."""
+class Contest:
+    """What one class must do to win, over the features of a neuron's support.
 
-    features: Array
-    values: Array
-    sizes: Array
-    gains: Array
-    needs: Array
+    The methods take rows of values, (rows, features). One row is a batch of one.
+    """
 
-    @cached_property
-    def _held(self) -> Array:
-        return self.gains[:, np.arange(len(self.values)), self.values]
+    features: Indices
+    sizes: Indices
+    """How many values each feature has."""
+    gains: Points
+    """Each value's lead over its feature's worst: (rivals, features, most values)."""
+    needs: Points
+    """What the gains must add up to: (rivals,)."""
 
-    @cached_property
-    def _slack(self) -> Array:
-        return self._held.sum(axis=1) - self.needs
+    def held(self, values: Codes) -> Points:
+        """The gain of each value given: (rivals, rows, features)."""
+        return self.gains[:, np.arange(values.shape[-1]), values]
 
-    def forces(self, kept: Array) -> bool:
-        return bool((self._held[:, kept].sum(axis=1) >= self.needs).all())
-
-    def table(self) -> Array | None:
-        small = len(self.values) <= _MOST_TABULATED
-        return covers.table_of(self._held, self.needs) if small else None
-
-    def reason_within(self, usable: Array) -> Array | None:
-        return covers.pruned(self._held, self.needs, usable) if self.forces(usable) else None
-
-    def cheapest_reason(self, usable: Array, costs: Array | None) -> tuple[Array, bool]:
-        return covers.cheapest(self._held * usable, self.needs, costs)
-
-    def widened(self, kept: Array) -> dict[int, tuple[int, ...]]:
-        wider = widen(self.gains, self.needs, self.values[None], kept[None], self.sizes)
-        return {feature: values for (_, feature), values in wider.items()}
-
-    def necessary(self) -> Array:
-        return np.asarray((self._held > self._slack[:, None]).any(axis=0))
-
-    def holds_at(self, values: Array) -> Array:
+    def is_won(self, values: Codes) -> Mask:
         return covers.reached(self.gains, self.needs, values)
 
-    def cheapest_change(self, allowed: Array, costs: Array | None) -> tuple[Array, bool] | None:
-        found, proven = [], True
-        for gains, held, slack in zip(self.gains, self._held, self._slack, strict=True):
-            reachable = np.where(allowed, gains, held[:, None])
-            losses = held - reachable.min(axis=1)
-            if losses.sum() > slack:
-                changed, sure = covers.cheapest(
-                    losses[None], np.array([slack + 1], gains.dtype), costs
-                )
-                price = changed.sum() if costs is None else costs[changed].sum()
-                found.append((price, np.where(changed, reachable.argmin(axis=1), self.values)))
-                proven &= sure
-        return (min(found, key=lambda option: option[0])[1], proven) if found else None
+    def widen(self, values: Codes, kept: Mask) -> dict[tuple[int, int], Values]:
+        """The values allowed at each kept (row, feature) that has more than two.
 
-    def all_sets(self, usable: Array, contrastive: bool) -> Iterator[Array] | None:
-        if len(self.needs) > 1:
-            return None
-        return covers.every_cover(
-            self._held[0] * usable, self._slack[0] + 1 if contrastive else self.needs[0]
-        )
+        The conditions share one slack, which the earlier columns spend first.
+        """
+        wider: dict[tuple[int, int], Values] = {}
+        many_valued = np.flatnonzero(self.sizes > 2).tolist()
+        if not many_valued:
+            return wider
+        held = self.held(values)
+        slack = (held * kept).sum(axis=2) - self.needs[:, None]
+        for place in many_valued:
+            rows = np.flatnonzero(kept[:, place])
+            losses = held[:, rows, place, None] - self.gains[:, None, place, : self.sizes[place]]
+            allowed = (losses <= slack[:, rows, None]).all(axis=0)
+            slack[:, rows] -= (losses * allowed).max(axis=2)
+            for row, flags in zip(rows.tolist(), allowed.tolist(), strict=True):
+                wider[row, place] = tuple(compress(range(len(flags)), flags))
+        return wider
 
-    def count(self, usable: Array) -> tuple[int, list[int]] | None:
-        if len(self.needs) > 1:
+    def worst_values(self, rival: int, allowed: Mask) -> Indices:
+        """Each feature's allowed value that gains least against a rival."""
+        gains = self.gains[rival]
+        return np.where(allowed, gains, gains.max(initial=0) + 1).argmin(axis=1)
+
+    def cheapest_loss(
+        self, rival: int, values: Codes, allowed: Mask, costs: Floats | None = None
+    ) -> tuple[Codes, bool]:
+        """The cheapest allowed changes that let a rival win, and whether that is proven.
+
+        A row that has none stays as it is.
+        """
+        places = np.arange(len(self.features))
+        held = self.gains[rival, places, values]
+        worst = self.worst_values(rival, allowed)
+        losses = np.maximum(held - self.gains[rival, places, worst], 0) * allowed.any(axis=1)
+        needed = held.sum(axis=1, keepdims=True) - self.needs[rival] + 1
+        is_possible = losses.sum(axis=1, keepdims=True) >= needed
+        changed = covers.largest_gains(losses, needed) & is_possible
+        proven = True
+        if costs is not None:
+            for row in np.flatnonzero(is_possible):
+                changed[row], is_cheapest = covers.cheapest(losses[[row]], needed[row], costs)
+                proven &= is_cheapest
+        return np.where(changed, worst, values), proven
+
+    def robustness(self, values: Codes) -> Floats:
+        """The fewest features to change for some rival to win."""
+        fewest = np.full(len(values), np.inf)
+        places = np.arange(values.shape[1])
+        for rival in np.flatnonzero(self.needs > 0):
+            weakest_first = np.sort(self.gains[rival][places, values], axis=1)
+            changes = (weakest_first.cumsum(axis=1) >= self.needs[rival]).sum(axis=1)
+            fewest = np.minimum(fewest, changes)
+        return fewest
+
+
+class NeuronReasons(ReasonSearch):
+    """A reason is a set of features whose gains cover every need."""
+
+    def __init__(self, query: RowQuery, contest: Contest) -> None:
+        super().__init__(query, contest.features)
+        self._contest = contest
+        self._held = contest.held(self.values)
+
+    @cached_property
+    def _slack(self) -> Points:
+        return self._held.sum(axis=1) - self._contest.needs
+
+    def forces(self, kept: Mask) -> bool:
+        return bool((self._held[:, kept].sum(axis=1) >= self._contest.needs).all())
+
+    def reason_within(self, usable: Mask) -> Mask | None:
+        if not self.forces(usable):
             return None
-        return covers.count_covers(self._held[0] * usable, int(self.needs[0]))
+        return covers.pruned(self._held, self._contest.needs, usable)
+
+    def cheapest_reason(self, usable: Mask, costs: Floats | None) -> Kept:
+        return Kept(*covers.cheapest(self._held * usable, self._contest.needs, costs))
+
+    def widened(self, kept: Mask) -> dict[int, Condition]:
+        wider = self._contest.widen(self.values[None], kept[None])
+        return {place: values for (_, place), values in wider.items()}
+
+    def necessary(self) -> Mask:
+        return np.asarray((self._held > self._slack[:, None]).any(axis=0))
+
+    def table(self) -> Mask | None:
+        if len(self.values) > _MOST_TABULATED:
+            return None
+        return covers.table_of(self._held, self._contest.needs)
+
+    def all_sets(self, usable: Mask, contrastive: bool) -> Iterator[Mask] | None:
+        if len(self._contest.needs) > 1:
+            return None
+        need = self._slack[0] + 1 if contrastive else self._contest.needs[0]
+        return covers.every_cover(self._held[0] * usable, need)
+
+    def count(self, usable: Mask) -> tuple[int, list[int]] | None:
+        if len(self._contest.needs) > 1:
+            return None
+        return covers.count_covers(self._held[0] * usable, int(self._contest.needs[0]))
+
+
+class NeuronChanges(ChangeSearch):
+    """A change to any other class is the cheapest of those that let one rival win."""
+
+    def __init__(self, query: RowQuery, contest: Contest) -> None:
+        super().__init__(query, frozenset([query.class_index]), contest.features)
+        self._contest = contest
+
+    def holds_at(self, values: Codes) -> Mask:
+        return self._contest.is_won(values)
+
+    def cheapest_change(self, box: Box, costs: Floats | None) -> Change | None:
+        allowed = box.allowed[self.features]
+        options = []
+        proven = True
+        for rival in range(len(self._contest.needs)):
+            rows, is_cheapest = self._contest.cheapest_loss(
+                rival, self.values[None], allowed, costs
+            )
+            proven &= is_cheapest
+            if (rows[0] != self.values).any():
+                options.append(rows[0])
+        if not options:
+            return None
+        prices = self.prices(costs)
+        return Change(min(options, key=lambda values: prices[values != self.values].sum()), proven)

@@ -1,63 +1,71 @@
 """The nearest input that a neuron with several classes puts in a chosen one."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
-from ...data.arrays import Array
-from ...limits import TooLargeError
-from . import covers, solver
+from ...data.arrays import Codes, Floats, Mask
+from ..box import Box
+from ..change_search import Change, ChangeSearch
+from ..outcomes import Target, UndecidedError
+from ..row_query import RowQuery
+from . import solver
+from .knapsack import Contest
 
 _MOST_RETRIES = 50
 
 
-@dataclass(frozen=True, eq=False)
-class Pursuit:
-    """A `Start` over a neuron's support. The gains and needs are those of the class wanted."""
+def cheapest_win(contest: Contest, values: Codes, allowed: Mask, prices: Floats) -> Change | None:
+    """The cheapest allowed change to `values` that wins the contest, which they lose.
 
-    features: Array
-    values: Array
-    gains: Array
-    needs: Array
+    A change helps against some rivals and may hurt against others, so sorting will not do. An
+    integer program picks at most one new value per feature.
+    """
+    from scipy.sparse import coo_array
 
-    def holds_at(self, values: Array) -> Array:
-        return ~covers.reached(self.gains, self.needs, values)
-
-    def cheapest_change(self, allowed: Array, costs: Array | None) -> tuple[Array, bool] | None:
-        """A change helps against some rivals and may hurt against others, so sorting will not do:
-        an integer program picks at most one new value per feature."""
-        from scipy.sparse import coo_array
-
-        held = self.gains[:, np.arange(len(self.values)), self.values]
-        steps = self.gains - held[:, :, None]
-        owners, options = np.nonzero(allowed & (steps > 0).any(axis=0))
-        if not len(owners):
+    held = contest.held(values)
+    steps = contest.gains - held[:, :, None]
+    places, options = np.nonzero(allowed & (steps > 0).any(axis=0))
+    if not len(places):
+        return None
+    steps, shortfall = solver.scaled(steps[:, places, options], contest.needs - held.sum(axis=1))
+    one_per_feature = coo_array((np.ones(len(places)), (places, np.arange(len(places)))))
+    constraints: list[solver.Constraint] = [(steps, shortfall, np.inf), (one_per_feature, 0, 1)]
+    for _ in range(_MOST_RETRIES):
+        taken, proven = solver.cheapest(prices[places] / prices.min(), 1, constraints)
+        if taken is None and proven:
             return None
-        steps, short = solver.scaled(steps[:, owners, options], self.needs - held.sum(axis=1))
-        one_each = coo_array((np.ones(len(owners)), (owners, np.arange(len(owners)))))
-        rows = [(steps, short, np.inf), (one_each, 0, 1)]
-        prices = np.ones(len(owners)) if costs is None else costs[owners] / costs.min()
-        for _ in range(_MOST_RETRIES):
-            taken, proven = solver.cheapest(prices, 1, rows)
-            if taken is None:
-                if proven:
-                    return None
-                break
-            values = self.values.copy()
-            values[owners[taken > 0]] = options[taken > 0]
-            if not self.holds_at(values[None])[0]:
-                return values if proven else self._pruned(values), proven
-            # In floats it reached the class, and in exact numbers it fell a hair short.
-            rows.append((2 * taken - 1, -np.inf, taken.sum() - 1))
-        raise TooLargeError(
-            "the search for a change to that class reached its limit with no answer. Ask for a "
-            "change to any class, without label=."
-        )
+        if taken is None:
+            break
+        after = values.copy()
+        after[places[taken > 0]] = options[taken > 0]
+        if contest.is_won(after[None])[0]:
+            return Change(after if proven else _pruned(contest, values, after), proven, proven)
+        # In floats it reached the class, and in exact numbers it fell just short. Rule it out.
+        constraints.append((2 * taken - 1, -np.inf, taken.sum() - 1))
+    raise UndecidedError(
+        "the search for a change to that class reached its limit with no answer. Ask for a "
+        "change to any class, without label=."
+    )
 
-    def _pruned(self, values: Array) -> Array:
-        for feature in np.flatnonzero(values != self.values):
-            fewer = values.copy()
-            fewer[feature] = self.values[feature]
-            if not self.holds_at(fewer[None])[0]:
-                return self._pruned(fewer)
-        return values
+
+def _pruned(contest: Contest, before: Codes, after: Codes) -> Codes:
+    for place in np.flatnonzero(after != before):
+        fewer = after.copy()
+        fewer[place] = before[place]
+        if contest.is_won(fewer[None])[0]:
+            return _pruned(contest, before, fewer)
+    return after
+
+
+class TargetedChange(ChangeSearch):
+    """Changes into the one class that is not in the target. The contest is that class's."""
+
+    def __init__(self, query: RowQuery, target: Target, contest: Contest) -> None:
+        super().__init__(query, target, contest.features)
+        self._contest = contest
+
+    def holds_at(self, values: Codes) -> Mask:
+        return ~self._contest.is_won(values)
+
+    def cheapest_change(self, box: Box, costs: Floats | None) -> Change | None:
+        allowed = box.allowed[self.features]
+        return cheapest_win(self._contest, self.values, allowed, self.prices(costs))

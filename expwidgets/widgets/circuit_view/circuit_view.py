@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 import traitlets
 
+from ...adapters.models import engine_of
 from ...analysis.circuits import compile
 from ...logic.diagrams.circuit import Circuit
-from ...logic.engine import Prover
+from ...logic.engine import Engine
 from ...progress import working
 from ..dashboard.stops import Stop
 from ..drawing import counted
@@ -38,14 +39,14 @@ class CircuitView(RowView):
             if X is not None
             else np.zeros((1, len(domain.sizes)), domain.code_dtype)
         )
-        self._stops: dict[Prover, Stop] = {}
+        self._stops: dict[Engine, Stop] = {}
         self._layouts: dict[Stop, Layout] = {}
         payload = {"window": WINDOW}
-        super().__init__(Selection(Prover(compiled), rows, row), payload)
+        super().__init__(Selection(engine_of(compiled), rows, row), payload)
 
     def share(self, selection: Selection, stops: list[Stop]) -> None:
         """Take another view's selection, and draw the circuit of whichever stop it is on."""
-        self._stops, self._has_rows = {stop.prover: stop for stop in stops}, True
+        self._stops, self._has_rows = {stop.engine: stop for stop in stops}, True
         self._payload, self.selection = self._payload | {"rows": len(selection.rows)}, selection
 
     @property

@@ -7,10 +7,9 @@ import numpy as np
 import traitlets
 from matplotlib.axes import Axes
 
-from ...adapters.models import as_decision
+from ...adapters.models import engine_of
 from ...encoding.targets import class_numbers, known_labels
 from ...logic.diagrams.circuit import Circuit
-from ...logic.engine import Prover
 from ...progress import progress, working
 from ..budget_heatmap.budget_heatmap import BudgetHeatmap
 from ..circuit_view.circuit_view import CircuitView
@@ -86,7 +85,7 @@ class Dashboard(View):
             "budgets": self._budgets,
             "points": points,
         }
-        payload["positive"] = [str(stop.prover.labels[-1]) for stop in self._stops[:1]]
+        payload["positive"] = [str(stop.engine.labels[-1]) for stop in self._stops[:1]]
         payload["refined"] = getattr(model, "is_refined_", False)
         # The views have no connection of their own: their state travels as traits of this one.
         mirrors = {
@@ -116,30 +115,30 @@ class Dashboard(View):
 
     def _build(self, model: Any, X: Any, y: Any, position: int) -> None:
         try:
-            prover: Any = Prover(as_decision(model))
+            engine: Any = engine_of(model)
         except (TypeError, ValueError) as error:
             # A network always has weights to show. Anything else is the user's mistake.
             if not hasattr(model, "module_"):
                 raise
             predictions = model.predict(X)
-            prover, regressor = None, not hasattr(model, "classes_")
+            engine, regressor = None, not hasattr(model, "classes_")
             if y is not None and not regressor:
                 labels = model.classes_.tolist()
                 sides = known_labels(X, y, len(predictions), labels), predictions
                 self._confusions = Confusions.of(labels, *(class_numbers(s, labels) for s in sides))
             way = "A regressor makes no decision. For reasons, fit a classifier on y >= a limit."
             self._notes.append(way if regressor else f"No reasons: {error}")
-        if prover is None or not isinstance(prover.decision, Circuit):
+        if engine is None or engine.has_labels:
             self.bars = WeightBars(model)
-        if prover is None:
+        if engine is None:
             return
-        self.reasons = reasons = ReasonView(prover, X, y)
+        self.reasons = reasons = ReasonView(engine, X, y)
         shown = reasons.selection
-        if self.bars and len(prover.labels) > 2 and self.bars.label is not None:
+        if self.bars and len(engine.labels) > 2 and self.bars.label is not None:
             reasons.observe(self._follow_prediction, "selection")
-            self.bars.class_index = shown.case.leaf
+            self.bars.class_index = shown.query.class_index
         for i, own in enumerate(self._models):
-            its = prover if i == position else Prover(as_decision(own))
+            its = engine if i == position else engine_of(own)
             self._stops.append(Stop(own, its, shown.rows, reasons.data.labels, shown.wanted))
         if hasattr(model, "table_of"):
             self.table = BudgetHeatmap(self._models[-1], hide_unused=True)
@@ -181,15 +180,15 @@ class Dashboard(View):
         self._position = self._budgets.index(change.new)
         stop, selection = self._stops[self._position], self.reasons.selection
         with self.hold_sync():
-            self.reasons.selection = replace(selection.asking(selection.kind), model=stop.prover)
-            self.bars.follow(stop.prover.decision)
+            self.reasons.selection = replace(selection.asking(selection.kind), model=stop.engine)
+            self.bars.follow(stop.engine.neuron)
             self.table.follow(stop.model)
             self._summary = self._summarise()
 
     def _follow_prediction(self, change: Any) -> None:
         """Show the weights of the class predicted, until the user picks another."""
-        if self.bars and change.new.case.leaf != change.old.case.leaf:
-            self.bars.class_index = change.new.case.leaf
+        if self.bars and change.new.query.class_index != change.old.query.class_index:
+            self.bars.class_index = change.new.query.class_index
 
     def _update_circuit(self, _: Any) -> None:
         """Laying a circuit out is the slowest part of an answer, so a folded one waits."""

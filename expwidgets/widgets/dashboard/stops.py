@@ -6,14 +6,11 @@ from typing import Any
 
 from ...data.arrays import Array
 from ...limits import TooLargeError
-from ...logic.diagrams.circuit import Circuit, circuit_of
-from ...logic.engine import Prover
+from ...logic.diagrams.circuit import Circuit
+from ...logic.engine import Engine
 from ..drawing import counted
 from ..reason_view.browsing import Overview
 from .confusions import Confusions
-
-# A circuit is drawn if compiling it is quick.
-_MOST_DRAWN_FEATURES = 250
 
 
 def models_of(model: Any, train: tuple[Any, Any] | None) -> tuple[list[Any], int, str]:
@@ -38,7 +35,7 @@ def models_of(model: Any, train: tuple[Any, Any] | None) -> tuple[list[Any], int
 @dataclass(frozen=True, eq=False)
 class Stop:
     model: Any
-    prover: Prover
+    engine: Engine
     rows: Array
     labels: Array | None
     wanted: Array | None
@@ -46,13 +43,13 @@ class Stop:
 
     @cached_property
     def overview(self) -> Overview:
-        return Overview.of(self.prover, self.rows, self.labels)
+        return Overview.of(self.engine, self.rows, self.labels)
 
     @cached_property
     def confusions(self) -> Confusions | None:
         if self.wanted is None:
             return None
-        return Confusions.of(self.prover.labels, self.wanted, self.prover.leaves(self.rows))
+        return Confusions.of(self.engine.labels, self.wanted, self.engine.decide(self.rows))
 
     @property
     def accuracy(self) -> float | None:
@@ -61,22 +58,20 @@ class Stop:
     @cached_property
     def circuit(self) -> Circuit | str:
         """The circuit, or why there is none and how to get one."""
-        prover, neuron = self.prover, self.prover.neuron
-        if len(prover.labels) > 2:
+        engine = self.engine
+        if len(engine.labels) > 2:
             return "A circuit is one class against the rest: ew.CircuitView(model, X, label=...)."
-        if neuron is not None and len(neuron.support) > _MOST_DRAWN_FEATURES and neuron.is_whole:
+        if not engine.compiles_quickly and engine.points is not None:
             return "This circuit is large. To build and see it: ew.CircuitView(model, X)."
         try:
-            return (
-                circuit_of(prover.decision) if neuron else Circuit(prover.diagram(1), prover.domain)
-            )
+            return engine.circuit(1)
         except (TooLargeError, ValueError) as error:
             return f"No circuit: {error}"
 
     @cached_property
     def figures(self) -> list[tuple[str, str]]:
         """Each figure, and what it is of."""
-        overview, noun = self.overview, "pixels" if self.prover.domain.image_shape else "features"
+        overview, noun = self.overview, "pixels" if self.engine.domain.image_shape else "features"
         figures = [
             (
                 f"{overview.mean_length:.1f}",
@@ -91,7 +86,7 @@ class Stop:
 
     @cached_property
     def rules(self) -> dict[str, Any]:
-        overview, is_image = self.overview, self.prover.domain.image_shape
+        overview, is_image = self.overview, self.engine.domain.image_shape
         listed = [
             [
                 rule.row,

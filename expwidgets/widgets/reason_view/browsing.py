@@ -7,19 +7,19 @@ from typing import Any
 import numpy as np
 
 from ...data.arrays import Array
-from ...logic.engine import Prover
+from ...logic.engine import Engine
 from ...logic.reason import Reason
 from ...progress import working
 
 _LISTED, _JUDGED_ON = 5, 2000
 
 
-def affordable(model: Prover, blocks: int) -> int:
+def affordable(model: Engine, blocks: int) -> int:
     """How many rows can be explained in about the time of this many blocks of work."""
     return blocks * model.block_rows
 
 
-def orders(model: Prover, has_labels: bool) -> list[str]:
+def orders(model: Engine, has_labels: bool) -> list[str]:
     by_class = [f"predicted {label}" for label in model.labels]
     return ["all", *by_class, *["mistakes"] * has_labels, "shortest reason", "most fragile"]
 
@@ -29,7 +29,7 @@ def confusion_name(label: Any, prediction: Any) -> str:
 
 
 @working("Sorting")
-def order_of(name: str, model: Prover, rows: Array, wanted: Array | None) -> Array:
+def order_of(name: str, model: Engine, rows: Array, wanted: Array | None) -> Array:
     """The positions of the rows to step through. Sorted orders take as many rows as is quick.
 
     `wanted` is the class number of each row's label.
@@ -38,21 +38,23 @@ def order_of(name: str, model: Prover, rows: Array, wanted: Array | None) -> Arr
         return np.arange(len(rows))
     if name == "shortest reason":
         blocks = np.array_split(rows[: affordable(model, 10)], 10)
-        lengths = [len(reason) for block in blocks for reason in model.sufficient(block)]
+        lengths = [
+            len(reason) for block in blocks for reason in model.reasons(block) if reason is not None
+        ]
         return np.argsort(lengths, kind="stable")
     if name == "most fragile":
         return np.argsort(model.robustness(rows[: affordable(model, 400)]), kind="stable")
-    leaves, named = model.leaves(rows), orders(model, wanted is not None)
+    leaves, named = model.decide(rows), orders(model, wanted is not None)
     if name in named:
         return np.flatnonzero(
             leaves != wanted if name == "mistakes" else leaves == named.index(name) - 1
         )
     if wanted is not None:
-        for (own, label), (leaf, prediction) in itertools.product(
+        for (own, label), (class_index, prediction) in itertools.product(
             enumerate(model.labels), repeat=2
         ):
             if name == confusion_name(label, prediction):
-                return np.flatnonzero((wanted == own) & (leaves == leaf))
+                return np.flatnonzero((wanted == own) & (leaves == class_index))
         named.append(confusion_name(*model.labels[:2]))
     raise ValueError(f"the rows can be taken in orders such as {named}, not {name!r}.")
 
@@ -78,14 +80,15 @@ class Overview:
     covered: float
 
     @staticmethod
-    def of(model: Prover, rows: Array, labels: Array | None) -> "Overview":
+    def of(model: Engine, rows: Array, labels: Array | None) -> "Overview":
         """Of a sample's reasons, greedily take those that cover the most rows not yet covered."""
 
         def spread(count: int) -> Array:
             return np.linspace(0, len(rows) - 1, min(count, len(rows))).astype(int)
 
         sample, judged = spread(min(100, affordable(model, 1))), spread(_JUDGED_ON)
-        reasons, codes = model.sufficient(rows[sample]), np.asfortranarray(rows[judged])
+        reasons = [reason for reason in model.reasons(rows[sample]) if reason is not None]
+        codes = np.asfortranarray(rows[judged])
         firsts = {
             reason: row
             for row, reason in reversed(list(zip(sample.tolist(), reasons, strict=True)))

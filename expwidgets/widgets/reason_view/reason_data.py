@@ -13,8 +13,6 @@ from ...data.arrays import Array
 from ...data.edits import change_text
 from ...limits import TooLargeError
 from ...logic.answers import Contrast, count_text
-from ...logic.diagrams.circuit import Circuit
-from ...logic.neurons.neuron import Neuron
 from ...logic.reason import Reason
 from ..drawing import counted
 from ..selection import Selection
@@ -26,7 +24,7 @@ EXAMPLES = 12
 
 def _shading(selection: Selection) -> tuple[Array | None, str]:
     try:
-        total, counts = selection.case.count_sufficient()
+        total, counts = selection.query.count_sufficient()
     except TooLargeError as error:
         return None, f"No shading: {error}"
     note = f"More green is in more of the {count_text(total)} sufficient reasons."
@@ -54,7 +52,7 @@ class ReasonData:
     @property
     def prediction(self) -> Any:
         # Asked of the model and not of the reason, so that a scramble is a real test.
-        return self.selection.model.labels[self.selection.case.leaf]
+        return self.selection.model.labels[self.selection.query.class_index]
 
     @cached_property
     def covered(self) -> Array:
@@ -101,7 +99,9 @@ class ReasonData:
             return self.conditions
         features = reason.domain.features
         return [
-            change_text(features[f], self.cells.get(f) or features[f].labels[codes[f]], codes[f], v)
+            change_text(
+                features[f], self.cells.get(f) or features[f].labels[codes[f]], codes[f], int(v)
+            )
             for f, v in zip(reason.changed, reason.values, strict=True)
         ]
 
@@ -128,7 +128,7 @@ class ReasonData:
         others = "the other one is" if rest == 1 else f"the other {rest:,} are"
         parts = ["Still predicted " if held else "Predicted ", str(self.prediction)]
         if reason is None and self.selection.kind == "corrective":
-            is_right = self.selection.case.leaf == self.selection.wanted_leaf
+            is_right = self.selection.query.class_index == self.selection.label_index
             ending = (
                 ", as labelled: nothing to correct." if is_right else ": no change gives its label."
             )
@@ -182,23 +182,27 @@ class ReasonData:
         selection, row = self.selection, f"row {self.selection.number:,}"
         if self.labels is None:
             return row, f"predicted {self.prediction}"
-        verb = "predicted" if selection.wanted_leaf in (None, selection.case.leaf) else "taken for"
+        verb = (
+            "predicted"
+            if selection.label_index in (None, selection.query.class_index)
+            else "taken for"
+        )
         return f"{row}: {self.labels[selection.row]}", f"{verb} {self.prediction}"
 
     @property
     def standing(self) -> str:
         """How near a neuron's decision was."""
-        neuron, labels = self.selection.model.decision, self.selection.model.labels
-        if not (isinstance(neuron, Neuron) and neuron.is_whole):
+        neuron, labels = self.selection.model.neuron, self.selection.model.labels
+        if neuron is None or not neuron.is_whole:
             return ""
         scores = neuron.scores(self.selection.codes[None])[0]
         if not scores.ndim:
             return f"Score {_points(scores)}; {labels[1]} from {_points(neuron.threshold)} up."
         scores = scores - neuron.threshold
         shown = [
-            f"{_points(scores[leaf])} for {labels[leaf]}"
-            for rank, leaf in enumerate(np.argsort(-scores, kind="stable"))
-            if rank < 3 or leaf == self.selection.wanted_leaf
+            f"{_points(scores[class_index])} for {labels[class_index]}"
+            for rank, class_index in enumerate(np.argsort(-scores, kind="stable"))
+            if rank < 3 or class_index == self.selection.label_index
         ]
         return f"Scores: {', '.join(shown)}."
 
@@ -211,7 +215,7 @@ class ReasonData:
             return "The same reason covers no other row."
         text = f"The same reason covers {count:,} of the other {counted(others, 'row')}"
         # A circuit's true and false are not the user's labels.
-        if self.labels is None or isinstance(self.selection.model.decision, Circuit):
+        if self.labels is None or not self.selection.model.has_labels:
             return f"{text}."
         agree = np.count_nonzero(self.labels[self.covered] == self.prediction)
         return f"{text}, {agree:,} of them labelled {self.prediction}."

@@ -6,15 +6,13 @@ import numpy as np
 import traitlets
 from narwhals.dependencies import is_pandas_like_dataframe
 
-from ...adapters.models import as_decision
+from ...adapters.models import engine_of
 from ...data.arrays import Array
 from ...data.columns import Column
 from ...data.features import Binned
 from ...data.table import read_table
 from ...encoding.targets import class_numbers, distinct_labels, known_labels
 from ...logic.answers import Contrast
-from ...logic.diagrams.circuit import Circuit
-from ...logic.engine import Prover
 from ...logic.reason import Reason
 from ...progress import progress, working
 from ..drawing import counted
@@ -59,17 +57,17 @@ class ReasonView(RowView):
         heat: bool = False,
         random_state: int | None = 0,
     ) -> None:
-        prover = model if isinstance(model, Prover) else Prover(as_decision(model))
-        domain, table = prover.domain, read_table(X)
+        engine = engine_of(model)
+        domain, table = engine.domain, read_table(X)
         rows = domain.encode(table)
         self._labels = wanted = None
-        if y is not None and isinstance(prover.decision, Circuit):
+        if y is not None and not engine.has_labels:
             # A circuit's true and false are not the user's labels.
             found, positions = distinct_labels(X, y, len(rows))
             self._labels = found[positions]
         elif y is not None:
-            self._labels = known_labels(X, y, len(rows), prover.labels)
-            wanted = class_numbers(self._labels, prover.labels)
+            self._labels = known_labels(X, y, len(rows), engine.labels)
+            wanted = class_numbers(self._labels, engine.labels)
         shape = (domain.image_shape or table.schema.image_shape) if domain.is_binary else None
         self._image_shape, self._paper = (
             shape,
@@ -77,18 +75,18 @@ class ReasonView(RowView):
         )
         self._table, self._rng = table.aligned(domain.schema), np.random.default_rng(random_state)
         self._index = X.index if is_pandas_like_dataframe(X) else range(len(rows))
-        corrects = wanted is not None and (len(prover.labels) > 2 or kind == "corrective")
+        corrects = wanted is not None and (len(engine.labels) > 2 or kind == "corrective")
         # A probable reason needs a circuit, which many classes over many features never have.
-        compiles = len(prover.labels) == 2 or len(prover.support) <= 60
+        compiles = len(engine.labels) == 2 or len(engine.support) <= 60
         offered = {"corrective": corrects, "probable": compiles}
         payload: dict[str, Any] = {
             "imageShape": shape,
-            "orders": orders(prover, wanted is not None),
+            "orders": orders(engine, wanted is not None),
             "kinds": [kind for kind in KINDS if offered.get(kind, True)],
         }
         if not shape:
             payload["features"] = [[str(f.name), list(f.labels)] for f in domain.features]
-        super().__init__(Selection(prover, rows, wanted=wanted).asking(kind), payload)
+        super().__init__(Selection(engine, rows, wanted=wanted).asking(kind), payload)
         self.heat, self.browse = heat, browse
         self.row = self.row if row is None else row
 

@@ -1,0 +1,1 @@
+"""The questions that an Explainer answers, by topic."""

@@ -1,0 +1,87 @@
+"""What every question shares: the engine, and reading the user's rows, features and costs."""
+
+from dataclasses import replace
+from numbers import Real
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ...data.arrays import Codes, FeatureNames, Floats, RowLike, TableLike
+from ...data.domain import Domain, Positions
+from ...data.edits import edited
+from ...data.wording import listing
+from ...logic.answers import Contrast
+from ...logic.engine import Engine
+from ...logic.row_query import RowQuery
+
+Costs = dict[object, float] | ArrayLike | None
+"""A cost for each feature: by name, where the others cost 1, or one per feature."""
+
+
+class Questions:
+    domain: Domain
+    _engine: Engine
+
+    def _codes(self, X: TableLike) -> Codes:
+        return self.domain.encode(X, self._engine.support)
+
+    def _query(
+        self,
+        x: RowLike,
+        radius: float | None = None,
+        within: float | None = None,
+        cutoff: float | None = None,
+    ) -> RowQuery:
+        row = self.domain.encode_row(x, self._engine.support)
+        return self._engine.deciding(within, cutoff).query(row, self._radius(radius))
+
+    def _radius(self, radius: float | None) -> float | None:
+        if radius is None:
+            return None
+        if not isinstance(radius, Real) or not 0 <= radius <= 1:
+            raise ValueError(f"radius is a share of a range, from 0 to 1, not {radius!r}.")
+        if not self.domain.has_numbers:
+            raise ValueError(
+                "radius limits how far numbers move, and this model reads only 0/1 values, ranges "
+                "or categories. Leave it out."
+            )
+        low, high = self.domain.ranges
+        is_endless = self.domain.is_number & np.isinf(high - low)
+        endless = [self.domain.features[f].name for f in self._engine.support if is_endless[f]]
+        if endless:
+            raise ValueError(
+                f"radius is a share of a range, and column {listing(endless)} has none. Give it "
+                "one with ew.wrap(model, X, ranges=)."
+            )
+        return float(radius)
+
+    def _features(self, names: FeatureNames) -> list[int]:
+        if isinstance(names, Positions):
+            return sorted(set(map(self.domain.feature_at, names)))
+        are_several = np.iterable(names) and not isinstance(names, str)
+        listed = list(names) if are_several else [names]  # type: ignore[arg-type]
+        if any(isinstance(name, bool | np.bool_) for name in listed):
+            raise TypeError(
+                "features are names or positions, not a mask. Use np.flatnonzero(mask)."
+            )
+        return sorted({self.domain.find(name) for name in listed})
+
+    def _costs(self, costs: Costs) -> Floats | None:
+        if costs is None:
+            return None
+        prices: Floats = np.ones(len(self.domain.features))
+        if hasattr(costs, "items"):
+            for name, cost in costs.items():
+                prices[self.domain.find(name)] = cost
+        elif np.size(costs) == len(prices):
+            prices = np.ravel(costs).astype(float)
+        else:
+            raise ValueError(f"costs must be a dict by feature, or hold {len(prices)} numbers.")
+        if not ((prices > 0) & (prices <= 1e9 * prices.min())).all():
+            raise ValueError("each cost must be above 0, and within a factor of 1e9 of the others.")
+        return prices
+
+    def _with_counterfactual(self, contrast: Contrast, x: RowLike, query: RowQuery) -> Contrast:
+        after = query.row.copy()
+        after[list(contrast.changed)] = contrast.values
+        return replace(contrast, counterfactual=edited(self.domain, x, query.row, after))
