@@ -184,7 +184,7 @@ class ExpDNNEstimator(Estimator):
         }
         self._round_scalings(fitted)
         # One update sets them all, so that a failure leaves the earlier model whole.
-        vars(self).update(fitted)
+        self.__dict__.update(fitted)
         if finished and self.epochs != 0:
             self._warn_unless_learned()
         return self
@@ -253,7 +253,7 @@ class ExpDNNEstimator(Estimator):
         with working("Fitting", self.progress):
             fitting, target = self._prepare(self.encoder_, X, y)
             trial = copy.copy(self)
-            vars(trial).update(target.attributes, scaling_=fitting.scaling)
+            trial.__dict__.update(target.attributes, scaling_=fitting.scaling)
             for module in fitting.on_features([ranking[:size] for size in sizes]):
                 trial.module_ = module
                 scores.append(trial.score(*test))

@@ -89,7 +89,9 @@ class ExpDNNClassifier(ClassifierMixin, ExpDNNEstimator):
         >>> net.predict_proba(X[:1]).round().tolist()
         [[1.0, 0.0, 0.0]]
         """
-        return softmax(self._frozen().class_scores(self._rows(X)), axis=1)
+        scores = self._frozen().class_scores(self._rows(X))
+        # In this layout numpy adds up a row in the same order, whatever the batch.
+        return softmax(np.ascontiguousarray(scores), axis=1)
 
     def score(self, X: TableLike, y: ColumnLike, sample_weight: ColumnLike = None) -> float:
         """Measure the accuracy on these rows.

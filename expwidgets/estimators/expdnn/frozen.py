@@ -8,10 +8,14 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ...data.arrays import Codes, Floats, Indices, Labels, Mask
+from ...data.arrays import Array, Codes, Floats, Indices, Labels, Mask
 from ...data.domain import Domain
 from .network import ExpDNN, forward, threads_for
 from .scaling import Scaling
+
+# A matrix product adds up leftover rows in another order than whole tiles of them. Batches are
+# padded to whole tiles, so that a row's last bits do not depend on its batch.
+_TILE_ROWS = 48
 
 
 def _affine_in_order(weight: Tensor, bias: Tensor, x: Tensor) -> Tensor:
@@ -35,13 +39,19 @@ class FrozenNetwork:
             scaling.center[self.used], scaling.spread[self.used], scaling.fences[:, self.used]
         )
         widest = max(max(tensor.shape) for tensor in self._tensors)
-        self._block_rows = math.ceil(2**17 / widest)
+        self._block_rows = _TILE_ROWS * math.ceil(2**17 / widest / _TILE_ROWS)
 
-    def _blocks(self, rows: Floats | Mask, run: Callable[[Tensor], Tensor]) -> Floats:
+    def _inputs(self, block: Array) -> Tensor:
+        """The scaled inputs (inputs, rows), with the last row repeated to fill its tile."""
+        used = block.take(self.used, axis=1)
+        padding = used[-1:].repeat(-len(used) % _TILE_ROWS, axis=0)
+        return self._scaling.apply(np.concatenate([used, padding])).T
+
+    def _blocks(self, rows: Array, run: Callable[[Tensor], Tensor]) -> Floats:
         blocks = np.split(rows, range(self._block_rows, len(rows), self._block_rows))
-        inputs = (self._scaling.apply(block.take(self.used, axis=1)).T for block in blocks)
         with threads_for(len(blocks[0]) * sum(tensor.numel() for tensor in self._tensors)):
-            outputs = np.concatenate([run(x).numpy() for x in inputs], axis=1).T
+            parts = [run(self._inputs(block)).numpy() for block in blocks]
+        outputs = np.concatenate(parts, axis=1)[:, : len(rows)].T
         if not np.isfinite(outputs).all():
             raise ValueError("the network's output overflowed. X or its weights are too large.")
         return outputs

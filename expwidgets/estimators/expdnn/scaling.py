@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ...data.arrays import Floats, Mask
+from ...data.arrays import Array, Floats, Mask
 
 _BLOCK_CELLS = 2**21
 _FEWEST_ROWS_TO_FENCE = 20
@@ -66,7 +66,8 @@ class Scaling:
         return Scaling(center, np.where(is_bit, 0.5, spread), fences)
 
     def apply(self, columns: Floats | Mask) -> Tensor:
-        return torch.from_numpy((np.clip(columns, *self.fences) - self.center) / self.spread)
+        clipped: Array = np.clip(columns, *self.fences)
+        return torch.from_numpy((clipped - self.center) / self.spread)
 
     def rounded(self) -> "Scaling":
         """A coarse copy, which a fitted model can hold without giving a row away.

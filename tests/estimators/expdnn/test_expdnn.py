@@ -123,6 +123,21 @@ def test_rounding_never_makes_a_class_depend_on_the_batch():
     assert [net.predict(X[[row]])[0] for row in range(0, len(X), 97)] == list(together[::97])
 
 
+@pytest.mark.parametrize(
+    ("estimator", "method"),
+    [(ew.ExpDNNRegressor, "predict"), (ew.ExpDNNClassifier, "predict_proba")],
+)
+def test_a_rows_numbers_do_not_depend_on_its_batch(estimator, method):
+    X = noise(9, rows=3000)
+    net = estimator(activations="tanh", epochs=2, random_state=0).fit(X, (X[:, 0] * 10).round())
+    predict = getattr(net, method)
+    together = predict(X)
+    for start, size in itertools.product([0, 7, 2750], [1, 2, 50, 201]):
+        batch = slice(start, start + size)
+        assert np.array_equal(predict(X[batch]), together[batch])
+    assert np.array_equal(predict(np.asfortranarray(X)), together)
+
+
 def test_a_seed_fixes_the_fit_and_torchs_own_state_is_left_alone():
     state, threads = torch.get_rng_state(), torch.get_num_threads()
     net, X, y = published("3", epochs=5, batch_size=32)
