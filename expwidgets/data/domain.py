@@ -236,10 +236,7 @@ class Domain:
     def settle(self, feature: int, values: Codes, columns: Sequence[Column]) -> Codes:
         """Refuse the cells that a feature has no value for, or give them the fallback."""
         kind = self.features[feature]
-        if isinstance(kind, Number):
-            unknown = np.isnan(values) & (not kind.missing)
-        else:
-            unknown = values < 0
+        unknown = kind.refuses(values) if isinstance(kind, Number) else values < 0
         if not unknown.any():
             return values
         cause = unknown_cells.cause(kind, columns, int(unknown.argmax()))

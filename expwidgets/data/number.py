@@ -77,6 +77,10 @@ class Number(ColumnFeature):
     def encode(self, columns: Sequence[Column]) -> Floats:
         return self._uncut.numbers(columns[0]).astype(np.float64, copy=False)
 
+    def refuses(self, codes: Floats) -> Mask:
+        """The gaps, if the column had none in training."""
+        return np.zeros(len(codes), bool) if self.missing else np.isnan(codes)
+
     def describe(self, condition: Condition | Sequence[int]) -> str:
         if not isinstance(condition, Interval):
             return self._uncut.describe(condition)

@@ -51,6 +51,7 @@ FAULTS = {
         written(side=every_third(len).astype(str) + "x").partition("\n")[2],
         "has no header",
     ),
+    "repeated header": ("\n".join([HEADER, *LINES[:50], HEADER, *LINES[50:]]), "repeat the file"),
     "empty rows": (f"{CLEAN},,,,,\n", "empty row"),
     "closing separator": (CLEAN.replace("\n", ",\n"), "end in a separator"),
     "decimal commas": (TABLE.to_csv(index=False, decimal=","), "decimal="),

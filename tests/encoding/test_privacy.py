@@ -1,0 +1,60 @@
+"""From 20 rows up, a model holds no label and no exact number that only one row had."""
+
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import expwidgets as ew
+
+pytestmark = pytest.mark.filterwarnings("ignore:.*letter case")
+
+LABELS = {
+    "ids with a gap": [None, *(f"secret{i}@example.org" for i in range(199))],
+    "closed": ["clerk"] * 150 + ["nurse"] * 149 + ["secret"],
+    "open": ["clerk"] * 50 + [f"secret {c}" for c in "abcdefgh"],
+    "lookalike": ["SeCret"] * 30 + ["clerk"] * 30 + ["secret"],
+    "two spellings, once each": ["clerk"] * 30 + ["nurse"] * 30 + ["secret", "SECRET"],
+}
+
+
+@pytest.mark.parametrize("labels", LABELS.values(), ids=LABELS)
+@pytest.mark.parametrize("last_weight", [1, 40])
+def test_no_label_of_one_row_is_kept(labels, last_weight, tmp_path):
+    X = pd.DataFrame({"name": labels, "bit": np.arange(len(labels)) % 2})
+    weights = [1] * (len(X) - 1) + [last_weight]
+    model = ew.BudgetedNeuron(4, unknown="most_common").fit(X, X.bit, weights)
+    ew.save(model, tmp_path / "model.json")
+    for held in (str(model).encode(), pickle.dumps(model), (tmp_path / "model.json").read_bytes()):
+        assert b"secret" not in held
+        assert b"SECRET" not in held
+    assert ew.load(tmp_path / "model.json").domain_ == model.domain_
+    assert model.score(X, X.bit) == 1
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_no_number_of_one_row_is_kept(seed):
+    rng = np.random.default_rng(seed)
+    rows = rng.integers(20, 80)
+    choices = rng.normal(50, 10, rng.choice([2, 8, 100])).round(rng.integers(0, 3))
+    column = pd.Series(rng.choice(choices, rows)).mask(rng.random(rows) < rng.choice([0, 0.9]))
+    column[0] = 48213.77
+    column = column.astype(rng.choice(["f4", "f8"]))
+    once = column.drop_duplicates(keep=False).dropna().to_numpy()
+    (feature,) = ew.Encoder().fit(column.to_frame()).domain_.features
+    fill = ew.Encoder(None, unknown="most_common").fit(column.to_frame())._whole[0]
+    held = np.array([*feature.thresholds, *feature.common_values, fill], column.dtype)
+    assert not np.isin(held, once).any()
+
+
+def test_one_rows_date_is_no_threshold():
+    days = pd.DataFrame({"born": pd.to_datetime(["1980-05-16"] * 30 + ["1980-05-17"])})
+    assert ew.Encoder().fit(days).domain_.variables == ("born >= 1980-05-16 12:00",)
+
+
+def test_digests_are_repeatable_and_an_open_column_has_none():
+    closed = pd.DataFrame({"job": LABELS["closed"]})
+    assert ew.Encoder().fit(closed).domain_ == ew.Encoder().fit(closed[::-1]).domain_
+    assert len(ew.Encoder().fit(closed).domain_.features[0].pooled) == 1
+    assert not ew.Encoder().fit({"job": LABELS["open"]}).domain_.features[0].pooled
