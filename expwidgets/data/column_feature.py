@@ -1,7 +1,7 @@
 """What the features that read one column share."""
 
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 MISSING, OTHER = "(missing)", "(other)"
 
@@ -15,6 +15,10 @@ class ColumnFeature:
     @property
     def columns(self) -> tuple[Hashable, ...]:
         return (self.name,)
+
+    def __getstate__(self) -> dict[str, object]:
+        """A pickle holds the fields, and none of the caches that were worked out from them."""
+        return {field.name: getattr(self, field.name) for field in fields(self)}
 
 
 def among(name: Hashable, labels: Sequence[str], negated: bool = False) -> str:

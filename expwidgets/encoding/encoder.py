@@ -1,11 +1,10 @@
 """Fitting a Domain to a table."""
 
-import warnings
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import replace
 from itertools import cycle
 from numbers import Integral
-from typing import Self, TypeAlias
+from typing import Self
 
 import numpy as np
 from sklearn.base import TransformerMixin
@@ -15,22 +14,22 @@ from ..data.arrays import Array, ColumnLike, FeatureNames, Floats, Labels, Table
 from ..data.domain import Domain, zeros_and_ones
 from ..data.features import Binary, Binned, Categorical, Feature, Group, Ignored
 from ..data.images import Greys, read_images
-from ..data.table import Schema, Table, as_names
+from ..data.table import Schema, Table
 from ..limits import TooLargeError
 from ..progress import working
 from .choices import Choice, dropped
 from .estimator import Estimator
 from .label_choice import choose_for_labels
-from .number_choice import MAX_THRESHOLDS, ColumnThresholds, choose_for_numbers
+from .number_choice import ColumnThresholds, choose_for_numbers
 from .one_hot import one_hot_notes
+from .options import DEFAULT_THRESHOLDS, ColumnOptions, Groups, Thresholds, warn_if_unused
 from .profiles import Profile, TableProfile
 from .targets import read_weights
 from .training_table import read_training_table, refuse_empty_rows
 
-Thresholds: TypeAlias = int | Mapping[Hashable, ColumnThresholds] | None
+__all__ = ["DEFAULT_THRESHOLDS", "Encoder", "Thresholds"]
 
 MAX_PATTERNS = 256
-DEFAULT_THRESHOLDS = 9
 
 
 class Encoder(TransformerMixin, Estimator):
@@ -75,7 +74,7 @@ class Encoder(TransformerMixin, Estimator):
         self,
         thresholds: Thresholds = DEFAULT_THRESHOLDS,
         categorical: FeatureNames = (),
-        groups: Mapping[Hashable, Iterable[Hashable]] | None = None,
+        groups: Groups = None,
         unknown: str = "error",
         drop: bool = True,
     ) -> None:
@@ -135,7 +134,7 @@ class Encoder(TransformerMixin, Estimator):
         schema = table.schema
         weights = read_weights(X, sample_weight, len(table))
         by_count = self.thresholds is None or isinstance(self.thresholds, Integral)
-        customised = self.groups or self._categorical(schema) or self.unknown != "error"
+        customised = self.groups or self._options(schema).categorical or self.unknown != "error"
         bits = zeros_and_ones(table) if by_count and not customised else None
         if bits is None:
             if weights is not None and not weights.all():
@@ -143,65 +142,26 @@ class Encoder(TransformerMixin, Estimator):
                 weights = weights[weights > 0]
             self.fit_profile(self.profile(table, weights), is_first_part)
         else:
-            self._check_options(schema)
             self._finish_bits(Domain.binary(schema))
         if not schema.image_shape and len(table) >= 20:
             self.notes_ |= one_hot_notes(self.domain_, table, bits)
         return self
 
-    def _categorical(self, schema: Schema) -> set[int]:
-        if self.categorical is None:
-            return set()
-        return {schema.find(name, "categorical") for name in as_names(self.categorical)}
-
-    def _groups(self, schema: Schema) -> dict[Hashable, list[int]]:
-        if not isinstance(self.groups, Mapping | None):
-            raise ValueError("groups must be a dict, such as {'sex': ['Male', 'Female']}.")
-        groups = {
-            name: [schema.find(column, f"group {name!r}") for column in columns]
-            for name, columns in (self.groups or {}).items()
-        }
-        members = [position for positions in groups.values() for position in positions]
-        if len(set(members)) < len(members) or not all(groups.values()):
-            raise ValueError("each group needs columns of its own, each listed once.")
-        return groups
-
-    def _column_thresholds(self, schema: Schema) -> dict[int, ColumnThresholds]:
-        """The thresholds that were given for single columns, by position."""
-        if not isinstance(self.thresholds, Mapping):
-            return {}
-        return {schema.find(name, "thresholds"): cuts for name, cuts in self.thresholds.items()}
-
-    def _check_options(self, schema: Schema) -> None:
+    def _options(self, schema: Schema) -> ColumnOptions:
         if self.unknown not in ("error", "most_common", "other"):
             raise ValueError(
                 f"unknown must be 'error', 'most_common' or 'other', not {self.unknown!r}."
             )
-        named = self._column_thresholds(schema)
-        for count in (self.thresholds, *named.values()):
-            if isinstance(count, Integral) and not 0 <= int(count) <= MAX_THRESHOLDS:
-                raise ValueError(f"thresholds must be from 0 to {MAX_THRESHOLDS}, not {count}.")
-        singled_out = named.keys() | self._categorical(schema)
-        if schema.image_shape and (self.groups or singled_out):
-            raise ValueError("groups, categorical and thresholds are for tables, not images.")
-        for name, members in self._groups(schema).items():
-            if singled_out & set(members):
-                raise ValueError(
-                    f"thresholds or categorical names a column of the group {name!r}, where it "
-                    "would have no effect. Leave it out of one of them."
-                )
-        if schema.image_shape and self.unknown != "error":
-            warnings.warn(f"unknown={self.unknown!r} has no effect on images.", stacklevel=5)
+        return ColumnOptions.of(schema, self.thresholds, self.categorical, self.groups)
 
     def profile(self, table: Table, weights: Floats | None) -> TableProfile:
         """What fitting needs of these rows. The profiles of a table's parts can be added."""
-        schema = table.schema
-        return TableProfile.of(table, weights, self._categorical(schema), self._groups(schema))
+        options = self._options(table.schema)
+        return TableProfile.of(table, weights, options.categorical, options.groups)
 
     def fit_profile(self, profile: TableProfile, is_first_part: bool = False) -> Self:
         """Fit on a table's profile, or on the sum of its parts' profiles."""
         schema = profile.schema
-        self._check_options(schema)
         if profile.greys:
             return self._fit_images(schema, profile.greys)
         refuse_empty_rows(profile)
@@ -231,7 +191,8 @@ class Encoder(TransformerMixin, Estimator):
 
     def _choices(self, profile: TableProfile, is_first_part: bool) -> list[Choice]:
         schema = profile.schema
-        groups = self._groups(schema)
+        options = self._options(schema)
+        groups = options.groups
         choices: dict[int, Choice] = {}
         for (name, members), seen in zip(groups.items(), profile.patterns, strict=True):
             if len(seen) > MAX_PATTERNS:
@@ -241,7 +202,7 @@ class Encoder(TransformerMixin, Estimator):
             most_common = max(patterns, key=seen.__getitem__)
             choices[min(members)] = Choice(group, fallback=patterns.index(most_common))
         grouped = {position for members in groups.values() for position in members}
-        named = self._column_thresholds(schema)
+        named = options.thresholds
         default = DEFAULT_THRESHOLDS if isinstance(self.thresholds, Mapping) else self.thresholds
         for position, column in enumerate(profile.columns):
             if position in named and column.kind == "label":
@@ -270,13 +231,7 @@ class Encoder(TransformerMixin, Estimator):
         return self._finish(domain, {}, dict.fromkeys(whole, 0.0))
 
     def _finish(self, domain: Domain, notes: dict[Hashable, str], whole: dict[int, float]) -> Self:
-        # A 0/1 column or a pixel has one threshold as it is.
-        is_set = isinstance(self.thresholds, Integral)
-        is_set = is_set and self.thresholds not in (1, DEFAULT_THRESHOLDS)
-        if is_set and not any(isinstance(feature, Binned) for feature in domain.features):
-            cause = "a pixel is on or off" if domain.image_shape else "X has no numbers to cut"
-            note = f"thresholds={self.thresholds} (for a network, bins) has no effect: {cause}."
-            warnings.warn(note, stacklevel=5)
+        warn_if_unused(self.thresholds, self.unknown, domain)
         self.schema_ = domain.schema
         self.domain_ = domain
         self.notes_ = notes
