@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 import torch
-from scipy.special import softmax
 from sklearn.base import ClassifierMixin, RegressorMixin
 from sklearn.utils import Tags
 
@@ -90,8 +89,10 @@ class ExpDNNClassifier(ClassifierMixin, ExpDNNEstimator):
         [[1.0, 0.0, 0.0]]
         """
         scores = self._frozen().class_scores(self._rows(X))
-        # In this layout numpy adds up a row in the same order, whatever the batch.
-        return softmax(np.ascontiguousarray(scores), axis=1)
+        odds = np.exp(scores - scores.max(axis=1, keepdims=True))
+        # Python's sum adds the classes in order. numpy's order is different for a single row.
+        totals = sum(odds.T, np.zeros(len(odds)))
+        return odds / totals[:, None]
 
     def score(self, X: TableLike, y: ColumnLike, sample_weight: ColumnLike = None) -> float:
         """Measure the accuracy on these rows.
