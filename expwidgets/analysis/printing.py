@@ -14,30 +14,39 @@ class Grid:
 
     @staticmethod
     def of(columns: Mapping[str, Iterable[str]]) -> "Grid":
-        return Grid([list(columns), *map(list, zip(*columns.values(), strict=True))])
+        body = [list(row) for row in zip(*columns.values(), strict=True)]
+        return Grid([list(columns), *body])
 
     def _is_header(self, row: int) -> bool:
-        return not row % (self.period or len(self.rows))
+        return row % (self.period or len(self.rows)) == 0
 
     def text(self) -> str:
-        left, *widths = (max(map(len, column)) for column in zip(*self.rows, strict=True))
+        """Names to the left, cells to the right, and an empty line above each later header."""
+        import pandas
+
+        names = [row[0] for row in self.rows]
+        frame = pandas.DataFrame([row[1:] for row in self.rows], index=names, dtype=object)
         lines = []
-        for i, (name, *cells) in enumerate(self.rows):
-            line = "  ".join([name.ljust(left), *map(str.rjust, cells, widths)]).rstrip()
-            lines.append(f"\n{line}" if i and self._is_header(i) else line)
+        for position, line in enumerate(frame.to_string(header=False).split("\n")):
+            if position > 0 and self._is_header(position):
+                lines.append("")
+            lines.append(line.rstrip())
         return "\n".join(lines)
 
     def html(self) -> str:
+        # pandas' `to_html` can neither repeat a header nor align one column to the left.
         lines = []
-        for i, (name, *cells) in enumerate(self.rows):
-            tag = "th" if self._is_header(i) else "td"
+        for position, (name, *cells) in enumerate(self.rows):
+            tag = "th" if self._is_header(position) else "td"
             others = "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in cells)
             lines.append(f'<tr><{tag} style="text-align: left">{escape(name)}</{tag}>{others}</tr>')
-        head, body = ("", lines) if self.period else (f"<thead>{lines[0]}</thead>", lines[1:])
-        return f'<table style="margin: 0 0 1em">{head}<tbody>{"".join(body)}</tbody></table>'
+        head = "" if self.period else f"<thead>{lines.pop(0)}</thead>"
+        return f'<table style="margin: 0 0 1em">{head}<tbody>{"".join(lines)}</tbody></table>'
 
 
 class Sheet:
+    """A result that prints. A subclass gives its `_parts`."""
+
     def _parts(self) -> tuple[list[str | Grid], list[str]]:
         """The sentences and tables, and the notes in small print below them."""
         raise NotImplementedError
@@ -45,11 +54,14 @@ class Sheet:
     def __repr__(self) -> str:
         parts, notes = self._parts()
         blocks = [part if isinstance(part, str) else part.text() for part in parts]
-        return "\n\n".join(filter(None, [*blocks, "\n".join(notes)]))
+        blocks.append("\n".join(notes))
+        return "\n\n".join(block for block in blocks if block)
 
     def _repr_html_(self) -> str:
         parts, notes = self._parts()
-        blocks = [f"<p>{escape(own)}</p>" if isinstance(own, str) else own.html() for own in parts]
+        blocks = [
+            f"<p>{escape(part)}</p>" if isinstance(part, str) else part.html() for part in parts
+        ]
         blocks += [f"<div><small>{escape(note)}</small></div>" for note in notes]
         # The classes keep MathJax from reading a $ in a name.
         return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(blocks)}</div>'
@@ -57,4 +69,8 @@ class Sheet:
 
 def percent(chance: float) -> str:
     """A chance, which never reads as certain."""
-    return "<0.1%" if chance < 0.001 else ">99.9%" if chance > 0.999 else f"{chance:.1%}"
+    if chance < 0.001:
+        return "<0.1%"
+    if chance > 0.999:
+        return ">99.9%"
+    return f"{chance:.1%}"

@@ -3,92 +3,164 @@
 import math
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ..data.features import Binary
 from ..data.frames import frame_of
-from ..data.wording import listing
 from ..logic.neurons.card import Card
+from ..logic.neurons.neuron import Neuron
 from .printing import Grid, Sheet, percent
 
-_MOST_CONDITIONS, _MOST_PIXELS, _MOST_SCORES, _MOST_NOTES = 60, 12, 36, 12
+if TYPE_CHECKING:
+    import pandas
+
+_MOST_CONDITIONS = 60
+_MOST_PIXELS = 12
+_MOST_SCORES = 36
+_MOST_NOTES = 12
 _SCORES_PER_LINE = 12
 
 
-def _risks(card: Card) -> list[list[str]]:
-    neuron = card.neuron
-    low, high = neuron.points[0].min(axis=1).sum(), neuron.points[0].max(axis=1).sum()
-    # Past these the risk reads as 0 or 100%, so the columns are better spent between them.
-    ends = [card.threshold_at(0.001) - 1, card.threshold_at(0.999)]
-    low, high = np.clip([min(ends[0], neuron.threshold), max(ends[1], neuron.threshold)], low, high)
+def one_class_notice(card: Card) -> str:
+    """A sentence if the card gives every input the same class, and otherwise nothing."""
+    class_index = card.only_class()
+    if class_index is None:
+        return ""
+    lowest, highest = card.score_range()
+    threshold = card.neuron.threshold
+    label = card.neuron.classes[class_index]
+    if class_index == 0:
+        cause = f"No input reaches the threshold of {threshold}: the highest score is {highest}"
+    else:
+        cause = f"No input falls below the threshold of {threshold}: the lowest score is {lowest}"
+    return f"{cause}, so the card always predicts {label}."
+
+
+def _point_rows(neuron: Neuron) -> list[list[str]]:
+    """A row for each variable with weight: its condition, and its points for each score."""
+    domain = neuron.domain
+    weights = np.atleast_2d(neuron.weights)
+    rows = []
+    for variable in np.flatnonzero(weights.any(axis=0)):
+        feature = domain.features[domain.owners[variable]]
+        name = feature.describe([1]) if isinstance(feature, Binary) else domain.variables[variable]
+        points = [f"{weight:+d}" if weight else "" for weight in weights[:, variable]]
+        rows.append([name, *points])
+    return rows
+
+
+def _risk_rows(card: Card) -> list[list[str]]:
+    """A row of evenly spaced scores that includes the threshold, and a row of their chances."""
+    threshold = card.neuron.threshold
+    # Past these scores the chance reads as 0 or 100%, so the columns are spent between them.
+    first = min(card.threshold_at(0.001) - 1, threshold)
+    last = max(card.threshold_at(0.999), threshold)
+    low, high = np.clip([first, last], *card.score_range())
     step = (high - low) // _MOST_SCORES + 1
-    scores = np.arange(low + (np.clip(neuron.threshold, low, high) - low) % step, high + 1, step)
+    offset = (np.clip(threshold, low, high) - low) % step
+    scores = np.arange(low + offset, high + 1, step)
     chances = map(percent, card.probabilities(scores)[:, 1])
-    return [["Score", *map(str, scores)], [f"Chance of {neuron.classes[1]}", *chances]]
+    return [["Score", *map(str, scores)], [f"Chance of {card.neuron.classes[1]}", *chances]]
 
 
 @dataclass(frozen=True, repr=False)
 class ScoreCard(Sheet):
+    """A fitted neuron as it prints: its `card_`.
+
+    Attributes
+    ----------
+    rule : str
+        How the points decide.
+    points : list of list of str
+        A header, then a row per condition with weight.
+    risks : list of list of str
+        A row of scores and a row of their probabilities. Empty with more than two classes.
+    notes : list of str
+        What the encoder dropped or pooled, and how the budget was chosen.
+
+    Examples
+    --------
+    >>> import expwidgets as ew
+    >>> neuron = ew.BudgetedNeuron.as_published(budget=5).fit(*ew.datasets.poster_example())
+    >>> neuron.card_.rule
+    'Add up the points: 1 from 1 up, otherwise 0.'
+    """
+
     rule: str
     points: list[list[str]]
-    """A header, then a row per condition with weight."""
     risks: list[list[str]]
-    """A row of scores and a row of their probabilities. Empty with more than two classes."""
     notes: list[str]
     most_shown: int = _MOST_CONDITIONS
 
     @staticmethod
-    def of(
-        card: Card,
-        notes: Mapping[Hashable, str],
-        pooled: Mapping[Hashable, tuple[str, ...]],
-    ) -> "ScoreCard":
+    def of(card: Card, notes: Mapping[Hashable, str]) -> "ScoreCard":
         neuron = card.neuron
-        domain, weights = neuron.domain, np.atleast_2d(neuron.weights)
         labels = [str(label) for label in neuron.classes]
-        points = [["Condition", *(labels if len(weights) > 1 else ["Points"])]]
-        for v in np.flatnonzero(weights.any(axis=0)):
-            feature = domain.features[domain.owners[v]]
-            name = feature.describe([1]) if isinstance(feature, Binary) else domain.variables[v]
-            points.append([name, *(f"{w:+d}" if w else "" for w in weights[:, v])])
-        remarks = [
-            f"{name}: {note}" + (f" ({listing(pooled[name], 3)})" if name in pooled else "")
-            for name, note in notes.items()
-        ]
-        if len(weights) == 1:
-            least = neuron.threshold
-            rule = f"Add up the points: {labels[1]} from {least} up, otherwise {labels[0]}."
-            return ScoreCard(rule, points, _risks(card), remarks)
-        points.insert(1, ["Start with", *(f"{-t:+d}" for t in neuron.threshold)])
+        remarks = [f"{column}: {note}" for column, note in notes.items()]
+        if neuron.weights.ndim == 1:
+            rule = (
+                f"Add up the points: {labels[1]} from {neuron.threshold} up, "
+                f"otherwise {labels[0]}. {one_class_notice(card)}"
+            )
+            points = [["Condition", "Points"], *_point_rows(neuron)]
+            return ScoreCard(rule.rstrip(), points, _risk_rows(card), remarks)
         rule = (
             "Add up each class's points. The highest score wins, and a lead of one point "
             f"multiplies its odds by {np.exp(card.scale):.2f}."
         )
-        shown = _MOST_PIXELS if domain.image_shape else _MOST_CONDITIONS
-        return ScoreCard(rule, points, [], remarks, shown)
+        starts = [f"{-threshold:+d}" for threshold in neuron.threshold]
+        points = [["Condition", *labels], ["Start with", *starts], *_point_rows(neuron)]
+        most_shown = _MOST_PIXELS if neuron.domain.image_shape else _MOST_CONDITIONS
+        return ScoreCard(rule, points, [], remarks, most_shown)
 
-    def to_frame(self) -> Any:
-        """The points as a pandas frame: a row per condition, and a column per score."""
-        (_, *scores), *rows = self.points
-        cells = {name: [int(row[i] or 0) for row in rows] for i, name in enumerate(scores, 1)}
-        return frame_of(cells).set_axis([row[0] for row in rows]).rename_axis("Condition")
+    def to_frame(self) -> "pandas.DataFrame":
+        """The points as a table.
+
+        Returns
+        -------
+        pandas.DataFrame
+            A row per condition. The one column is "Points", or there is one per class.
+
+        Examples
+        --------
+        >>> import expwidgets as ew
+        >>> neuron = ew.BudgetedNeuron.as_published(budget=5).fit(*ew.datasets.poster_example())
+        >>> neuron.card_.to_frame()["Points"].tolist()
+        [1, 2]
+        """
+        header, *rows = self.points
+        columns = {
+            title: [int(row[position] or 0) for row in rows]
+            for position, title in enumerate(header[1:], start=1)
+        }
+        conditions = [row[0] for row in rows]
+        return frame_of(columns).set_axis(conditions).rename_axis("Condition")
+
+    def _risk_grid(self) -> Grid:
+        """The scores and their chances, wrapped into strips of equal width."""
+        count = len(self.risks[0]) - 1
+        strips = math.ceil(count / _SCORES_PER_LINE)
+        width = math.ceil(count / strips)
+        rows = []
+        for start in range(0, count, width):
+            for name, *cells in self.risks:
+                shown = cells[start : start + width]
+                padding = [""] * (width - len(shown))
+                rows.append([name, *shown, *padding])
+        return Grid(rows, period=2)
 
     def _parts(self) -> tuple[list[str | Grid], list[str]]:
-        points, notes = self.points[: 1 + self.most_shown], self.notes[:_MOST_NOTES]
+        points = self.points[: 1 + self.most_shown]
+        notes = self.notes[:_MOST_NOTES]
         if len(self.notes) > len(notes):
             notes.append(f"All {len(self.notes):,} notes are in card_.notes")
         if len(self.points) > len(points):
             notes.insert(0, f"All {len(self.points) - 1:,} lines are in card_.to_frame()")
-        parts: list[str | Grid] = [self.rule, *[Grid(points)] * (len(points) > 1)]
+        parts: list[str | Grid] = [self.rule]
+        if len(points) > 1:
+            parts.append(Grid(points))
         if self.risks:
-            count = len(self.risks[0]) - 1
-            width = math.ceil(count / math.ceil(count / _SCORES_PER_LINE))
-            strips = [
-                [name, *(cells[start:] + [""] * width)[:width]]
-                for start in range(0, count, width)
-                for name, *cells in self.risks
-            ]
-            parts.append(Grid(strips, period=2))
+            parts.append(self._risk_grid())
         return parts, notes

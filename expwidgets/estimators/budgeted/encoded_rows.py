@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from ...data.arrays import Array
+from ...data.arrays import Codes, Floats, Indices
 from ...data.domain import Domain
 from .counts import Counts
 from .logistic.refine import refine
@@ -15,23 +15,25 @@ from .solution import Settings, Solution
 @dataclass(frozen=True, eq=False)
 class Training:
     domain: Domain
-    codes: Array
-    positions: Array
-    weights: Array | None
+    codes: Codes
+    class_indices: Indices
+    sample_weights: Floats | None
     counts: Counts
     settings: Settings
 
-    def on(self, rows: Array) -> "Training":
+    def on(self, rows: Indices) -> "Training":
         """The same problem on some of the rows."""
-        codes, positions = self.codes[rows], self.positions[rows]
-        weights = None if self.weights is None else self.weights[rows]
-        counts = Counts.of(self.domain, codes, self.counts.classes, positions, weights)
-        return Training(self.domain, codes, positions, weights, counts, self.settings)
+        codes = self.codes[rows]
+        class_indices = self.class_indices[rows]
+        weights = None if self.sample_weights is None else self.sample_weights[rows]
+        counts = Counts.of(self.domain, codes, self.counts.classes, class_indices, weights)
+        return Training(self.domain, codes, class_indices, weights, counts, self.settings)
 
     @cached_property
-    def row_weights(self) -> Array:
-        factors = self.settings.class_factors[self.positions]
-        return factors if self.weights is None else factors * self.weights
+    def row_weights(self) -> Floats:
+        """Each row's sample weight times its class weight."""
+        factors = self.settings.class_factors[self.class_indices]
+        return factors if self.sample_weights is None else factors * self.sample_weights
 
     @cached_property
     def _naive(self) -> NaiveFit:
@@ -40,15 +42,22 @@ class Training:
     @cached_property
     def _rows(self) -> Rows:
         classes = len(self.counts.classes)
-        return Rows.of(self.domain, self.codes, self.positions, self.row_weights, classes)
+        return Rows.of(self.domain, self.codes, self.class_indices, self.row_weights, classes)
 
-    def solve(
-        self, budget: int, smaller: Solution | None = None, n_jobs: int | None = None
-    ) -> Solution:
-        """The fit at a budget. The search starts from the fit at a `smaller` one, if given."""
+    def solve(self, budget: int, n_jobs: int | None = None) -> Solution:
+        """The fit at a budget. It does not depend on which other budgets were solved."""
+        start = self._naive.solve(budget)
         if self.settings.method != "logistic":
-            return self._naive.solve(budget)
-        warm = smaller is not None and bool(smaller.weights.any())
-        start = smaller if warm and smaller else self._naive.solve(budget)
+            return start
         settings = replace(self.settings, budget=budget)
-        return refine(self.domain, self._rows, settings, start.weights, warm, n_jobs)
+        return refine(self.domain, self._rows, settings, start.weights, False, n_jobs)
+
+    def solve_from(self, smaller: Solution | None, budget: int) -> Solution:
+        """A quicker fit, whose search starts from the answer at a smaller budget.
+
+        It can differ from `solve`, so it serves to score budgets and never becomes a user's model.
+        """
+        if self.settings.method != "logistic" or smaller is None or not smaller.weights.any():
+            return self.solve(budget)
+        settings = replace(self.settings, budget=budget)
+        return refine(self.domain, self._rows, settings, smaller.weights, True, None)

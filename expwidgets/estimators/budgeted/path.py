@@ -1,7 +1,7 @@
-"""One neuron per budget, for much less than a fit each, and a cross-validated choice among them."""
+"""One neuron per budget, each the one that a fit at that budget gives."""
 
 import copy
-from collections.abc import Sequence, Sized
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -9,146 +9,185 @@ from typing import Any
 import numpy as np
 
 from ...analysis.printing import Grid, Sheet
-from ...data.arrays import Array
+from ...data.arrays import Codes, ColumnLike, Floats, Indices, Integers, TableLike
 from ...encoding.targets import class_numbers, known_labels
 from ...limits import TooLargeError
 from ...logic.diagrams.circuit import circuit_of
 from ...progress import progress, working
-from .classifier import BudgetedNeuron, NeuronEstimator
+from .classifier import BudgetedNeuron
 from .encoded_rows import Training
+from .fitted_neuron import NeuronEstimator
+from .fold_scores import mean_log_loss
 from .naive_bayes import NaiveFit
-from .parameters import check_budget
-from .solution import Solution
-
-BUDGETS = (2, 3, 5, 7, 10, 15, 20, 30, 50, 70, 100)
-MAX_BUDGETS = 1000
-
-
-def _rising(budgets: Any) -> list[int]:
-    if isinstance(budgets, Sized) and len(budgets) > MAX_BUDGETS:
-        raise TooLargeError(
-            f"there are {len(budgets):,} budgets, and the limit is {MAX_BUDGETS:,}. Space them out."
-        )
-    if np.ndim(budgets) != 1 or not len(budgets):
-        raise ValueError(f"budgets must be a list of whole numbers, not {budgets!r}.")
-    return sorted({check_budget(budget) for budget in budgets})
-
-
-def _solutions(training: Training, budgets: list[int], n_jobs: int | None) -> list[Solution]:
-    """Each search goes on from the answer at the budget before."""
-    solutions: list[Solution] = []
-    with progress(budgets, "Budgets", "fit") as steps:
-        for budget in steps:
-            solutions.append(training.solve(budget, solutions[-1] if solutions else None, n_jobs))
-    return solutions
+from .parameters import BUDGETS, rising_budgets
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class BudgetPath(Sheet):
-    budgets: Array
+    """What `budget_path` found. It prints as a table with a line per budget.
+
+    Attributes
+    ----------
+    budgets : int array (budgets,)
+        Rising.
+    models : tuple of BudgetedNeuron
+    accuracy, log_loss : array (budgets,)
+    measured_on : "training" or "test"
+        The rows that the accuracy and the log-loss were measured on.
+    weights : int array
+        Each model's `weights_`, stacked.
+    circuit_sizes : tuple of int or None
+        Each model's SDD size, summed over its classes if more than two. None is past the limit.
+
+    Examples
+    --------
+    >>> import expwidgets as ew
+    >>> path = ew.budget_path(*ew.datasets.poster_example(), [1, 5], method="symmetric")
+    >>> path.weights.tolist()
+    [[0, 1, 0], [1, 2, 0]]
+    """
+
+    budgets: Integers
     models: tuple[BudgetedNeuron, ...]
-    accuracy: Array
-    log_loss: Array
+    accuracy: Floats
+    log_loss: Floats
     measured_on: str
-    """The rows that those were measured on: "training" or "test"."""
 
     @property
-    def weights(self) -> Array:
+    def weights(self) -> Integers:
         """Each model's `weights_`, stacked."""
         return np.array([model.weights_ for model in self.models])
 
     @cached_property
     @working("Compiling")
     def circuit_sizes(self) -> tuple[int | None, ...]:
-        """Each model's SDD size, summed over its classes if more than two; None past the limit."""
-        sizes: list[int | None] = []
-        for model in self.models:
+        """Each model's SDD size, compiled on first use."""
+        sizes: list[int | None] = [None] * len(self.models)
+        for position, model in enumerate(self.models):
             labels = model.classes_ if len(model.classes_) > 2 else [None]
             try:
-                sizes.append(sum(circuit_of(model.neuron_, label).size for label in labels))
+                sizes[position] = sum(circuit_of(model.neuron_, label).size for label in labels)
             except TooLargeError:
                 break
-        return (*sizes, *[None] * (len(self.models) - len(sizes)))
+        return tuple(sizes)
 
     def _parts(self) -> tuple[list[str | Grid], list[str]]:
-        on = self.measured_on.capitalize()
+        rows = self.measured_on.capitalize()
+        sizes = ["too large" if size is None else f"{size:,}" for size in self.circuit_sizes]
         columns = {
             "Budget": [f"{budget:,}" for budget in self.budgets],
             "Features": [f"{len(model.neuron_.support):,}" for model in self.models],
-            f"{on} accuracy": [f"{share:.1%}" for share in self.accuracy],
-            f"{on} log-loss": [f"{loss:.3f}" for loss in self.log_loss],
-            "Circuit size": ["too large" if n is None else f"{n:,}" for n in self.circuit_sizes],
+            f"{rows} accuracy": [f"{share:.1%}" for share in self.accuracy],
+            f"{rows} log-loss": [f"{loss:.3f}" for loss in self.log_loss],
+            "Circuit size": sizes,
         }
         return [Grid.of(columns)], []
 
 
-def _log_likelihood(chances: Array, truth: Array, weights: Array | None) -> float:
-    """The mean over the rows. A class number of -1 has no chance."""
-    own = chances[np.arange(len(truth)), truth] * (truth >= 0)
-    return float(np.average(np.log(own.clip(1e-15)), weights=weights))
+def _judged_rows(
+    training: Training, test: tuple[TableLike, ColumnLike] | None
+) -> tuple[Codes, Indices, Floats | None]:
+    """The codes, classes and weights of the rows that a path is measured on."""
+    if test is None:
+        return training.codes, training.class_indices, training.sample_weights
+    if not isinstance(test, tuple | list) or len(test) != 2:
+        raise ValueError("test must be a pair: test=(X_test, y_test).")
+    X, y = test
+    codes = training.domain.encode(X)
+    if not len(codes):
+        raise ValueError("test has no rows. Give some, or leave it out.")
+    classes = training.counts.classes.tolist()
+    return codes, class_numbers(known_labels(X, y, len(codes), classes), classes), None
 
 
 @working("Fitting")
 def budget_path(
-    X: Any,
-    y: Any,
+    X: TableLike,
+    y: ColumnLike,
     budgets: Sequence[int] = BUDGETS,
     *,
-    sample_weight: Any = None,
-    test: tuple[Any, Any] | None = None,
+    sample_weight: ColumnLike | None = None,
+    test: tuple[TableLike, ColumnLike] | None = None,
     **parameters: Any,
 ) -> BudgetPath:
-    """Fit a `BudgetedNeuron(**parameters)` at each budget. Accuracy is on `test=(X, y)`, if given.
+    """Fit a `BudgetedNeuron` at each budget. Each is the neuron that its own `fit` gives.
 
-    The logistic search is local, so a model on the path can differ from a fresh fit at its budget.
+    Parameters
+    ----------
+    X : table
+    y : column of labels
+    budgets : list of int
+    sample_weight : column of numbers or None
+    test : (X, y) or None
+        The rows to measure accuracy and log-loss on. None measures on the training rows.
+    **parameters
+        The other parameters of `BudgetedNeuron`.
+
+    Returns
+    -------
+    BudgetPath
+
+    Examples
+    --------
+    >>> import expwidgets as ew
+    >>> ew.budget_path(*ew.datasets.poster_example(), budgets=[1, 5], method="symmetric")
+    Budget  Features  Training accuracy  Training log-loss  Circuit size
+    1              1              90.0%              0.413             0
+    5              2              88.0%              0.231             2
     """
-    rising, template = _rising(budgets), BudgetedNeuron(0, **parameters)
+    if "budget" in parameters:
+        raise TypeError("a path takes budgets=[...], not budget=.")
+    rising = rising_budgets(budgets)
+    template = BudgetedNeuron(**parameters)
     encoder, training = template._read(X, y, sample_weight, rising[-1])
-    codes, truth, weights = training.codes, training.positions, training.weights
-    if test is not None:
-        codes, classes = training.domain.encode(test[0]), training.counts.classes.tolist()
-        truth, weights = class_numbers(known_labels(*test, len(codes), classes), classes), None
-    models = tuple(
-        BudgetedNeuron(budget, **parameters)._adopt(
-            encoder, training.counts, replace(training.settings, budget=budget), solution
-        )
-        for budget, solution in zip(
-            rising, _solutions(training, rising, template.n_jobs), strict=True
-        )
-    )
-    right = [model.neuron_.decide(codes) == truth for model in models]
-    chances = (model._card.probabilities(model.neuron_.scores(codes)) for model in models)
+    codes, truth, weights = _judged_rows(training, test)
+    models = []
+    accuracy = []
+    log_loss = []
+    with progress(rising, "Budgets", "fit") as steps:
+        for budget in steps:
+            solution = training.solve(budget, template.n_jobs)
+            settings = replace(training.settings, budget=budget)
+            model = BudgetedNeuron(budget, **parameters)._adopt(
+                training.domain, encoder.notes_, training.counts, settings, solution, warn=False
+            )
+            card = model._card
+            scores = card.neuron.scores(codes)
+            models.append(model)
+            accuracy.append(np.average(card.class_indices(scores) == truth, weights=weights))
+            log_loss.append(mean_log_loss(card.probabilities(scores), truth, weights))
+    measured_on = "training" if test is None else "test"
     return BudgetPath(
-        np.array(rising),
-        models,
-        np.average(right, axis=1, weights=weights),
-        np.array([-_log_likelihood(own, truth, weights) for own in chances]),
-        "training" if test is None else "test",
+        np.array(rising), tuple(models), np.array(accuracy), np.array(log_loss), measured_on
     )
 
 
-def path_through(model: NeuronEstimator, train: Any) -> tuple[list[Any], int] | None:
+def path_through(
+    model: NeuronEstimator, train: tuple[TableLike, ColumnLike] | None
+) -> tuple[list[NeuronEstimator], int] | None:
     """Models like a fitted one at other budgets, with a copy of it among them, and its position.
 
     None if that takes training rows and there are none.
     """
-    own, settings = model.fitted_budget_, model._settings
-    budgets = sorted({*BUDGETS, own})
-    shared = {k: v for k, v in model.get_params().items() if k in BudgetedNeuron().get_params()}
-    shared = {k: v for k, v in shared.items() if k != "budget"} | {"domain": model.domain_}
+    others = [budget for budget in BUDGETS if budget != model.fitted_budget_]
+    # The domain stands for the parameters of the encoder.
+    names = "method", "grade", "max_features", "monotonic_cst", "class_weight", "cutoff", "n_jobs"
+    shared = {name: getattr(model, name) for name in names} | {"domain": model.domain_}
+    models: list[NeuronEstimator] = []
     if train is not None:
-        models: list[Any] = list(budget_path(train[0], train[1], budgets, **shared).models)
+        models += budget_path(train[0], train[1], others, **shared).models
         if models[0].classes_.tolist() != model.classes_.tolist():
             raise ValueError("train has other classes than the model.")
     elif model.is_refined_ or model._counts is None:
         return None
     else:
-        fit, counts = NaiveFit(model.domain_, model._counts, settings), model._counts
-        models = [
-            BudgetedNeuron(b, **shared)._adopt(
-                model, counts, replace(settings, budget=b), fit.solve(b)
+        fit = NaiveFit(model.domain_, model._counts, model._settings)
+        for budget in others:
+            settings = replace(model._settings, budget=budget)
+            other = BudgetedNeuron(budget, **shared)._adopt(
+                model.domain_, model.notes_, model._counts, settings, fit.solve(budget), warn=False
             )
-            for b in budgets
-        ]
-    models[budgets.index(own)] = copy.deepcopy(model)
-    return models, budgets.index(own)
+            models.append(other)
+    position = sum(budget < model.fitted_budget_ for budget in others)
+    models.insert(position, copy.deepcopy(model))
+    return models, position

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from ...data.arrays import Array, Labels
+from ...data.arrays import Floats, Integers, Labels, Mask
 from ...data.domain import Domain
 from ...logic.neurons.card import Card
 from ...logic.neurons.neuron import Neuron
@@ -17,33 +17,35 @@ class Settings:
     grade: float
     budget: int
     max_features: int | None
-    signs: Array
-    """Whether each variable's weight may be negative, and whether positive: bool (2, variables)."""
-    class_factors: Array
+    signs: Mask
+    """Whether each variable's weight may be negative, and whether positive: (2, variables)."""
+    class_factors: Floats
+    """What `class_weight` multiplies each class's rows by."""
 
 
 @dataclass(frozen=True, eq=False)
 class Solution:
-    """With two classes, `weights` is (variables,) and the log-odds are `scale * score + intercept`.
+    """The numbers of a card, as a search finds them.
 
-    With more it is (classes, variables), and the probabilities are the softmax of
-    `scale * (scores - threshold)`.
+    `weights` is (variables,) with two classes, and (classes, variables) with more.
     """
 
-    weights: Array
-    threshold: int | Array
+    weights: Integers
+    threshold: int | Integers
     scale: float
     intercept: float = 0.0
 
     @staticmethod
-    def of_two_classes(weights: Array, scale: float, boundary: float) -> "Solution":
+    def of_two_classes(weights: Integers, scale: float, boundary: float) -> "Solution":
         """`boundary` is the score at which both classes are equally likely."""
         # Rounding keeps an exact tie from falling to either side by chance.
         threshold = math.ceil(round(boundary, 9))
-        # Off every whole score, the probability falls strictly on the predicted side.
+        # With the boundary between whole scores, the predicted class is always the likelier one.
         boundary = min(max(boundary, threshold - 1 + 1e-6), threshold - 1e-6)
         return Solution(weights, threshold, scale, -scale * boundary)
 
-    def card(self, domain: Domain, classes: Labels) -> Card:
+    def card(self, domain: Domain, classes: Labels, cutoff: float | None = None) -> Card:
+        """The card that predicts the likeliest class, or the second from the `cutoff` up."""
         neuron = Neuron(self.weights, self.threshold, domain, classes)
-        return Card(neuron, self.scale, self.intercept)
+        card = Card(neuron, self.scale, self.intercept)
+        return card if cutoff is None else card.with_threshold(card.threshold_at(cutoff))

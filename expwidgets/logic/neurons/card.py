@@ -1,14 +1,16 @@
-"""A card: a neuron's points and threshold, with the calibration that turns a score into a chance."""
+"""A card: a neuron's points and threshold, with the calibration from scores to chances."""
 
-import math
+from bisect import bisect_left
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from scipy.special import expit, logit, softmax
+from scipy.special import expit, softmax
 
-from ...data.arrays import Floats, Integers
+from ...data.arrays import Floats, Indices, Integers, Labels
 from .neuron import Neuron
+
+_ALL_SCORES = range(-(2**50), 2**50)
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,16 +32,44 @@ class Card:
         log_odds = self.scale * scores + self.intercept
         return expit(np.column_stack([-log_odds, log_odds]))
 
+    def margins(self, scores: Integers) -> Floats:
+        """The scores minus the threshold. Two classes get a half more, so that it is never 0."""
+        return scores - self.neuron.threshold + (0.5 if scores.ndim == 1 else 0.0)
+
+    def class_indices(self, scores: Integers) -> Indices:
+        """The class that each row gets. Among several, a tie goes to the first."""
+        if scores.ndim == 1:
+            return (scores >= self.neuron.threshold).astype(np.intp)
+        return (scores - self.neuron.threshold).argmax(axis=1)
+
+    def predictions(self, scores: Integers) -> Labels:
+        return self.neuron.classes[self.class_indices(scores)]
+
     def score_range(self) -> tuple[int, int]:
         """The lowest and the highest score that any input gets on a two-class card."""
         points = self.neuron.points[0]
         return int(points.min(axis=1).sum()), int(points.max(axis=1).sum())
 
-    def threshold_at(self, chance: float) -> int:
-        """The lowest score whose probability of the second class is `chance` or more."""
-        estimate = math.ceil((logit(chance) - self.intercept) / self.scale)
-        near = estimate + np.arange(-1, 2)
-        return int(near[np.argmax(self.probabilities(near)[:, 1] >= chance)])
+    def only_class(self) -> int | None:
+        """The class that every input gets, if all scores lie on one side of the threshold."""
+        if self.neuron.weights.ndim == 2:
+            return None
+        lowest, highest = self.score_range()
+        if highest < self.neuron.threshold:
+            return 0
+        return 1 if lowest >= self.neuron.threshold else None
+
+    def threshold_at(self, chance: float, class_index: int = 1) -> int:
+        """The threshold that predicts a class exactly where its probability is `chance` or more."""
+
+        # This is the arithmetic of `probabilities`, so a score's own chance is always included.
+        def gets_second_class(score: int) -> bool:
+            log_odds = self.scale * score + self.intercept
+            if class_index == 1:
+                return bool(expit(log_odds) >= chance)
+            return bool(expit(-log_odds) < chance)
+
+        return _ALL_SCORES[bisect_left(_ALL_SCORES, True, key=gets_second_class)]
 
     def with_threshold(self, threshold: int) -> "Card":
         """The same points and calibration, with the second class predicted from this score up."""
@@ -48,8 +78,11 @@ class Card:
             self, neuron=Neuron(neuron.weights, threshold, neuron.domain, neuron.classes)
         )
 
+    def __deepcopy__(self, memo: dict[int, Any]) -> "Card":
+        return self
+
     def __reduce__(self) -> tuple[Any, ...]:
-        # A copied array is writeable. Building the neuron again keeps a copy of the card frozen.
+        # An unpickled array is writeable. Building the neuron again keeps the card frozen.
         neuron = self.neuron
         parts = neuron.weights, neuron.threshold, neuron.domain, neuron.classes
         return _rebuild, (parts, self.scale, self.intercept)

@@ -16,6 +16,8 @@ from sklearn.preprocessing import Binarizer
 
 import expwidgets as ew
 
+pytestmark = pytest.mark.filterwarnings("ignore:No input")
+
 POSTER = [
     [-277.26, -264.27, -270.64, -287.80, -309.75, -333.62],
     [-277.26, -264.27, -260.28, -266.65, -282.02, -299.18],

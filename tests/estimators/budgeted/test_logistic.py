@@ -14,6 +14,9 @@ from threadpoolctl import threadpool_limits
 
 import expwidgets as ew
 from expwidgets.estimators.budgeted.logistic import rows
+from expwidgets.estimators.budgeted.path import path_through
+
+pytestmark = pytest.mark.filterwarnings("ignore:No input")
 
 X, y = loans()
 METHODS = ["logistic", "naive_bayes", "symmetric"]
@@ -143,7 +146,8 @@ def test_several_classes(method, most):
     scores = ew.Encoder().fit_transform(table) @ neuron.weights_.T - neuron.threshold_
     assert scores.dtype.kind == "i"
     assert np.abs(neuron.weights_).sum(axis=1).max() <= 8
-    assert len(neuron.neuron_.support) <= (most or 13)
+    used = len(neuron.neuron_.support)
+    assert used > 3 if most is None else used <= most
     assert np.array_equal(neuron.predict(table), scores.argmax(axis=1))
     odds = np.exp(neuron.scale_ * scores)
     assert np.allclose(neuron.predict_proba(table), odds / odds.sum(axis=1, keepdims=True))
@@ -167,11 +171,13 @@ def test_the_budget_path(method):
     assert path.budgets.tolist() == [0, 2, 6, 20]
     assert (np.abs(path.weights).sum(axis=1) <= path.budgets).all()
     assert path.accuracy.tolist() == [model.score(*fresh) for model in path.models]
+    losses = [log_loss(fresh[1], model.predict_proba(fresh[0])) for model in path.models]
+    assert path.log_loss == pytest.approx(losses)
     assert list(path.circuit_sizes) == [ew.compile(model).sdd.size() for model in path.models]
     assert "Test accuracy" in repr(path)
     for model in path.models:
         refit = clone(model).fit(X, y)
-        assert log_loss(y, model.predict_proba(X)) < log_loss(y, refit.predict_proba(X)) + 0.005
+        assert np.array_equal(model.predict_proba(X), refit.predict_proba(X))
 
 
 def test_cross_validation_picks_a_budget_that_is_enough_and_no_more():
@@ -196,14 +202,19 @@ def test_the_score_card_is_the_model():
     assert "&lt;b&gt; = 1" in neuron._repr_mimebundle_()["text/html"]
 
 
-def test_with_many_classes_a_path_keeps_up_with_fresh_fits():
-    digits = load_digits()
-    X, y = digits.images[:1200], digits.target[:1200]
-    test = digits.images[1200:], digits.target[1200:]
-    path = ew.budget_path(X, y, test=test)
-    for budget in (20, 100):
-        fresh = ew.BudgetedNeuron(budget).fit(X, y).score(*test)
-        assert path.accuracy[path.budgets == budget] > fresh - 0.04
-    # A larger budget must not end in a model that is shrunk to a worse fit.
-    losses = [log_loss(y, path.models[i].predict_proba(X)) for i in (5, -1)]
-    assert losses[1] < losses[0]
+@pytest.mark.parametrize("method", METHODS[:2])
+def test_a_slider_a_path_and_a_fit_give_the_same_neuron(method):
+    table, labels = load_wine(return_X_y=True)
+    options = {"method": method, "thresholds": 3}
+    path = ew.budget_path(table, labels, [2, 7, 20], **options)
+    slider, position = path_through(
+        ew.BudgetedNeuron(4, **options).fit(table, labels), (table, labels)
+    )
+    assert slider[position].budget == 4
+    stops = {model.budget: model for model in slider}
+    assert list(stops) == sorted(stops)
+    for on_path in path.models:
+        expected = ew.BudgetedNeuron(on_path.budget, **options).fit(table, labels)
+        for model in (on_path, stops[on_path.budget]):
+            assert np.array_equal(model.weights_, expected.weights_)
+            assert np.array_equal(model.predict_proba(table), expected.predict_proba(table))

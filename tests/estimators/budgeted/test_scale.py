@@ -78,3 +78,17 @@ def test_classes_folds_and_rows_run_on_a_cluster(cluster):
     expected, expected_reasons = work(1)
     assert_same(model, expected)
     assert reasons == expected_reasons
+
+
+@pytest.mark.parametrize("call", ["predict", "predict_proba", "decision_function"])
+def test_a_dask_collection_gets_lazy_answers(call, digits):
+    neuron = naive().fit(X, y)
+    frame = dd.from_pandas(X, 3)
+    lazy = getattr(neuron, call)(frame[frame.index >= 1200])
+    expected = getattr(neuron, call)(X[1200:])
+    neuron.fit(digits.X_test, digits.y_test)
+    assert np.array_equal(lazy.compute(), expected)
+    images = da.from_array(digits.X_test[:50], chunks=(20, 14, 28))
+    expected = getattr(neuron, call)(digits.X_test[:50])
+    assert getattr(neuron, call)(images).shape == expected.shape
+    assert np.array_equal(getattr(neuron, call)(images).compute(), expected)
