@@ -74,7 +74,7 @@ def test_a_model_that_cannot_take_a_column_up_says_so():
 
 
 def test_a_value_that_one_row_has_stays_out_of_the_pickle():
-    X, y = parts_of(["x"], ["x"])[0]
+    X, y = parts_of(*COLUMNS["text"])[0]
     X["v"] = ["McKay"] + [None] * 89
     assert b"McKay" not in pickle.dumps(naive().partial_fit(X, y))
 

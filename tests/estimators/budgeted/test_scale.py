@@ -84,7 +84,7 @@ def test_classes_folds_and_rows_run_on_a_cluster(cluster):
 def test_a_dask_collection_gets_lazy_answers(call, digits):
     neuron = naive().fit(X, y)
     frame = dd.from_pandas(X, 3)
-    lazy = getattr(neuron, call)(frame[frame.index >= 1200])
+    lazy = getattr(neuron, call)(frame.map_partitions(lambda part: part.loc[1200:]))
     expected = getattr(neuron, call)(X[1200:])
     neuron.fit(digits.X_test, digits.y_test)
     assert np.array_equal(lazy.compute(), expected)
