@@ -1,0 +1,110 @@
+"""A frozen feed-forward network, whose answer for a row never depends on the other rows."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ...data.arrays import Floats, Indices, Mask
+
+ACTIVATIONS: dict[str, Callable[[Floats], Floats]] = {
+    "linear": lambda z: z,
+    "relu": lambda z: np.maximum(z, 0),
+    "tanh": np.tanh,
+    "sigmoid": lambda z: np.tanh(z / 2) / 2 + 0.5,
+}
+
+# A matrix product adds up in an order that depends on its shape. Rows go through in tiles of one
+# shape, so that a row's last bits do not depend on its batch.
+_TILE_ROWS = 48
+_BLOCK_CELLS = 2**16
+# A million times what float64 loses, as a share of the numbers that it adds.
+_NEAR_TIE = 1e-8
+
+
+@dataclass(frozen=True, eq=False)
+class Layer:
+    """`activation(x @ weights + bias)`, in float64.
+
+    `weights` is (inputs, outputs), or (inputs,) for a layer that scales each input by itself.
+    """
+
+    weights: Floats
+    bias: Floats
+    activation: str = "linear"
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "weights", np.array(self.weights, np.float64, order="C"))
+        object.__setattr__(self, "bias", np.array(self.bias, np.float64))
+
+    def linear(self, x: Floats) -> Floats:
+        return x * self.weights if self.weights.ndim == 1 else x @ self.weights
+
+
+@dataclass(frozen=True, eq=False)
+class Network:
+    """A chain of layers. A classifier has one output for each class, or one logit for two."""
+
+    layers: tuple[Layer, ...]
+    is_float32: bool = False
+    """Whether the model that this copies computes in float32. Proofs then cover its rounding."""
+
+    @cached_property
+    def is_read(self) -> Mask:
+        """Which inputs have a path of nonzero weights to an output."""
+        reaches = np.ones(len(self.layers[-1].bias), bool)
+        for layer in reversed(self.layers):
+            is_nonzero = layer.weights != 0
+            reaches = is_nonzero & reaches if is_nonzero.ndim == 1 else is_nonzero @ reaches
+        return reaches
+
+    def _forward(self, x: Floats) -> Floats:
+        with np.errstate(over="ignore", invalid="ignore"):
+            for layer in self.layers:
+                x = layer.linear(x)
+                x += layer.bias
+                x = ACTIVATIONS[layer.activation](x)
+        if not np.isfinite(x).all():
+            raise ValueError("the network's output overflowed. X or its weights are too large.")
+        return x
+
+    @cached_property
+    def block_rows(self) -> int:
+        """How many rows stay in the processor's cache."""
+        widest = max(max(layer.weights.shape) for layer in self.layers)
+        return _TILE_ROWS * (1 + _BLOCK_CELLS // (widest * _TILE_ROWS))
+
+    def outputs(self, inputs: Floats) -> Floats:
+        """The outputs (rows, outputs). Each row has the same bits in every batch."""
+        rows, width = inputs.shape
+        tiles = np.zeros((-(-rows // _TILE_ROWS), _TILE_ROWS, width))
+        tiles.reshape(len(tiles) * _TILE_ROWS, width)[:rows] = inputs
+        return self._forward(tiles).reshape(-1, len(self.layers[-1].bias))[:rows]
+
+    def decide(self, inputs: Floats, lead: Callable[[Floats], tuple[Indices, Floats]]) -> Indices:
+        """The class numbers that `outputs` gives, without padding a few rows to a tile.
+
+        `lead` turns outputs into class numbers, and how far each row is from another class.
+        """
+        if len(inputs) >= _TILE_ROWS:
+            return lead(self.outputs(inputs))[0]
+        outputs = self._forward(inputs)
+        class_indices, distances = lead(outputs)
+        size = 1 + np.abs(inputs).sum() + np.abs(outputs).sum()
+        if (distances < _NEAR_TIE * size).any():
+            return lead(self.outputs(inputs))[0]
+        return class_indices
+
+
+def class_scores(outputs: Floats) -> Floats:
+    """One logit for each class. A single output is the second class's lead over the first."""
+    return np.hstack([np.zeros_like(outputs), outputs]) if outputs.shape[1] == 1 else outputs
+
+
+def top_class(outputs: Floats) -> tuple[Indices, Floats]:
+    """Each row's class number, and its lead over the next. A tie goes to the earlier class."""
+    if outputs.shape[1] == 1:
+        return (outputs[:, 0] > 0).astype(np.intp), np.abs(outputs[:, 0])
+    ranked = np.sort(outputs, axis=1)
+    return outputs.argmax(axis=1), ranked[:, -1] - ranked[:, -2]
