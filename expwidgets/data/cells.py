@@ -2,6 +2,7 @@
 
 import math
 import re
+import struct
 import unicodedata
 from datetime import date, datetime, timedelta
 from decimal import Decimal
@@ -33,6 +34,7 @@ _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufe
 _JOINERS = re.compile("[\u200c\u200d]")
 _NUMERAL = re.compile(r"[-+]?(\d{1,40}\.?\d*|\.\d+)(e[-+]?\d{1,2})?", re.ASCII)
 _TRUTH_VALUES = {"true": "1", "false": "0"}
+_FLOAT32 = struct.Struct("f")
 _LARGEST_FLOAT32 = float(np.finfo(np.float32).max)
 
 
@@ -81,7 +83,7 @@ def _visible(text: str) -> str:
 
 def as_float32_prints(number: float) -> float:
     """0.7 for 0.699999988..., which is the float32 nearest to it. Other numbers stay the same."""
-    if abs(number) > _LARGEST_FLOAT32 or float(np.float32(number)) != number:
+    if abs(number) > _LARGEST_FLOAT32 or _FLOAT32.unpack(_FLOAT32.pack(number))[0] != number:
         return number
     return float(str(np.float32(number)))
 
@@ -98,8 +100,11 @@ def spelling(cell: object) -> str:
 
 def folded(label: str) -> str:
     """What labels share that differ only in case, letter width or a closing full stop."""
-    text = label if label.isascii() else _JOINERS.sub("", unicodedata.normalize("NFKC", label))
-    return _visible(text).casefold().rstrip(".") or label
+    if label.isascii():
+        text = " ".join(label.split())
+    else:
+        text = _visible(_JOINERS.sub("", unicodedata.normalize("NFKC", label)))
+    return text.casefold().rstrip(".") or label
 
 
 def match_key(label: str) -> str:

@@ -12,7 +12,7 @@ from sklearn.utils import Tags
 
 from ..data.arrays import Array, ColumnLike, FeatureNames, Floats, Labels, TableLike
 from ..data.domain import Domain, zeros_and_ones
-from ..data.features import Binary, Binned, Categorical, Feature, Group, Ignored
+from ..data.features import Binary, Binned, Feature, Group, Ignored
 from ..data.images import Greys, read_images
 from ..data.table import Schema, Table
 from ..limits import TooLargeError
@@ -84,6 +84,7 @@ class Encoder(TransformerMixin, Estimator):
         self.unknown = unknown
         self.drop = drop
 
+    @working("Encoding")
     def fit(self, X: TableLike, y: ColumnLike = None, sample_weight: ColumnLike = None) -> Self:
         """Choose a feature for each column.
 
@@ -104,43 +105,17 @@ class Encoder(TransformerMixin, Estimator):
         >>> ew.Encoder().fit({"term": [36, 60, 36], "bank": ["A", "A", "A"]}).notes_
         {'bank': 'dropped, because it is constant'}
         """
-        return self._fit(X, y, sample_weight, is_first_part=False)
-
-    def fit_first_part(self, X: TableLike, sample_weight: ColumnLike = None) -> Self:
-        """Fit on the first of several parts. A column that is constant or empty so far is kept.
-
-        Parameters
-        ----------
-        X : frame, array (rows, columns) or images
-        sample_weight : array (rows,), optional
-
-        Returns
-        -------
-        Encoder
-
-        Examples
-        --------
-        >>> import expwidgets as ew
-        >>> ew.Encoder().fit_first_part({"year": [2024, 2024]}).domain_.variables
-        ('year >= 2024', 'year >= 2025')
-        """
-        return self._fit(X, None, sample_weight, is_first_part=True)
-
-    @working("Encoding")
-    def _fit(
-        self, X: TableLike, y: ColumnLike, sample_weight: ColumnLike, is_first_part: bool
-    ) -> Self:
         table = read_training_table(X, y)
         schema = table.schema
         weights = read_weights(X, sample_weight, len(table))
         by_count = self.thresholds is None or isinstance(self.thresholds, Integral)
-        customised = self.groups or self._options(schema).categorical or self.unknown != "error"
+        customised = self.groups or self._categorical(schema) or self.unknown != "error"
         bits = zeros_and_ones(table) if by_count and not customised else None
         if bits is None:
             if weights is not None and not weights.all():
                 table = table.take(np.flatnonzero(weights))
                 weights = weights[weights > 0]
-            self.fit_profile(self.profile(table, weights), is_first_part)
+            self.fit_profile(self.profile(table, weights))
         else:
             self._finish_bits(Domain.binary(schema))
         if not schema.image_shape and len(table) >= 20:
@@ -154,18 +129,21 @@ class Encoder(TransformerMixin, Estimator):
             )
         return ColumnOptions.of(schema, self.thresholds, self.categorical, self.groups)
 
+    def _categorical(self, schema: Schema) -> set[int]:
+        return self._options(schema).categorical
+
     def profile(self, table: Table, weights: Floats | None) -> TableProfile:
         """What fitting needs of these rows. The profiles of a table's parts can be added."""
         options = self._options(table.schema)
         return TableProfile.of(table, weights, options.categorical, options.groups)
 
-    def fit_profile(self, profile: TableProfile, is_first_part: bool = False) -> Self:
+    def fit_profile(self, profile: TableProfile) -> Self:
         """Fit on a table's profile, or on the sum of its parts' profiles."""
         schema = profile.schema
         if profile.greys:
             return self._fit_images(schema, profile.greys)
         refuse_empty_rows(profile)
-        choices = self._choices(profile, is_first_part)
+        choices = self._choices(profile)
         features = tuple(choice.feature for choice in choices)
         domain = Domain(features, None, schema.by_name, schema.names)
         if self.unknown == "most_common":
@@ -189,7 +167,7 @@ class Encoder(TransformerMixin, Estimator):
             notes["images"] = f"a pixel is on from {level:g} up, midway between ink and paper"
         return self._finish(domain, notes, {})
 
-    def _choices(self, profile: TableProfile, is_first_part: bool) -> list[Choice]:
+    def _choices(self, profile: TableProfile) -> list[Choice]:
         schema = profile.schema
         options = self._options(schema)
         groups = options.groups
@@ -208,22 +186,17 @@ class Encoder(TransformerMixin, Estimator):
             if position in named and column.kind == "label":
                 raise ValueError(f"thresholds names {column.name!r}, which holds no numbers.")
             if position not in grouped:
-                droppable = self.drop and position not in named and not is_first_part
+                droppable = self.drop and position not in named
                 thresholds = named.get(position, default)
-                choices[position] = self._choose(column, thresholds, droppable, is_first_part)
+                choices[position] = self._choose(column, thresholds, droppable)
         return [choices[position] for position in sorted(choices)]
 
-    def _choose(
-        self, column: Profile, thresholds: ColumnThresholds, droppable: bool, is_first_part: bool
-    ) -> Choice:
-        if not len(column.values) and is_first_part:
-            note = "is empty in the first part, so later cells count only as present"
-            return Choice(Categorical(column.name, (), other=True, missing=True), note)
+    def _choose(self, column: Profile, thresholds: ColumnThresholds, droppable: bool) -> Choice:
         if not len(column.values):
             return dropped(column.name, "is empty")
         if column.kind == "label":
-            return choose_for_labels(column, droppable, self.unknown == "other", is_first_part)
-        return choose_for_numbers(column, thresholds, droppable, is_first_part)
+            return choose_for_labels(column, droppable, self.unknown == "other")
+        return choose_for_numbers(column, thresholds, droppable, self.unknown == "most_common")
 
     def _finish_bits(self, domain: Domain) -> Self:
         """Finish with a domain of pixels or 0/1 columns, which has no gaps to fill."""
@@ -235,7 +208,6 @@ class Encoder(TransformerMixin, Estimator):
         self.schema_ = domain.schema
         self.domain_ = domain
         self.notes_ = notes
-        self.pooled_: dict[Hashable, tuple[str, ...]] = {}
         # The features that are passed on as numbers, each with the number that fills its gaps.
         self._whole = whole
         return self

@@ -9,7 +9,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from ..data.arrays import ColumnLike, Labels, TableLike
 from ..data.table import Schema, Table, read_table
-from .targets import check_target, known_labels
+from .targets import check_target
 
 
 class Estimator(BaseEstimator):
@@ -41,8 +41,6 @@ class Estimator(BaseEstimator):
         """Rows and targets to score the model on."""
         table = self._aligned(X)
         check_target(X, y, len(table))
-        if hasattr(self, "classes_"):
-            known_labels(X, y, len(table), self.classes_.tolist())
         return table, y
 
     def _store(self, arguments: dict[str, Any]) -> None:

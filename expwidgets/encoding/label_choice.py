@@ -21,9 +21,7 @@ RARE_SHARE, NEVER_RARE = 0.01, 50
 OPEN_SHARE = 0.01
 
 
-def choose_for_labels(
-    profile: Profile, droppable: bool, pools_new_labels: bool, is_first_part: bool
-) -> Choice:
+def choose_for_labels(profile: Profile, droppable: bool, pools_new_labels: bool) -> Choice:
     notes = []
     if not profile.declared:
         refuse_disguises(profile)
@@ -50,9 +48,6 @@ def choose_for_labels(
         is_open = pools_new_labels or not kept or _keeps_meeting_labels(profile)
         feature = _with_pool(feature, rare, is_open)
         notes.append(f"pooled {len(rare):,} of its {len(labels):,} categories as rare")
-    elif is_first_part and len(labels) == 1:
-        feature = replace(feature, other=True)
-        notes.append("is constant in the first part, so later labels count only as (other)")
     _warn_of_twins(feature, rare)
     fallback = feature.value_of(labels[profile.counts.argmax()])
     return Choice(feature, ", and ".join(notes), fallback)

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 from datetime import date
 from numbers import Integral
 from typing import TypeAlias
@@ -26,46 +25,39 @@ _DAY = 86_400
 
 
 def choose_for_numbers(
-    profile: Profile, thresholds: ColumnThresholds, droppable: bool, is_first_part: bool
+    profile: Profile, thresholds: ColumnThresholds, droppable: bool, needs_fallback: bool
 ) -> Choice:
     values = profile.values
     is_date = profile.kind == "date"
-    feature = _uncut(profile)
-    middle = _middle(profile)
-    note = ""
     if thresholds is not None and not isinstance(thresholds, Integral):
-        cuts = _given_thresholds(feature, thresholds)
+        cuts = _given_thresholds(_binned(profile, ()), thresholds)
     elif not is_date and len(values) <= 2 and set(values.tolist()) <= {0, 1}:
-        middle = float(values[profile.counts.argmax()])
-        if not profile.gaps:
-            return Choice(Binary(profile.name), fallback=int(middle), middle=middle)
-        cuts = (1.0,)
-    elif len(values) == 1 and is_first_part and thresholds and not profile.private[0]:
-        cuts = _cuts_around(as_printed(values[0]), is_date)
-        note = "is constant in the first part, so later values count only as lower or higher"
+        bit = int(values[profile.counts.argmax()])
+        feature = _binned(profile, (1.0,)) if profile.gaps else Binary(profile.name)
+        return Choice(feature, fallback=bit, middle=float(bit))
     elif len(values) == 1 and droppable and not profile.gaps:
         return dropped(profile.name, "is constant")
     elif thresholds is None:
-        cuts = ()
+        return Choice(_binned(profile, ()), _row_number_note(profile), middle=_middle(profile))
     else:
         cuts = round_thresholds(
             values, profile.counts, int(thresholds), is_date, profile.private, profile.time_zone
         )
-    if thresholds is not None and not cuts and len(values) > 1:
+    binned = _binned(profile, cuts)
+    note = _row_number_note(profile)
+    if not cuts and len(values) > 1:
         note = "has no thresholds, so its numbers are not used"
-    elif _counts_rows(profile):
-        note = "looks like a row number. If it is one, leave it out"
-    feature = replace(feature, thresholds=cuts)
-    typical = _most_common(profile, otherwise=middle) if cuts else middle
-    return Choice(feature, note, int(feature.values_of(np.array([typical]))[0]), middle)
+    if not needs_fallback:
+        return Choice(binned, note)
+    return Choice(binned, note, int(binned.values_of(np.array([_typical(profile)]))[0]))
 
 
-def _uncut(profile: Profile) -> Binned:
+def _binned(profile: Profile, cuts: tuple[float, ...]) -> Binned:
     is_date = profile.kind == "date"
     common = profile.values[~profile.private] if len(profile.values) <= _FEW_VALUES else ()
     return Binned(
         profile.name,
-        thresholds=(),
+        cuts,
         missing=profile.gaps > 0,
         is_date=is_date,
         time_zone=profile.time_zone,
@@ -78,6 +70,8 @@ def _uncut(profile: Profile) -> Binned:
 def _is_whole(profile: Profile) -> bool:
     """Whether the column holds only whole numbers, or only whole days."""
     values = profile.values
+    if values[0] % 1:
+        return False
     if not profile.time_zone:
         units = values / _DAY if profile.kind == "date" else values
         return units.dtype.kind != "f" or bool((np.rint(units) == units).all())
@@ -96,23 +90,17 @@ def _middle(profile: Profile) -> float:
         low = max(low - 1, 0)
         high = min(high + 1, len(values) - 1)
     is_date = profile.kind == "date"
-    middle = roundest(values[low], values[high], is_date, values[private], profile.time_zone)
+    near = slice(low, high + 1)
+    hidden = values[near][private[near]]
+    middle = roundest(values[low], values[high], is_date, hidden, profile.time_zone)
     return 0.0 if math.isnan(middle) else middle
 
 
-def _most_common(profile: Profile, otherwise: float) -> float:
-    """Where hardly any number repeats, the most common one is an accident."""
+def _typical(profile: Profile) -> float:
+    """The most common number. Where none stands out that is an accident, so the middle one."""
     top = profile.counts.argmax()
     stands_out = profile.counts[top] > max(0.05 * profile.counts.sum(), 1)
-    return float(profile.values[top]) if stands_out else otherwise
-
-
-def _cuts_around(number: float, is_date: bool) -> tuple[float, ...]:
-    """Two thresholds that set one number apart from those below and above it."""
-    if is_date:
-        return number, number + 1
-    step = 1.0 if number.is_integer() and abs(number) < 1e9 else abs(number) / 100
-    return number, roundest(number + step / 2, number + step)
+    return float(profile.values[top]) if stands_out else _middle(profile)
 
 
 def _given_thresholds(feature: Binned, thresholds: object) -> tuple[float, ...]:
@@ -128,10 +116,11 @@ def _given_thresholds(feature: Binned, thresholds: object) -> tuple[float, ...]:
     return tuple(sorted(cuts))
 
 
-def _counts_rows(profile: Profile) -> bool:
-    """Whether the values are consecutive whole numbers, each in one row."""
+def _row_number_note(profile: Profile) -> str:
+    """A note for a column of consecutive whole numbers, each in one row."""
     values = profile.values
-    if profile.kind == "date" or not profile.private.all():
-        return False
     span = float(values[-1]) - float(values[0]) + 1
-    return len(values) > 1 and span == profile.total_rows and _is_whole(profile)
+    is_run = profile.kind == "number" and span == profile.total_rows
+    if is_run and profile.private.all() and _is_whole(profile):
+        return "looks like a row number. If it is one, leave it out"
+    return ""

@@ -67,10 +67,10 @@ def _group_positions(schema: Schema, groups: Groups) -> dict[Hashable, list[int]
 def warn_if_unused(thresholds: Thresholds, unknown: str, domain: Domain) -> None:
     """Name the parameters that made no difference to this domain."""
     if domain.image_shape and unknown != "error":
-        warnings.warn(f"unknown={unknown!r} has no effect on images.", stacklevel=6)
+        warnings.warn(f"unknown={unknown!r} has no effect on images.", stacklevel=5)
     # A 0/1 column or a pixel has one threshold as it is.
     is_set = isinstance(thresholds, Integral) and thresholds not in (1, DEFAULT_THRESHOLDS)
     if is_set and not any(isinstance(feature, Binned) for feature in domain.features):
         cause = "a pixel is on or off" if domain.image_shape else "X has no numbers to cut"
         note = f"thresholds={thresholds} (for a network, bins) has no effect: {cause}."
-        warnings.warn(note, stacklevel=6)
+        warnings.warn(note, stacklevel=5)

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Container, Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -37,7 +38,8 @@ class Profile:
     def of(column: Column, weights: Floats | None) -> "Profile":
         values = column.values
         gaps = column.gaps
-        if gaps.any():
+        gap_count = int(np.count_nonzero(gaps))
+        if gap_count:
             values = values[~gaps]
             weights = None if weights is None else weights[~gaps]
         if weights is not None:
@@ -50,14 +52,14 @@ class Profile:
             distinct,
             counts.astype(float),
             rows,
-            gaps=int(gaps.sum()),
-            total_rows=len(values) + int(gaps.sum()),
+            gaps=gap_count,
+            total_rows=len(values) + gap_count,
             declared=column.declared,
             time_zone=column.time_zone,
         )
         return profile._thinned()
 
-    @property
+    @cached_property
     def private(self) -> Mask:
         """The values that a model must not store."""
         return (self.rows == 1) & (self.total_rows >= _PRIVATE_FROM)

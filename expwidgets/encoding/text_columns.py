@@ -106,9 +106,12 @@ def respelled(profile: Profile) -> Profile:
     """
     labels = profile.values
     counts = profile.counts.copy()
+    words = [folded(label) for label in labels.tolist()]
+    if len(set(words)) == len(words):
+        return profile
     spellings: dict[str, list[int]] = {}
     for i in np.lexsort([-counts, profile.private]).tolist():
-        spellings.setdefault(folded(labels[i]), []).append(i)
+        spellings.setdefault(words[i], []).append(i)
     for word, (first, *others) in spellings.items():
         if not others or (len(word) <= 2 and word != "no"):
             continue

@@ -18,16 +18,23 @@ _MOST_DIGITS = 20
 
 def _round_numbers(low: float, high: float) -> Iterator[float]:
     """Numbers in (low, high]: those with the fewest digits first, and of those the middle ones."""
+    if low >= high:
+        return
     above, most = Decimal(repr(low)), Decimal(repr(high))
-    top_power = max(abs(above), abs(most)).adjusted() + 1
+    # A span holds at most one multiple of a step that is longer than it is.
+    top_power = (most - above).adjusted() + 1
     for power in range(top_power, top_power - _MOST_DIGITS, -1):
-        for step in (Decimal(10) ** power, Decimal(10) ** power / 2):
+        unit = Decimal(10) ** power
+        for step in (unit, unit / 2):
             first = math.floor(above / step) + 1
             last = math.floor(most / step)
+            if first > last:
+                continue
             middle = (first + last + 1) // 2
             for multiple in (middle, middle - 1, middle + 1):
-                if first <= multiple <= last and float(multiple * step) > low:
-                    yield float(multiple * step)
+                number = float(multiple * step)
+                if first <= multiple <= last and number > low:
+                    yield number
 
 
 def _round_dates(low: float, high: float, time_zone: str) -> Iterator[float]:
@@ -70,8 +77,9 @@ def roundest(
             end -= 0.001
         return next(_round_dates(start, end, time_zone), end if end >= start else math.nan)
     # The float32 form of a threshold counts as that threshold, so it must lie above `low` too.
-    if start < as_float32_prints(start) < end:
-        start = as_float32_prints(start)
+    short_start = as_float32_prints(start)
+    if start < short_start < end:
+        start = short_start
     for number in _round_numbers(start, end):
         if not _holds(private, number):
             return number
@@ -81,7 +89,7 @@ def roundest(
 def _holds(values: Array | None, number: float) -> bool:
     if values is None:
         return False
-    wanted = values.dtype.type(number) if values.dtype.kind == "f" else number
+    wanted = np.float32(number) if values.dtype == np.float32 else number
     place = values.searchsorted(wanted)
     return bool(place < len(values) and values[place] == wanted)
 
@@ -114,6 +122,8 @@ def round_thresholds(
 ) -> tuple[float, ...]:
     """Up to `most` thresholds for these distinct, rising values, avoiding the `private` ones."""
     hidden = None if private is None else values[private]
+    if hidden is not None and hidden.dtype != np.float32:
+        hidden = hidden.astype(np.float64, copy=False)
     cuts = {
         roundest(values[low], values[high], is_date, hidden, time_zone)
         for low, high in _windows(counts, most)

@@ -48,14 +48,6 @@ def test_a_stray_cell_among_iso_dates_is_named():
         ew.Encoder().fit({"day": days})
 
 
-@pytest.mark.parametrize(("first", "later"), [(5, 9), (5, 2), (0.5, 0.6), ("a", "b"), (None, 3)])
-def test_a_column_that_is_constant_in_the_first_part_is_kept(first, later):
-    encoder = ew.Encoder().fit_first_part({"v": [first] * 30, "w": ROWS[:30] % 2})
-    before, after = encoder.domain_.encode({"v": [first, later], "w": [0, 0]})[:, 0]
-    assert before != after
-    assert "in the first part" in encoder.notes_["v"]
-
-
 @pytest.mark.parametrize("options", [{"thresholds": 3}, {"unknown": "most_common"}])
 @pytest.mark.parametrize("white", [1, 255])
 def test_an_option_that_images_do_not_use_is_named(options, white):
