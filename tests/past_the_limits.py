@@ -53,7 +53,8 @@ def calls():
     network = partial(ew.ExpDNNClassifier, progress=False)
     small = ew.BudgetedNeuron(5).fit(X, y)
     a, b = (ew.compile(ew.Neuron(rng.integers(-8, 9, 784), 0)) for _ in range(2))
-    wide, ones = ew.compile(ew.Neuron(rng.integers(-20, 21, 784), 0)), np.ones(784, int)
+    wide = ew.compile(ew.Neuron(rng.integers(-20, 21, 784), 0))
+    ones = np.ones(784, int)
     floats, huge = ew.Neuron(rng.random(200), 50.0), ew.Neuron(rng.integers(10**6, size=784), 10**8)
     untrained = network(epochs=0, early_stopping=False, sparsity=0).fit(X, y)
     images = np.broadcast_to(np.eye(100, dtype=np.uint8) * 255, (60_000, 100, 100))
@@ -94,7 +95,6 @@ def calls():
         ),
         "pysdd node": (lambda: ew.compile(ew.Neuron(np.eye(1, 10_001)[0], 1)).sdd, "10,000"),
         "Counting reasons": (lambda: ew.Explainer(floats).count_sufficient(ones[:200]), "too many"),
-        "Shapley values": (lambda: ew.Explainer(wide).shapley(ones), "300,000,000"),
         "Mean robustness": (wide.mean_robustness, "past its limit"),
         "Mean robustness of a circuit": (apart.mean_robustness, "2**24"),
         "Listing reasons": (

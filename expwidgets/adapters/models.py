@@ -1,6 +1,6 @@
 """From any model to its engine."""
 
-from ..data.arrays import ModelLike
+from ..data.arrays import ModelLike, TableLike
 from ..logic.decision import Decision
 from ..logic.diagrams import sdd
 from ..logic.diagrams.circuit import Circuit
@@ -31,7 +31,7 @@ def as_decision(model: ModelLike) -> Decision:
     )
 
 
-def engine_of(model: ModelLike) -> Engine:
+def engine_of(model: ModelLike, X: TableLike = None) -> Engine:
     """The engine that answers questions about a snapshot of `model`."""
     match decision := as_decision(model):
         case Neuron():

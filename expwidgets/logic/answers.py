@@ -1,6 +1,7 @@
 """The answers that are more than a number. Each says in words what it is."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from typing import Any
 
@@ -152,12 +153,18 @@ class Shapley:
 
     Attributes
     ----------
-    values : array (features,)
-        With `base`, they add up to 1 if the input gets `label`, and otherwise to 0.
+    values : array (features,), or (rows, features)
+        With `base`, they add up to 1 if the input gets `label`, and otherwise to 0. A regressor's
+        add up to its prediction.
+    exact : bool
+        False if they are estimated from samples.
+    error : array, shaped as `values`
+        The standard error of each estimate. Exact values have none.
     names : tuple of str
-    label : label
-    base : float
-        The chance of `label` when nothing is known.
+    label : label, or one per row
+        None for a regressor.
+    base : float, or one per row
+        The chance of `label`, or the mean prediction, when nothing is known.
     distribution : str
         What the chances are over.
 
@@ -173,8 +180,21 @@ class Shapley:
     values: Floats
     names: tuple[str, ...]
     label: Label
-    base: float
+    base: float | Floats
     distribution: str
+    error: Floats
+    exact: bool = True
+
+    @staticmethod
+    def stacked(rows: Sequence["Shapley"]) -> "Shapley":
+        return replace(
+            rows[0],
+            values=np.array([row.values for row in rows]),
+            label=[row.label for row in rows],
+            base=np.array([row.base for row in rows]),
+            error=np.array([row.error for row in rows]),
+            exact=all(row.exact for row in rows),
+        )
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> Floats:
         return np.array(self.values, dtype)
@@ -186,9 +206,21 @@ class Shapley:
         return self.values[index]
 
     def __repr__(self) -> str:
-        shown = self.values.round(9)
+        if self.values.ndim == 2:
+            header = f"Mean size of the Shapley values of {len(self):,} rows,"
+            shown = np.abs(self.values).mean(axis=0).round(9)
+            errors = self.error.mean(axis=0)
+        else:
+            header = f"Shapley values of predicting {self.label!r}, from {self.base:.1%}"
+            if self.label is None:
+                header = f"Shapley values of the prediction, from {self.base:.4g}"
+            shown = self.values.round(9)
+            errors = self.error
+        lines = [f"{header} under {self.distribution}"]
+        if not self.exact:
+            lines.append("Estimated from samples, ± one standard error")
         count = min(_MOST_SHAPLEY_LINES, np.count_nonzero(shown))
-        largest = np.argsort(-np.abs(shown), kind="stable")[:count]
-        start = f"from {self.base:.1%} under {self.distribution}"
-        header = f"Shapley values of predicting {self.label!r}, {start}"
-        return "\n".join([header, *(f"{shown[i]:+.3f}  {self.names[i]}" for i in largest)])
+        for i in np.argsort(-np.abs(shown), kind="stable")[:count]:
+            error = "" if self.exact else f" ± {errors[i]:.3f}"
+            lines.append(f"{shown[i]:+.3f}{error}  {self.names[i]}")
+        return "\n".join(lines)

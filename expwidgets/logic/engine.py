@@ -3,11 +3,11 @@
 from abc import abstractmethod
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Protocol, runtime_checkable
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 
-from ..data.arrays import Codes, Floats, Indices, Label, Labels, Points
+from ..data.arrays import Array, Codes, Floats, Indices, Label, Labels, Points
 from ..data.domain import Domain
 from . import batches, pairs
 from .box import Box
@@ -92,6 +92,21 @@ class Engine(Protocol):
         return True
 
     @property
+    def predicts_numbers(self) -> bool:
+        """Whether it is a regressor, which makes decisions only with `within` or `cutoff`."""
+        return False
+
+    @property
+    def fingerprint(self) -> tuple[Array, ...]:
+        """Arrays that, with the domain, fix every decision. Empty if the engine gives none."""
+        return ()
+
+    @property
+    def trains_reproducibly(self) -> bool:
+        """Whether the same rows give the same `fingerprint` on every processor."""
+        return True
+
+    @property
     def block_rows(self) -> int:
         """How many rows make a short piece of work."""
         return 16
@@ -116,6 +131,20 @@ class Engine(Protocol):
         """Each encoded row's chance of each class, if the model gives one."""
         return None
 
+    def leads(self, codes: Codes, class_index: int) -> Floats:
+        """How far a class is ahead of its best rival on each encoded row: above 0 where it wins.
+
+        This only guides searches, so it need not be exact.
+        """
+        is_predicted = self.decide(codes) == class_index
+        chances = self.probabilities(codes)
+        if chances is None:
+            return np.where(is_predicted, 1.0, -1.0)
+        logs = np.log(chances.clip(1e-300))
+        lead = logs[:, class_index] - np.delete(logs, class_index, axis=1).max(axis=1)
+        # A cutoff can move the decision away from the likeliest class.
+        return np.where(is_predicted, lead.clip(min=1e-9), lead.clip(max=-1e-9))
+
     @property
     def compiles_quickly(self) -> bool:
         """Whether a view may ask for `circuit` without keeping the user waiting."""
@@ -129,6 +158,19 @@ class Engine(Protocol):
                 "Reasons need no circuit. For one, cut the numbers into ranges, as bins= does."
             )
         return diagram_of(self).indicator(class_index)
+
+    @cached_property
+    def _small_diagrams(self) -> dict[int, Diagram | None]:
+        return {}
+
+    def diagram_if_small(self, class_index: int) -> Diagram | None:
+        """The same, or None if the model has none within the limits."""
+        if class_index not in self._small_diagrams:
+            try:
+                self._small_diagrams[class_index] = self.diagram(class_index)
+            except ValueError:
+                self._small_diagrams[class_index] = None
+        return self._small_diagrams[class_index]
 
     def circuit(self, class_index: int) -> Circuit:
         """The circuit that is true where the model predicts a class."""
@@ -182,3 +224,7 @@ class Engine(Protocol):
         A witness is made from one of `rows` if any will do.
         """
         return pairs.probe_turn(self, turn, rows) or pairs.split_for_turn(self, turn)
+
+    def search_difference(self, pair: Any) -> Outcome:
+        """Is there an input on which this model, the pair's first, and the second differ?"""
+        return pair.split()

@@ -84,6 +84,10 @@ class RegressionEngine(Engine):
     def has_labels(self) -> bool:
         return False
 
+    @property
+    def predicts_numbers(self) -> bool:
+        return True
+
     def predictions(self, codes: Codes) -> Labels:
         return self.regression.values(codes)
 

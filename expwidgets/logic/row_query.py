@@ -2,18 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from fractions import Fraction
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ..data.arrays import Codes, Floats, Label, Mask, Points
-from . import listing
-from .answers import Contrast, NoReasonError, Shapley
+from . import chance_answers, listing
+from .answers import Contrast, NoReasonError
+from .background import Background
 from .box import Box, differing
 from .change_search import Change, ChangeSearch
-from .diagrams import chances
 from .reason import Reason
 from .reason_search import Kept, ReasonSearch
 from .row_search import RowSearch
@@ -178,28 +177,5 @@ class RowQuery:
             is_smallest = first.proven_smallest and changed.sum() == smallest.sum()
             yield self._contrast(search, Change(change.values, bool(is_smallest)))
 
-    def probable(self, least: float, marginals: chances.Marginals) -> Reason:
-        diagram = self.engine.circuit(self.class_index).diagram
-        certain = self.sufficient().kept
-        given, chance = chances.probable(
-            diagram, marginals, self.row, Fraction(str(least)), certain
-        )
-        kept = tuple(sorted(given))
-        # A chance short of 1 never reads as 1.
-        shown = 1.0 if chance == 1 else min(float(chance), 1 - 2**-53)
-        return Reason(
-            kept=kept,
-            allowed=tuple((given[feature],) for feature in kept),
-            prediction=self.prediction,
-            proven_smallest=not kept,
-            domain=self.engine.domain,
-            probability=shown,
-            distribution=marginals.name,
-        )
-
-    def shapley(self, class_index: int, marginals: chances.Marginals) -> Shapley:
-        diagram = self.engine.circuit(class_index).diagram
-        names = tuple(str(feature.name) for feature in self.engine.domain.features)
-        values = chances.shapley(diagram, marginals, self.row)
-        base = float(chances.probability(diagram, marginals, {}))
-        return Shapley(values, names, self.engine.labels[class_index], base, marginals.name)
+    def probable(self, least: float, background: Background) -> Reason:
+        return chance_answers.probable(self, least, background)

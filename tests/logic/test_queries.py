@@ -66,6 +66,11 @@ def engine(request):
         yield
 
 
+def has_unsettled_ties(model):
+    """The solver cannot settle a tie in the last bit of float weights, and then claims nothing."""
+    return covers._FEW == 0 and not getattr(model, "is_whole", True)
+
+
 def check_every_reason(truth):
     why, x = truth.why, truth.x
     reasons, contrasts = list(why.sufficient_reasons(x)), list(why.contrastive_reasons(x))
@@ -77,9 +82,7 @@ def check_every_reason(truth):
             [r.proven_smallest for r in found],
             [len(r) == min(map(len, found)) for r in found],
         )
-        # The solver cannot settle a tie in the last bit of float weights, and then claims nothing.
-        unsettled = covers._FEW == 0 and not getattr(truth.model, "is_whole", True)
-        assert claimed == smallest or (unsettled and not any(claimed))
+        assert claimed == smallest or (has_unsettled_ties(truth.model) and not any(claimed))
     for reason in reasons:
         assert truth.agrees[reason.covers(truth.X)].all()
         assert why.check(x, reason)
@@ -139,10 +142,12 @@ def test_costs_and_features_ruled_out(engine, model, data):
         allowed = [own for own in every if not out & set(own)]
         assert sorted(reason.features for reason in listed) == allowed
         if allowed:
-            assert cheapest().features in allowed
-            assert costs[list(cheapest().features)].sum() == min(
-                costs[list(own)].sum() for own in allowed
-            )
+            found = cheapest()
+            assert found.features in allowed
+            assert found.proven_smallest or has_unsettled_ties(model)
+            if found.proven_smallest:
+                least = min(costs[list(features)].sum() for features in allowed)
+                assert costs[list(found.features)].sum() == least
         else:
             with pytest.raises(ew.NoReasonError):
                 cheapest()
@@ -275,7 +280,6 @@ def test_a_network_answers_like_its_truth_table():
         (lambda why: why.sufficient([1, 1], costs=[1, -1]), "above 0"),
         (lambda why: why.sufficient([1, 1], exclude="a"), "would be 0 if a = 0"),
         (lambda why: why.probable([1, 1], 95), "from 0 to 1"),
-        (lambda why: ew.Explainer(ew.Neuron([0.5], 0.1)).shapley([1]), "round_weights"),
         (
             lambda why: ew.Explainer(ew.Neuron([1], 1), ew.compile(ew.Neuron([1], 1))).sufficient(
                 [0]

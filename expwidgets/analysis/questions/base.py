@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ...data.arrays import Codes, FeatureNames, Floats, RowLike, TableLike
-from ...data.domain import Domain, Positions
+from ...data.domain import Domain
 from ...data.edits import edited
 from ...data.wording import listing
 from ...logic.answers import Contrast
@@ -56,15 +56,7 @@ class Questions:
         return float(radius)
 
     def _features(self, names: FeatureNames) -> list[int]:
-        if isinstance(names, Positions):
-            return sorted(set(map(self.domain.feature_at, names)))
-        are_several = np.iterable(names) and not isinstance(names, str)
-        listed = list(names) if are_several else [names]  # type: ignore[arg-type]
-        if any(isinstance(name, bool | np.bool_) for name in listed):
-            raise TypeError(
-                "features are names or positions, not a mask. Use np.flatnonzero(mask)."
-            )
-        return sorted({self.domain.find(name) for name in listed})
+        return self.domain.find_all(names)
 
     def _costs(self, costs: Costs) -> Floats | None:
         if costs is None:

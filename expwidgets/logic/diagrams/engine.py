@@ -148,7 +148,7 @@ class KnowledgeEngine(_WalkedEngine):
     def probabilities(self, codes: Codes) -> Floats | None:
         return self._model.probabilities(self._model_codes(codes))
 
-    def diagram(self, class_index: int) -> Diagram:
+    def diagram_if_small(self, class_index: int) -> Diagram | None:
         raise ValueError(
             "probabilities take the features as independent, which background knowledge "
             "denies. Ask an Explainer without it, and give background rows."

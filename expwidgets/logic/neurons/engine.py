@@ -101,6 +101,19 @@ class NeuronEngine(Engine):
             return None
         return self._card.probabilities(self._neuron.scores(codes))
 
+    def leads(self, codes: Codes, class_index: int) -> Floats:
+        neuron = self._neuron
+        if neuron.is_whole:
+            margins = neuron.scores(codes) - neuron.threshold
+        else:
+            margins = self.domain.indicators(codes) @ neuron.weights.T - neuron.threshold
+        if self._has_one_score:
+            margins = margins + (0.5 if neuron.is_whole else 0.0)
+            return margins if class_index else -margins
+        # A tie goes to the first class.
+        margins = margins - 1e-9 * np.arange(len(self.classes))
+        return margins[:, class_index] - np.delete(margins, class_index, axis=1).max(axis=1)
+
     @property
     def compiles_quickly(self) -> bool:
         most = _MOST_FEATURES_COMPILED_QUICKLY
