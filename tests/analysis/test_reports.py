@@ -144,7 +144,7 @@ def test_factors_that_tie_with_the_last_all_stay():
 @pytest.mark.parametrize("budget", [10, 500])
 def test_each_line_of_the_cutoffs_is_what_that_cutoff_does(budget):
     model = ew.BudgetedNeuron(budget).fit(X, y)
-    found, good = model.cutoffs(X, y), (y == "good").to_numpy()
+    found, good = model.cutoffs(X, y, favourable="good"), (y == "good").to_numpy()
     assert found.auc == pytest.approx(roc_auc_score(good, model.decision_function(X)))
     assert (found.to_frame().rows.sum(), repr(found).count("(now)")) == (len(X), 1)
     for _, line in found.to_frame().iterrows():
