@@ -13,7 +13,7 @@ import pandas as pd
 
 from ...data.arrays import Floats, Indices
 from ...data.domain import Domain, zeros_and_ones
-from ...data.features import Binary
+from ...data.features import MISSING, OTHER, Binary
 from ...data.table import Table
 from ...encoding.encoder import DEFAULT_THRESHOLDS, Encoder
 from .counts import FEWEST_ROWS_SAVED, Counts
@@ -102,6 +102,10 @@ class Stream:
         sources = enumerate(self.domain.sources)
         return {columns[0]: feature for feature, columns in sources if len(columns) == 1}
 
+    def _may_be_constant(self, feature: int) -> bool:
+        """Whether a feature has one value at most, beside those for gaps and pooled labels."""
+        return len(set(self.domain.features[feature].labels) - {MISSING, OTHER}) <= 1
+
     def _zero_or_one(self, feature: int) -> Tally | None:
         """The tally of a 0/1 column that has been constant, which its counts give."""
         on = self.counts.on[:, self.domain.variables_of(feature).start]
@@ -134,9 +138,11 @@ class Stream:
         """The stream, ready to count this part: columns that now vary have features to suit."""
         if self.domain.image_shape or not weights.any():
             return self
+        only_bits = zeros_and_ones(table) is not None
+        if only_bits and self.domain.is_binary and not self.constants:
+            return self
         class_weights = (class_indices == np.arange(len(self.counts.classes))[:, None]) * weights
         is_first = not self.counts.rows.any()
-        only_bits = zeros_and_ones(table) is not None
         stream = self
         constants = {}
         for position, feature in self._single_columns().items():
@@ -152,8 +158,10 @@ class Stream:
                     stream = stream._refitted(feature, earlier, encoder)
                 if not tally.varies:
                     constants[position] = tally
-            elif is_first and _series(table, position)[weights > 0].nunique() <= 1:
-                constants[position] = Tally.of(table, position, class_weights)
+            elif is_first and self._may_be_constant(feature):
+                tally = Tally.of(table, position, class_weights)
+                if not tally.varies:
+                    constants[position] = tally
             elif not is_first and self.domain.sizes[feature] == 1:
                 self._warn_if_usable(Tally.of(table, position, class_weights), position, template)
         return replace(stream, constants=constants)

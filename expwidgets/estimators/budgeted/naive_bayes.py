@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...data.arrays import Array
+from ...data.arrays import Floats, Mask
 from ...data.domain import Domain
 from .budget_table import BudgetTable, best_units
 from .counts import Counts
@@ -18,41 +18,52 @@ class NaiveFit:
     """
 
     def __init__(self, domain: Domain, counts: Counts, settings: Settings) -> None:
-        self._domain, count = domain, len(counts.classes)
+        self._domain = domain
         kind = Symmetric if settings.method == "symmetric" else NaiveBayes
+        class_indices = range(len(counts.classes)) if len(counts.classes) > 2 else [1]
         self._models: list[Likelihood] = [
-            kind(counts.against_rest(c, settings.class_factors), settings.grade)
-            for c in (range(count) if count > 2 else [1])
+            kind(counts.against_rest(class_index, settings.class_factors), settings.grade)
+            for class_index in class_indices
         ]
         variables = np.arange(len(domain.variables))
-        allowed = np.array([settings.signs[(m.signs[1:] > 0) * 1, variables] for m in self._models])
+        is_positive = np.array([model.signs[1:] > 0 for model in self._models])
+        allowed = settings.signs[is_positive.astype(int), variables]
         if not domain.is_binary or settings.max_features is not None:
             gains = [
-                m.terms(variables + 1, m.peaks[1:]) - m.terms(variables + 1, 0)
-                for m in self._models
+                model.terms(variables + 1, model.peaks[1:]) - model.terms(variables + 1, 0)
+                for model in self._models
             ]
             allowed &= _most_telling(np.round(gains, 8), allowed, domain, settings.max_features)
+        # The bias is always eligible.
         self._eligible = np.insert(allowed, 0, True, axis=1)
 
     def solve(self, budget: int) -> Solution:
-        models = self._models
-        units = [best_units(m, own, budget) for m, own in zip(models, self._eligible, strict=True)]
-        weights = np.array([(m.signs * own)[1:] for m, own in zip(models, units, strict=True)])
-        boundaries = [m.boundary(own) for m, own in zip(models, units, strict=True)]
-        if len(models) == 1:
-            return Solution.of_two_classes(weights[0], models[0].scale, boundaries[0])
-        return Solution(weights, np.rint(np.round(boundaries, 9)).astype(np.int64), models[0].scale)
+        weights = []
+        boundaries = []
+        for model, eligible in zip(self._models, self._eligible, strict=True):
+            units = best_units(model, eligible, budget)
+            weights.append((model.signs * units)[1:])
+            boundaries.append(model.boundary(units))
+        scale = self._models[0].scale
+        if len(self._models) == 1:
+            return Solution.of_two_classes(weights[0], scale, boundaries[0])
+        thresholds = np.rint(np.round(boundaries, 9)).astype(np.int64)
+        return Solution(np.array(weights), thresholds, scale)
 
     def table(self, position: int, budget: int) -> BudgetTable:
-        model, eligible = self._models[position], self._eligible[position]
-        return BudgetTable.of(model, eligible, budget, self._domain.variables)
+        model = self._models[position]
+        return BudgetTable.of(model, self._eligible[position], budget, self._domain.variables)
 
 
-def _most_telling(gains: Array, allowed: Array, domain: Domain, most: int | None) -> Array:
-    chosen, worth = np.zeros(gains.shape, bool), np.zeros(len(domain.features))
-    for own, may, picked in zip(gains, allowed, chosen, strict=True):
-        order = np.flatnonzero(may)[np.argsort(-own[may], kind="stable")]
-        features, first = np.unique(domain.owners[order], return_index=True)
-        picked[order[first]] = True
-        worth[features] += own[order[first]]
-    return chosen & np.isin(domain.owners, np.argsort(-worth, kind="stable")[:most])
+def _most_telling(gains: Floats, allowed: Mask, domain: Domain, max_features: int | None) -> Mask:
+    """For each class, the best allowed variable of each of the best features."""
+    chosen = np.zeros(gains.shape, bool)
+    worth = np.zeros(len(domain.features))
+    for position, class_gains in enumerate(gains):
+        candidates = np.flatnonzero(allowed[position])
+        best_first = candidates[np.argsort(-class_gains[candidates], kind="stable")]
+        features, first = np.unique(domain.owners[best_first], return_index=True)
+        chosen[position, best_first[first]] = True
+        worth[features] += class_gains[best_first[first]]
+    best_features = np.argsort(-worth, kind="stable")[:max_features]
+    return chosen & np.isin(domain.owners, best_features)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
-from ....data.arrays import Array
+from ....data.arrays import Floats, Integers
 
 _LEAST_SCALE = 1e-6
 
@@ -14,60 +14,67 @@ _LEAST_SCALE = 1e-6
 class Target:
     """The weight of each row for and against one class."""
 
-    yes: Array
-    no: Array
+    yes: Floats
+    no: Floats
     ridge: float = 0.1
     """The penalty is half this times the sum of the squared real weights, scale × weight. It keeps
     the scale finite on separable data, and the probabilities modest on small data."""
-    offset: Array | None = None
+    offset: Floats | None = None
     """Log-odds that other classes' scores add to each row. With them, the scale is held fixed."""
 
 
-def _histograms(scores: Array, target: Target) -> tuple[Array, Array, Array]:
+def _histograms(scores: Integers, target: Target) -> tuple[Floats, Floats, Floats]:
     """Whole scores take few values, so the rows that share one can be added up first."""
     low = scores.min(axis=1, keepdims=True)
     bins = scores - low
     width = int(bins.max()) + 1
     if target.offset is not None or width > scores.shape[1]:
         return scores.astype(np.float64), target.yes, target.no
-    yes, no = (
-        np.array([np.bincount(own, side, width) for own in bins])
-        for side in (target.yes, target.no)
-    )
+    yes = np.array([np.bincount(candidate, target.yes, width) for candidate in bins])
+    no = np.array([np.bincount(candidate, target.no, width) for candidate in bins])
     return (low + np.arange(width)).astype(np.float64), yes, no
 
 
 def calibrate(
-    scores: Array, squares: Array, target: Target, scale: Array, intercept: Array, steps: int
-) -> tuple[Array, Array, Array]:
+    scores: Integers,
+    squares: Integers,
+    target: Target,
+    scale: Floats,
+    intercept: Floats,
+    steps: int,
+) -> tuple[Floats, Floats, Floats]:
     """Damped Newton steps for each row of `scores`, whose weights' squares sum to `squares`.
 
     Returns the lowest loss that each reached, with its scale and intercept.
     """
     values, yes, no = _histograms(scores, target)
-    total, penalty = yes + no, target.ridge * squares
+    total = yes + no
+    penalty = target.ridge * squares
     offset = 0 if target.offset is None else target.offset
     best = np.array([np.full(len(scores), np.inf), scale, intercept])
     for step in range(steps + 1):
-        z = scale[:, None] * values + (intercept[:, None] + offset)
-        softplus = np.maximum(z, 0) + np.log1p(np.exp(-np.abs(z)))
-        loss = (total * softplus - yes * z).sum(axis=1) + penalty * scale**2 / 2
+        log_odds = scale[:, None] * values + (intercept[:, None] + offset)
+        softplus = np.maximum(log_odds, 0) + np.log1p(np.exp(-np.abs(log_odds)))
+        loss = (total * softplus - yes * log_odds).sum(axis=1) + penalty * scale**2 / 2
         gain = best[0] - loss
         better = gain > 0
         best = np.where(better, [loss, scale, intercept], best)
         if step == steps or np.abs(gain).max() < 1e-7:
             break
-        chance = expit(z)
+        chance = expit(log_odds)
         expected = total * chance
-        residual, curve = expected - yes, expected * (1 - chance)
+        residual = expected - yes
+        curve = expected * (1 - chance)
         mass = curve.sum(axis=1) + 1e-9
-        centre, change = (curve * values).sum(axis=1) / mass, 0.0
+        centre = (curve * values).sum(axis=1) / mass
+        change = 0.0
         if target.offset is None:
             spread = values - centre[:, None]
             slope = (residual * spread).sum(axis=1) + penalty * scale
             change = -slope / ((curve * spread**2).sum(axis=1) + penalty + 1e-9)
             change = np.maximum(change, _LEAST_SCALE - scale)
         shift = (-residual.sum(axis=1) / mass).clip(-4, 4) - centre * change
+        # A step that raised the loss is halved.
         scale = np.where(better, scale + change, (scale + best[1]) / 2)
         intercept = np.where(better, intercept + shift, (intercept + best[2]) / 2)
     return best[0], best[1], best[2]
