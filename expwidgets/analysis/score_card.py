@@ -110,7 +110,7 @@ class ScoreCard(Sheet):
             "Add up each class's points. The highest score wins, and a lead of one point "
             f"multiplies its odds by {np.exp(card.scale):.2f}."
         )
-        starts = [f"{-threshold:+d}" for threshold in neuron.threshold]
+        starts = [f"{-threshold:+d}" for threshold in np.ravel(neuron.threshold)]
         points = [["Condition", *labels], ["Start with", *starts], *_point_rows(neuron)]
         most_shown = _MOST_PIXELS if neuron.domain.image_shape else _MOST_CONDITIONS
         return ScoreCard(rule, points, [], remarks, most_shown)

@@ -56,7 +56,7 @@ def choose_budget(budgets: Sequence[int], scores: Floats, aucs: Floats) -> int:
         is_better &= auc_gains.lower_bound >= -_ROUNDING
         is_as_good &= auc_gains.lower_bound >= -_AFFORDABLE
 
-    larger = [position for position in np.flatnonzero(is_better) if position > start]
+    larger = [position for position in np.flatnonzero(is_better).tolist() if position > start]
     if larger:
         best = int(scores[:, larger].mean(axis=0).argmax())
         near_best = Gains.of(scores[:, larger], best).within_one_error

@@ -106,7 +106,7 @@ class BudgetTable:
         steps = []
         gains = []
         for parameter, first in enumerate(_gains(model, parameters, min(budget, _FIRST_GAINS))):
-            offered = np.empty(0)
+            offered = first[:0]
             if eligible[parameter]:
                 offered = _contending_gains(model, parameter, first, row, budget)
             after = np.searchsorted(-row, -offered, side="right")

@@ -168,7 +168,7 @@ class BudgetedNeuron(NeuronEstimator):
             self._adopt(
                 training.domain, encoder.notes_, training.counts, training.settings, solution
             )
-        vars(self).pop("_constants", None)
+        self.__dict__.pop("_constants", None)
         return self
 
     def _needs_only_counts(self) -> bool:

@@ -14,7 +14,7 @@ import pandas as pd
 from ...data.arrays import Floats, Indices
 from ...data.domain import Domain, zeros_and_ones
 from ...data.features import MISSING, OTHER, Binary
-from ...data.table import Table
+from ...data.table import Table, as_names
 from ...encoding.encoder import DEFAULT_THRESHOLDS, Encoder
 from .counts import FEWEST_ROWS_SAVED, Counts
 
@@ -34,8 +34,8 @@ class Tally:
     @staticmethod
     def _merged(cells: pd.Series, weights: Floats, rows: Floats) -> "Tally":
         places, distinct = pd.factorize(cells, use_na_sentinel=False)
-        totals = np.array([np.bincount(places, of_class) for of_class in weights])
-        return Tally(pd.Series(distinct), totals, np.bincount(places, rows))
+        totals = np.array([np.bincount(places, of_class) for of_class in weights], float)
+        return Tally(pd.Series(distinct), totals, np.bincount(places, rows).astype(float))
 
     @staticmethod
     def of(table: Table, position: int, class_weights: Floats) -> "Tally":
@@ -75,7 +75,8 @@ def _encoder_for(tally: Tally, position: int, domain: Domain, template: Encoder)
     if isinstance(thresholds, Mapping):
         given = {schema.find(column, "thresholds"): cuts for column, cuts in thresholds.items()}
         thresholds = {name: given[position]} if position in given else DEFAULT_THRESHOLDS
-    categorical = [name] if position in template._categorical(schema) else []
+    declared = () if template.categorical is None else as_names(template.categorical)
+    categorical = [name for column in declared if schema.find(column, "categorical") == position]
     encoder = Encoder(thresholds, categorical, unknown=template.unknown)
     # The encoder keeps a cell out of the domain if only one row has it, so repeats must show.
     copies = np.minimum(tally.rows, _MOST_COPIES).astype(int)

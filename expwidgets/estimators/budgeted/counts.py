@@ -19,7 +19,7 @@ def _value_totals(
     """For each feature, the weight of each class's rows that have each value: (classes, values)."""
     for feature, size in enumerate(domain.sizes):
         cells = class_indices * size + codes[:, feature]
-        yield np.bincount(cells, weights, classes * size).reshape(classes, size)
+        yield np.bincount(cells, weights, classes * size).astype(float).reshape(classes, size)
 
 
 def _variable_totals(
@@ -86,7 +86,7 @@ class Counts:
         on = _variable_totals(domain, codes, class_indices, weights, count)
         if weights is None:
             return Counts(classes, rows, on, rows)
-        members = np.bincount(class_indices, weights > 0, count)
+        members = np.bincount(class_indices, weights > 0, count).astype(float)
         shows_a_weight = _shows_a_weight(domain, codes, class_indices, weights, count)
         return Counts(classes, rows, on, members, shows_a_weight)
 

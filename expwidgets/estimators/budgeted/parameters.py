@@ -10,7 +10,7 @@ from ...data.arrays import Floats, Label, Labels, Mask
 from ...data.domain import Domain
 from ...data.features import Binary, Binned, Ignored
 from ...data.wording import listing
-from ...encoding.encoder import Encoder
+from ...encoding.encoder import DEFAULT_THRESHOLDS, Encoder
 from ...limits import TooLargeError
 from .counts import Counts
 from .solution import Settings
@@ -69,8 +69,8 @@ def encoder_of(parameters: Mapping[str, Any]) -> Encoder:
     if not isinstance(domain, Domain):
         raise ValueError("domain must be None or a Domain, such as Encoder().fit(X).domain_.")
     has_no_effect = {
-        "thresholds": not np.array_equal(encoder.thresholds, Encoder().thresholds),
-        "categorical": encoder.categorical is not None and np.size(encoder.categorical) > 0,
+        "thresholds": not np.array_equal(parameters["thresholds"], DEFAULT_THRESHOLDS),
+        "categorical": encoder.categorical is not None and np.size(parameters["categorical"]) > 0,
         "groups": bool(encoder.groups),
         "unknown": encoder.unknown != "error" and domain.fallback is None,
     }

@@ -172,7 +172,8 @@ def path_through(
     others = [budget for budget in BUDGETS if budget != model.fitted_budget_]
     # The domain stands for the parameters of the encoder.
     names = "method", "grade", "max_features", "monotonic_cst", "class_weight", "cutoff", "n_jobs"
-    shared = {name: getattr(model, name) for name in names} | {"domain": model.domain_}
+    shared = {name: getattr(model, name) for name in names}
+    shared["domain"] = model.domain_
     models: list[NeuronEstimator] = []
     if train is not None:
         models += budget_path(train[0], train[1], others, **shared).models

@@ -30,8 +30,8 @@ def _histograms(scores: Integers, target: Target) -> tuple[Floats, Floats, Float
     width = int(bins.max()) + 1
     if target.offset is not None or width > scores.shape[1]:
         return scores.astype(np.float64), target.yes, target.no
-    yes = np.array([np.bincount(candidate, target.yes, width) for candidate in bins])
-    no = np.array([np.bincount(candidate, target.no, width) for candidate in bins])
+    yes = np.array([np.bincount(candidate, target.yes, width) for candidate in bins], float)
+    no = np.array([np.bincount(candidate, target.no, width) for candidate in bins], float)
     return (low + np.arange(width)).astype(np.float64), yes, no
 
 
