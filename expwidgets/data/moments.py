@@ -48,7 +48,7 @@ def seconds(moment: date | np.datetime64 | str, time_zone: str = "") -> float:
     if isinstance(moment, str):
         moment = iso_date(moment) or moment
     if not isinstance(moment, datetime):
-        moment = np.datetime64(moment, "us").item()
+        moment = np.array(moment, "M8[us]").item()
     if not isinstance(moment, datetime):
         raise ValueError("a date must lie in the years 1 to 9999.")
     if time_zone and moment.tzinfo is None:

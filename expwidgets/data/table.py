@@ -177,7 +177,7 @@ def _as_array(X: TableLike) -> Array:
     if _is_list_of_images(X):
         X = colours.with_one_dtype([colours.one_grey(image) for image in X])
     elif hasattr(X, "filled") and np.ma.is_masked(X):
-        return np.where(X.mask, np.nan if X.dtype.kind in "biuf" else None, X.data)
+        return X.astype(float if X.dtype.kind in "biuf" else object).filled(np.nan)
     try:
         cells = np.asarray(X)
     except ValueError as error:

@@ -88,7 +88,7 @@ class Profile:
                 "another type in another. Give it one dtype."
             )
         values, positions = np.unique(np.append(self.values, other.values), return_inverse=True)
-        counts = np.bincount(positions, np.append(self.counts, other.counts))
+        counts = np.bincount(positions, np.append(self.counts, other.counts)).astype(float)
         rows = np.bincount(positions, np.append(self.rows, other.rows)).astype(np.intp)
         zone = min(self.time_zone, other.time_zone)
         return replace(total, values=values, counts=counts, rows=rows, time_zone=zone)._thinned()
