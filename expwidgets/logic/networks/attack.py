@@ -9,11 +9,11 @@ from .slots import Inputs, Regions
 
 
 def descend(
-    network: FoldedNetwork, goal: Goal, regions: Regions, slopes: Floats, steps: int
+    network: FoldedNetwork, goal: Goal, regions: Regions, slopes: Floats, steps: int, stops_early: bool = True
 ) -> tuple[Inputs, Floats]:
     """For each rival, an input of its box where the lead is low, and that lead.
 
-    It starts at the corner where `slopes` are lowest, and stops early at a negative lead. Numbers
+    It starts at the corner where `slopes` are lowest, and may stop at the first negative lead. Numbers
     move towards the gradient's corner in shrinking steps. Other features take the corner of the
     summed gradients, so that they do not swing to and fro.
     """
@@ -24,7 +24,7 @@ def descend(
     best = inputs
     best_leads = leads
     for step in range(steps):
-        if best_leads.min() < 0:
+        if stops_early and best_leads.min() < 0:
             break
         gradient = network.gradient(activations, output_slopes)
         corners = np.where(gradient > 0, regions.low, regions.high)

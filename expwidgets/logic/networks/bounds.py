@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...data.arrays import Floats
+from ...data.arrays import Floats, Mask
 from .folding import FoldedLayer, FoldedNetwork
 from .goals import Goal
 from .slots import Regions
@@ -114,6 +114,12 @@ class Relaxation:
         last = self.network.last
         offsets = goal.offsets + goal.slopes @ last.bias - np.abs(goal.slopes) @ self.output_error
         return _times(goal.slopes, last.transposed), offsets
+
+    def proves(self, goal: Goal) -> Mask:
+        """Whether the bound shows, for each box, that no rival wins in it."""
+        slopes, offsets = self.through_last_layer(goal)
+        lowest = self._lowest(slopes.reshape(1, offsets.size, -1), offsets.reshape(1, -1))
+        return (lowest.reshape(-1, *offsets.shape).max(axis=2) > 0).all(axis=1)
 
     def bound(self, goal: Goal) -> Bound:
         """Bound each rival's leads over the box at its position, and keep the best lead's."""

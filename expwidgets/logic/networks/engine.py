@@ -9,7 +9,12 @@ from ...data.arrays import Codes, Floats, Indices, Labels
 from ...data.wording import listing
 from ..box import Box
 from ..engine import Engine
-from ..outcomes import Outcome, Target, Witness
+from ..outcomes import UNKNOWN, Outcome, Target, Witness
+from ..reason_search import ReasonSearch
+from ..row_query import RowQuery
+from .bounds import Relaxation
+from .reasons import FEW_FEATURES, NetworkReasons
+from .unit_splitting import UnitSplitting
 from .feeds import Feeds
 from .folding import FoldedNetwork
 from .goals import Goal, class_goal, range_goal
@@ -21,6 +26,8 @@ MAX_NODES = 20_000
 """The most boxes that one search bounds."""
 MAX_WORK = 2 * 10**9
 """A large network gets fewer: as many as take about this many multiplications."""
+_MOST_INPUTS_SPLIT = 30
+_MOST_COLUMNS_SEARCHED = 128
 
 
 class FedNetwork:
@@ -108,7 +115,23 @@ class BoundedEngine(Engine):
 
         if not goal.offsets.size or not len(self.support):
             return witness_among(box.example()[None])
-        return search_inputs(network, goal, regions, confirm, max_nodes)
+        can_split_units = network.is_relu and network.hidden and goal.offsets.shape[1] == 1
+        is_wide = np.count_nonzero(regions.high > regions.low) > _MOST_INPUTS_SPLIT
+        if len(regions.low) > 1 or not (can_split_units and is_wide):
+            return search_inputs(network, goal, regions, confirm, max_nodes)
+        outcome = search_inputs(network, goal, regions, confirm, 0)
+        if outcome is not UNKNOWN:
+            return outcome
+        return UnitSplitting(Relaxation(network, regions), goal).search(confirm, max_nodes // 8)
+
+    @cached_property
+    def has_many_features(self) -> bool:
+        """Whether a search for each feature would keep the user waiting."""
+        most = FEW_FEATURES if self.domain.image_shape else _MOST_COLUMNS_SEARCHED
+        return len(self.support) > most
+
+    def reason_search(self, query: RowQuery) -> ReasonSearch:
+        return NetworkReasons(query)
 
 
 class NetworkEngine(BoundedEngine):

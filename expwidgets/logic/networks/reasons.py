@@ -1,0 +1,164 @@
+"""Sufficient reasons for a network: which features to free first, and how hard to try."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ...data.arrays import Floats, Indices, Mask
+from ...data.conditions import Condition
+from ..box import Box
+from ..outcomes import UNKNOWN, Outcome
+from ..reason_search import Kept, ReasonSearch
+from ..row_query import RowQuery
+from .attack import descend
+from .bounds import Relaxation
+from .freeing import Freeing, with_freed
+from .input_splitting import batch_size
+
+if TYPE_CHECKING:
+    from .engine import BoundedEngine
+
+FEW_FEATURES = 40
+"""Up to this many, every feature gets a search of its own, and so may a shorter reason."""
+
+_ATTACK_STEPS = 2
+_ATTACKED_CELLS = 2**18
+_MOST_UNKNOWN = 3
+
+
+class NetworkReasons(ReasonSearch):
+    """Frees features in batches where there are many, and then one at a time."""
+
+    engine: "BoundedEngine"
+    max_rounds = 12
+
+    def __init__(self, query: RowQuery) -> None:
+        super().__init__(query)
+        self._network = self.engine.fed.folded
+        self._goal = self.engine.goal(self.target)
+        self._max_nodes = self.engine.max_nodes
+
+    @cached_property
+    def _freeing(self) -> Freeing:
+        region = self._network.slots.region
+        return Freeing(self._network, self._goal, region(self._row_box), region(self.query.scope))
+
+    def search(self, box: Box) -> Outcome:
+        regions = self._network.slots.region(box)
+        return self.engine.search_regions(regions, box, self.target, self._max_nodes)
+
+    def _attack_each(self, free: Mask, places: Indices, slopes: Floats) -> tuple[Mask, Floats]:
+        """Free each of these features in turn, besides `free`, and look for a witness.
+
+        Returns where there is one, and the lowest lead that was found.
+        """
+        slots = self._network.slots
+        rivals = np.tile(np.arange(len(slopes)), len(places))
+        masks = free | (places.repeat(len(slopes))[:, None] == np.arange(len(free)))
+        regions = self._freeing.regions(masks)
+        goal = self._goal.take(rivals)
+        inputs, leads = descend(self._network, goal, regions, slopes[rivals], _ATTACK_STEPS, False)
+        leads = leads.reshape(len(places), -1)
+        lowest = leads.min(axis=1)
+        is_needed = lowest <= 0
+        if is_needed.any():
+            worst = np.arange(len(places)) * len(slopes) + leads.argmin(axis=1)
+            codes = slots.codes(inputs.take(worst[is_needed]), self.query.scope)
+            # Rounding may have moved the numbers that are not free.
+            is_held = np.ones(codes.shape, bool)
+            is_held[:, self.features] = ~masks[worst[is_needed]]
+            codes = np.where(is_held, self.query.row, codes)
+            is_needed[is_needed] = self.engine.decide(codes) != self.query.class_index
+        return is_needed, lowest
+
+    def _bounded_prefix(self, free: Mask, order: Indices) -> int:
+        """How many of these features, from the first on, the bound alone can free."""
+        order = order[: batch_size(self._network) // len(self._goal.offsets) or 1]
+        masks = np.tile(free, (len(order), 1))
+        masks[:, order] = np.tri(len(order), dtype=bool)
+        relaxation = Relaxation(self._network, self._freeing.regions(masks))
+        proven = np.flatnonzero(relaxation.proves(self._goal))
+        return int(proven[-1]) + 1 if len(proven) else 0
+
+    def _free_singly(self, free: Mask, costs: Floats | None, max_unknown: int) -> Kept:
+        """Free the feature that leaves the largest lead, until each that is left has a witness."""
+        slopes = self._freeing.at_row().slopes
+        waiting = np.flatnonzero(~free)
+        unknown = 0
+        is_stale = True
+        tries_prefix = True
+        while len(waiting):
+            if is_stale:
+                is_needed, leads = self._attack_each(free, waiting, slopes)
+                order = np.lexsort([-leads, -self.prices(costs)[waiting]])
+                waiting = waiting[order[~is_needed[order]]]
+                is_stale = False
+                continue
+            count = self._bounded_prefix(free, waiting) if tries_prefix else 0
+            tries_prefix = count > 1
+            if not count:
+                max_nodes = self._max_nodes // 8**unknown if unknown < max_unknown else 0
+                box = self.box(with_freed(free, waiting[:1]))
+                regions = self._network.slots.region(box)
+                outcome = self.engine.search_regions(regions, box, self.target, max_nodes)
+                unknown += outcome is UNKNOWN
+                count = int(outcome is None)
+            free = with_freed(free, waiting[:count])
+            waiting = waiting[max(count, 1) :]
+            is_stale = count > 0
+        return Kept(~free, proven_smallest=bool(free.all()), proven_minimal=not unknown)
+
+    def _proven_part(self, free: Mask, order: Indices, least: float, prices: Floats) -> Mask | None:
+        """Free the most of these features that can be proven, if that is worth over `least`."""
+        dropped = 0
+        while prices[order[: len(order) - dropped]].sum() > least and dropped < len(order):
+            tried = with_freed(free, order[: len(order) - dropped])
+            if self.search_keeping(~tried) is None:
+                return tried
+            dropped = 2 * dropped + 1
+        return None
+
+    def _free_many(self, free: Mask, prices: Floats) -> Mask:
+        freeing = self._freeing
+        bounded = freeing.grown(free, prices, freeing.bounded, freeing.at_row())
+        if self.query.radius is not None and freeing.can_split_units:
+            attacked = freeing.grown_against_attack(free, prices)
+            proven = self._proven_part(free, attacked, prices[bounded].sum(), prices)
+            if proven is not None:
+                return proven
+        return with_freed(free, bounded)
+
+    def _are_all_needed(self, free: Mask) -> bool:
+        """Whether an attack shows that no other feature can be freed. The likeliest go first."""
+        slack = self._freeing.attacked(free, self._freeing.at_row())
+        left = (slack.leads[:, None] - self._freeing.harms(slack.slopes)).min(axis=0)
+        order = np.argsort(-left)
+        order = order[~free[order]]
+        size = max(1, _ATTACKED_CELLS // slack.slopes.size)
+        blocks = np.split(order, range(1, len(order), size)) if len(order) else []
+        return all(self._attack_each(free, block, slack.slopes)[0].all() for block in blocks)
+
+    def minimal_reason(self, usable: Mask, costs: Floats | None) -> Kept:
+        if not self._goal.offsets.size or not usable.any():
+            return super().minimal_reason(usable, costs)
+        if usable.sum() <= FEW_FEATURES:
+            return self._free_singly(~usable, costs, _MOST_UNKNOWN)
+        free = self._free_many(~usable, self.prices(costs))
+        if self.engine.has_many_features:
+            return Kept(~free, bool(free.all()), self._are_all_needed(free))
+        return self._free_singly(free, costs, 1)
+
+    def cheapest_reason(self, usable: Mask, costs: Floats | None) -> Kept:
+        if usable.sum() > FEW_FEATURES:
+            return self.minimal_reason(usable, costs)
+        return super().cheapest_reason(usable, costs)
+
+    def widened(self, kept: Mask) -> dict[int, Condition]:
+        if self.engine.has_many_features:
+            return {}
+        self._max_nodes = self.engine.max_nodes // 100
+        try:
+            return super().widened(kept)
+        finally:
+            self._max_nodes = self.engine.max_nodes
