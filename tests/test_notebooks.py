@@ -22,7 +22,11 @@ def test_nbval_fails_when_one_weight_changes(tmp_path):
         tour = nbformat.read(ROOT / "notebooks" / "tour.ipynb", 4)
         tour.cells = [cell for cell in tour.cells if cell.cell_type == "code"][:3]
         assert "WeightBars" in tour.cells[2].source
-        tour.cells[2].source = f"neuron.weights_[0] += {change}\n{tour.cells[2].source}"
+        tour.cells[2].source = (
+            f"weights = neuron.weights_.copy(); weights[0] += {change}\n"
+            "neuron = ew.Neuron(weights, neuron.threshold_, neuron.domain_, neuron.classes_)\n"
+            f"{tour.cells[2].source}"
+        )
         nbformat.write(tour, tmp_path / "tour.ipynb")
         command = [sys.executable, "-m", "pytest", "--nbval", "--nbval-current-env", "tour.ipynb"]
         return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout

@@ -41,15 +41,18 @@ class ChangeSearch(RowSearch):
         change = self.cheapest_change(box, costs)
         if change is None:
             return None
-        is_real = box.domain.is_real
-        real_box = replace(box, allowed=box.allowed & (is_real | self._row_box.allowed))
+        domain = box.domain
+        if domain.is_binary:
+            return change
+        real_box = replace(box, allowed=box.allowed & (domain.is_real | self._row_box.allowed))
         if not real_box.contains(self.rows_with(change.values[None]))[0]:
             change = self._real_if_as_cheap(change, real_box, costs)
-        values = change.values
-        allowed = box.allowed[self.features] & ~box.domain.is_number[self.features, None]
-        real = is_real[self.features]
-        values = ease_values(self.holds_at, self.values[None], values[None], allowed, real)[0]
-        if box.domain.has_numbers:
+        allowed = box.allowed[self.features] & ~domain.is_number[self.features, None]
+        real = domain.is_real[self.features]
+        (values,) = ease_values(
+            self.holds_at, self.values[None], change.values[None], allowed, real
+        )
+        if domain.has_numbers:
             values = ease_numbers(self, values, box)
         return change._replace(values=values)
 

@@ -1,14 +1,13 @@
 """The user's labels as class numbers."""
 
-from typing import Any
-
 import numpy as np
 
+from ..data.arrays import Label
 from ..data.wording import listing
 from .decision import Decision
 
 
-def class_index_of(decision: Decision, label: Any) -> int:
+def class_index_of(decision: Decision, label: Label) -> int:
     """A label's class number. None stands for the second of two."""
     labels = decision.classes.tolist()
     if label is None:

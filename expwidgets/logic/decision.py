@@ -1,8 +1,8 @@
-"""The one face that every classifier shows to the logic."""
+"""What compiling needs of a classifier: its inputs, its classes and its decisions."""
 
 from typing import Protocol, runtime_checkable
 
-from ..data.arrays import Array
+from ..data.arrays import Codes, Indices, Labels
 from ..data.domain import Domain
 
 
@@ -14,8 +14,8 @@ class Decision(Protocol):
     def domain(self) -> Domain: ...
 
     @property
-    def classes(self) -> Array:
+    def classes(self) -> Labels:
         """The labels, as the user knows them."""
 
-    def decide(self, codes: Array) -> Array:
+    def decide(self, codes: Codes) -> Indices:
         """Each encoded row's position in `classes`. It never depends on the other rows."""

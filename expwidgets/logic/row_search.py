@@ -83,7 +83,7 @@ class RowSearch:
 
     def rows_with(self, values: Codes) -> Codes:
         """Copies of the row, with these values (rows, features) on `features`."""
-        rows = np.tile(self.query.row, (len(values), 1))
+        rows = self.query.row[None].repeat(len(values), axis=0)
         rows[:, self.features] = values
         return rows
 
