@@ -75,5 +75,22 @@ class Questions:
 
     def _with_counterfactual(self, contrast: Contrast, x: RowLike, query: RowQuery) -> Contrast:
         after = query.row.copy()
-        after[list(contrast.changed)] = contrast.values
-        return replace(contrast, counterfactual=edited(self.domain, x, query.row, after))
+        changed = list(contrast.changed)
+        after[changed] = contrast.values
+        rounded: list[Codes] = []
+
+        def keeps(codes: Codes) -> bool:
+            wanted, found = query.engine.decide(np.array([after, codes]))
+            if wanted == found:
+                rounded.append(codes)
+            return wanted == found
+
+        contrast = replace(contrast, counterfactual=edited(self.domain, x, query.row, after, keeps))
+        if not rounded:
+            return contrast
+        # The float32 form of a number still prints as that number.
+        prints_alike = np.isclose(rounded[-1], after, rtol=1e-6, atol=0, equal_nan=True)
+        values = np.where(prints_alike, after, rounded[-1])[changed]
+        return replace(
+            contrast, values=tuple(values.tolist()), alternative=query.prediction_of(rounded[-1])
+        )
