@@ -1,0 +1,33 @@
+"""How the inner loops are compiled. They allocate nothing, which also keeps compiling short."""
+
+import hashlib
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import TypeVar, cast
+
+try:
+    import numba
+except ImportError as error:
+    raise ImportError("tree models need an extra: pip install 'expwidgets[trees]'") from error
+
+Function = TypeVar("Function", bound=Callable[..., object])
+
+_SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*_loops.py")))
+_DIGEST = hashlib.sha256(_SOURCES).hexdigest()[:8]
+
+
+def compiled(function: Function) -> Function:
+    """A loop that Python calls. Its machine code is kept on disk where that is possible."""
+    # numba's cache misses an edit to a callee in another file, but it does go by this name.
+    function.__qualname__ += f"_{_DIGEST}"
+    dispatcher = numba.njit(_nrt=False, no_cfunc_wrapper=True, error_model="numpy")(function)
+    with suppress(RuntimeError):
+        dispatcher.enable_caching()
+    return cast(Function, dispatcher)
+
+
+def inner(function: Function) -> Function:
+    """A loop that only compiled code calls."""
+    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "error_model": "numpy"}
+    return cast(Function, numba.njit(_nrt=False, forceinline=True, **options)(function))

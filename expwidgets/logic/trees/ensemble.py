@@ -1,0 +1,106 @@
+"""Trees whose leaves are added up."""
+
+import hashlib
+from dataclasses import dataclass, fields
+from functools import cached_property
+
+import numpy as np
+
+from ...data.arrays import Codes, Floats, Indices, Integers
+from ...data.domain import Domain
+from .grid import Grid
+from .link import Link
+from .routing_loops import add_leaves
+
+_BLOCK_ROWS = 2048
+# Sums of leaves that are multiples of this are exact, as a forest's votes are.
+_EXACT_STEP = 2.0**-10
+
+
+@dataclass(frozen=True, eq=False)
+class Ensemble:
+    """Trees over a domain. Each output is its base plus the leaves that a row reaches.
+
+    Attributes
+    ----------
+    grid : Grid
+    nodes : int32 array (nodes, 3)
+        Each node's line of `grid.tests` and its children. A leaf has -1 and its line of `leaves`.
+    roots : integer array (trees,)
+        A tree's nodes run from its root up to the next tree's.
+    leaves : float array (leaves, width)
+    outputs : integer array (trees,)
+        The first of the `width` outputs that each tree adds to.
+    base : float array (outputs,)
+    link : Link
+    """
+
+    grid: Grid
+    nodes: Integers
+    roots: Indices
+    leaves: Floats
+    outputs: Indices
+    base: Floats
+    link: Link
+
+    def __getstate__(self) -> dict[str, object]:
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
+    @property
+    def domain(self) -> Domain:
+        return self.grid.domain
+
+    @cached_property
+    def digest(self) -> Integers:
+        """The same for ensembles with the same trees, and for no others."""
+        digest = hashlib.sha256(repr(self.link).encode())
+        grid = self.grid
+        arrays = [grid.tests, grid.edges, grid.edge_starts, self.nodes, self.roots, self.leaves]
+        for array in [*arrays, self.outputs, self.base]:
+            digest.update(repr(array.shape).encode() + array.tobytes())
+        return np.frombuffer(digest.digest(), np.uint8)
+
+    def sums(self, codes: Codes) -> Floats:
+        """Each encoded row's sum for each output, added in the library's order and precision."""
+        sums = np.empty((len(codes), len(self.base)))
+        sums[:] = self.base
+        trees = (self.nodes, self.grid.tests, self.roots, self.outputs, self.leaves)
+        for start in range(0, len(codes), _BLOCK_ROWS):
+            block = slice(start, start + _BLOCK_ROWS)
+            add_leaves(self.grid.slots(codes[block]), *trees, self.link.is_single, sums[block])
+        return sums
+
+    @cached_property
+    def _reach(self) -> Floats:
+        """For each tree, how large a sum can be once that tree is added."""
+        sizes = np.abs(self.leaves).max(axis=1)
+        is_leaf = self.nodes[:, 0] < 0
+        by_node = np.zeros(len(self.nodes))
+        by_node[is_leaf] = sizes[self.nodes[is_leaf, 1]]
+        by_tree = np.maximum.reduceat(by_node, self.roots)
+        reach = np.empty(len(self.roots))
+        for output in np.unique(self.outputs):
+            is_added = self.outputs == output
+            reach[is_added] = np.abs(self.base).max() + by_tree[is_added].cumsum()
+        return reach
+
+    @cached_property
+    def rounder(self) -> float:
+        """Adding this to a leaf keeps just the digits that a sum over all the trees can hold."""
+        return 3 * 2.0 ** np.ceil(np.log2(8 * self._reach.max() + 1e-200))
+
+    @cached_property
+    def doubts(self) -> Floats:
+        """For each leaf, its share of how far the library's rounding can move a lead.
+
+        A leaf that can make a sum inexact answers for the whole of that sum's error.
+        """
+        step = np.spacing(self.rounder)
+        # An exponential cannot tell apart sums that are a few last digits of 1 apart.
+        reach = self._reach.mean() + 8 * self.link.divisor * (self.link.kind != "identity")
+        if self.link.is_single:
+            return np.full(len(self.leaves), step * np.ceil(2 + 1.5 * 2.0**-24 * reach / step))
+        doubt = step * np.ceil(len(self.roots) * (2 + 2.0**-51 * reach / step))
+        is_exact = (self.leaves % _EXACT_STEP == 0).all(axis=1)
+        is_exact &= self.link.kind == "identity" and step <= _EXACT_STEP and not self.base.any()
+        return np.where(is_exact, 0.0, doubt)

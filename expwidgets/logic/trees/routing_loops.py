@@ -1,0 +1,103 @@
+"""Compiled loops that send a row, or a region, through a test.
+
+A feature's thresholds cut it into *cells*. Cells in rising order are held as a range, and those
+with no order as bits. A row's *slot* is its cell in the range, or -1 minus its bit.
+
+A *region* has a line (LOW, HIGH, bits...) for each feature. A *test* is a line (FEATURE, CUT,
+bits...): the ordered cells up to CUT go left, and so do those whose bit is set.
+"""
+
+import numpy as np
+
+from ...data.arrays import Floats, Indices, Integers
+from .compiling import compiled, inner
+
+LOW, HIGH, BITS = 0, 1, 2
+FEATURE, CUT = 0, 1
+# The CUT of a feature whose bits fill more than one word.
+WIDE = -2
+
+# A node's columns. A leaf has a TEST below 0, and its line of the leaf values in LEFT.
+TEST, LEFT, RIGHT = 0, 1, 2
+
+GOES_LEFT, GOES_RIGHT, GOES_BOTH = 1, 2, 3
+
+FINITE, ORDERED, UNORDERED = 0, 1, 2
+"""The kinds of feature. A number is UNORDERED if some test of it is not a threshold."""
+
+
+@compiled
+def find_slots(
+    codes: Floats, kinds: Indices, edges: Floats, starts: Indices, slots: Indices
+) -> None:
+    """Fill in the slot of each code. A number's gap is its first bit."""
+    for row in range(codes.shape[0]):
+        for feature in range(codes.shape[1]):
+            code = codes[row, feature]
+            low = starts[feature]
+            high = starts[feature + 1]
+            while low < high:
+                middle = (low + high) >> 1
+                if edges[middle] < code:
+                    low = middle + 1
+                else:
+                    high = middle
+            cell = low - starts[feature]
+            if code != code:
+                slots[row, feature] = -1
+            elif kinds[feature] == FINITE:
+                slots[row, feature] = -1 - int(code)
+            else:
+                slots[row, feature] = cell if kinds[feature] == ORDERED else -2 - cell
+
+
+@inner
+def slot_goes_left(tests: Integers, test: int, slot: int) -> bool:
+    if slot >= 0:
+        return slot <= tests[test, CUT]
+    bit = -1 - slot
+    return (tests[test, BITS + (bit >> 6)] >> (bit & 63)) & 1 == 1
+
+
+@compiled
+def add_leaves(
+    slots: Indices,
+    nodes: Integers,
+    tests: Integers,
+    roots: Indices,
+    outputs: Indices,
+    values: Floats,
+    is_single: bool,
+    sums: Floats,
+) -> None:
+    """Add each row's leaves to its sums, tree after tree, rounding as the library does."""
+    for tree in range(len(roots)):
+        for row in range(len(slots)):
+            node = roots[tree]
+            while nodes[node, TEST] >= 0:
+                test = nodes[node, TEST]
+                is_left = slot_goes_left(tests, test, slots[row, tests[test, FEATURE]])
+                node = nodes[node, LEFT if is_left else RIGHT]
+            for column in range(values.shape[1]):
+                output = outputs[tree] + column
+                total = sums[row, output] + values[nodes[node, LEFT], column]
+                sums[row, output] = float(np.float32(total)) if is_single else total
+
+
+@inner
+def sides(tests: Integers, test: int, region: Integers) -> int:
+    """Where a test sends the region: GOES_LEFT, GOES_RIGHT or GOES_BOTH."""
+    feature = tests[test, FEATURE]
+    cut = tests[test, CUT]
+    low = region[feature, LOW]
+    high = region[feature, HIGH]
+    left = region[feature, BITS] & tests[test, BITS]
+    right = region[feature, BITS] & ~tests[test, BITS]
+    if cut == WIDE:
+        for word in range(BITS + 1, region.shape[1]):
+            left |= region[feature, word] & tests[test, word]
+            right |= region[feature, word] & ~tests[test, word]
+    has_range = low <= high
+    goes_left = (left != 0) | (has_range & (low <= cut))
+    goes_right = (right != 0) | (has_range & (high > cut))
+    return goes_left * GOES_LEFT + goes_right * GOES_RIGHT
