@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from decimal import Decimal
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import groupby, pairwise
 from typing import TypeAlias
 
@@ -49,7 +49,7 @@ class Binned(ColumnFeature):
 
     def __post_init__(self) -> None:
         rising = all(low < high for low, high in pairwise(self.thresholds))
-        if not (rising and np.isfinite(self.thresholds).all()):
+        if not (rising and all(map(math.isfinite, self.thresholds))):
             raise ValueError(f"feature {self.name!r} needs finite thresholds in rising order.")
 
     def written(self, number: float) -> str:
@@ -78,13 +78,9 @@ class Binned(ColumnFeature):
         tests = tuple(f"{self.name} >= {cut}" for cut in self._cuts)
         return (*tests, f"{self.name} is missing") if self.missing else tests
 
-    @cached_property
+    @property
     def truth(self) -> Mask:
-        count = len(self.thresholds) + self.missing
-        truth = np.tri(count + 1, count, -1, dtype=bool)
-        if self.missing:
-            truth[-1, :-1] = False
-        return truth
+        return _steps(len(self.thresholds), self.missing)
 
     @cached_property
     def examples(self) -> tuple[Cell | None, ...]:
@@ -151,15 +147,8 @@ class Binned(ColumnFeature):
     @cached_property
     def _float32_forms(self) -> dict[float, float]:
         """The thresholds that float32 holds as a hair less, such as 0.7, by that lesser number."""
-        if self.is_date:
-            return {}
-        with np.errstate(over="ignore"):
-            forms = np.array(self.thresholds, np.float32).tolist()
-        return {
-            form: cut
-            for form, cut in zip(forms, self.thresholds, strict=True)
-            if form < cut and not form.is_integer() and as_float32_prints(form) == cut
-        }
+        forms = {} if self.is_date else {float32_form(cut): cut for cut in self.thresholds}
+        return {form: cut for form, cut in forms.items() if form is not None}
 
     def values_of(self, numbers: Array) -> Codes:
         """The range of each number. The numbers' dtype plays no part."""
@@ -194,6 +183,25 @@ class Binned(ColumnFeature):
             return f"{self.name} >= {cuts[first - 1]}" if first else f"{self.name} is not missing"
         below = f"{self.name} < {cuts[last]}"
         return f"{cuts[first - 1]} <= {below}" if first else below
+
+
+def float32_form(threshold: float) -> float | None:
+    """The number a hair under a threshold that float32 prints as it: 0.699999988... for 0.7."""
+    with np.errstate(over="ignore"):
+        form = float(np.float32(threshold))
+    is_under = form < threshold and math.isfinite(form) and not form.is_integer()
+    return form if is_under and as_float32_prints(form) == threshold else None
+
+
+@lru_cache(maxsize=256)
+def _steps(thresholds: int, missing: bool) -> Mask:
+    """A truth table, which all the pixels of an image share."""
+    count = thresholds + missing
+    truth = np.tri(count + 1, count, -1, dtype=bool)
+    if missing:
+        truth[-1, :-1] = False
+    truth.flags.writeable = False
+    return truth
 
 
 def _cuts_reached(numbers: Array, cuts: Array) -> Codes:

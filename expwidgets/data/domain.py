@@ -13,8 +13,8 @@ from . import unknown_cells
 from .arrays import Array, Codes, FeatureNames, Floats, Indices, Mask, Points, RowLike, TableLike
 from .columns import Column
 from .conditions import Condition, Interval
-from .features import Binary, Feature, Ignored, Number
-from .images import PixelType, binarise, grey_levels
+from .features import Binary, Binned, Feature, Ignored, Number
+from .images import PixelType, binarise, example_levels, grey_levels, levels_reached
 from .table import Position, Schema, Table, as_names, read_row, read_table
 from .wording import listing
 
@@ -182,6 +182,25 @@ class Domain:
         in_order = self.columns == tuple(feature.name for feature in self.features)
         return in_order and all(isinstance(feature, Binary) for feature in self.features)
 
+    @cached_property
+    def pixel_thresholds(self) -> Floats | None:
+        """For images whose pixels are all cut into ranges, the grey levels at which they are cut.
+
+        It is (most thresholds, pixels), on the training scale, and padded with infinity. An on/off
+        pixel has one threshold. Any other domain has None.
+        """
+        if not self.image_shape or self.has_numbers:
+            return None
+        thresholds = np.full((max(self.sizes) - 1, len(self.features)), np.inf)
+        for position, pixel in enumerate(self.features):
+            if isinstance(pixel, Binary):
+                thresholds[0, position] = min(self.on_from, 1) * self.white
+            elif isinstance(pixel, Binned) and not pixel.missing:
+                thresholds[: len(pixel.thresholds), position] = pixel.thresholds
+            else:
+                return None
+        return thresholds
+
     def reads_by_name(self, table: Table) -> bool:
         return self.by_name and table.schema.by_name and not self.image_shape
 
@@ -214,6 +233,8 @@ class Domain:
         table = table.aligned(schema) if wanted else table
         if self.is_binary and self.image_shape:
             return binarise(table, self.white, self.on_from, self.pixel_type)
+        if self.pixel_thresholds is not None:
+            return levels_reached(table, self.white, self.pixel_type, self.pixel_thresholds)
         if self._is_plain_numbers and self.image_shape:
             return grey_levels(table, self.white, self.pixel_type)
         matrix = table.matrix if self._is_plain_numbers and schema is self.schema else None
@@ -259,7 +280,8 @@ class Domain:
 
         Returns
         -------
-        array (rows, columns), or bool images
+        array (rows, columns), or images
+            Images are bool if pixels are on or off, and otherwise have the grey scale of training.
 
         Examples
         --------
@@ -270,6 +292,10 @@ class Domain:
         """
         if self.is_binary:
             return codes.astype(bool).reshape(len(codes), *self.image_shape or [len(self.features)])
+        if self.pixel_thresholds is not None and self.image_shape:
+            levels = example_levels(self.pixel_thresholds, self.white, self.pixel_type)
+            pixels = np.take_along_axis(levels, codes.astype(np.intp), axis=0)
+            return pixels.reshape(len(codes), *self.image_shape)
         if self._is_plain_numbers and self.image_shape:
             return codes.reshape(len(codes), *self.image_shape).copy()
         if self._is_plain_numbers:
@@ -286,6 +312,13 @@ class Domain:
         """Which variables each row passes: bool (rows, variables)."""
         if self.is_binary:
             return codes.astype(bool)
+        if self.pixel_thresholds is not None:
+            passes = np.empty((*codes.shape, len(self.pixel_thresholds)), bool)
+            for step in range(passes.shape[2]):
+                passes[:, :, step] = codes > step
+            exists = self.exists[:, 1:].ravel()
+            passes = passes.reshape(len(codes), len(exists))
+            return passes if exists.all() else passes[:, exists]
         if self.has_numbers:
             codes = np.where(self.is_number, np.isnan(codes), codes).astype(np.intp)
         pairs = zip(self.features, codes.T, strict=True)

@@ -1,9 +1,8 @@
 """Fitting a Domain to a table."""
 
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable
 from dataclasses import replace
 from itertools import cycle
-from numbers import Integral
 from typing import Self
 
 import numpy as np
@@ -13,17 +12,19 @@ from sklearn.utils import Tags
 from ..data.arrays import Array, ColumnLike, FeatureNames, Floats, Labels, TableLike
 from ..data.domain import Domain, zeros_and_ones
 from ..data.features import Binary, Binned, Feature, Group, Ignored
-from ..data.images import Greys, read_images
+from ..data.images import read_images
 from ..data.table import Schema, Table
 from ..limits import TooLargeError
 from ..progress import working
 from .choices import Choice, dropped
+from .column_profile import Profile
 from .estimator import Estimator
+from .image_choice import image_domain
 from .label_choice import choose_for_labels
 from .number_choice import ColumnThresholds, choose_for_numbers
 from .one_hot import one_hot_notes
 from .options import DEFAULT_THRESHOLDS, ColumnOptions, Groups, Thresholds, warn_if_unused
-from .profiles import Profile, TableProfile
+from .profiles import TableProfile
 from .targets import read_weights
 from .training_table import read_training_table, refuse_empty_rows
 
@@ -37,9 +38,10 @@ class Encoder(TransformerMixin, Estimator):
 
     Parameters
     ----------
-    thresholds : int, dict or None
-        How many round thresholds a number or a date gets, at most. A dict gives single columns
-        a count or a list of their own. None leaves numbers whole, as networks take them.
+    thresholds : "auto", int, list, dict or None
+        How many round thresholds a number, a date or a grey pixel gets at most, or a list of
+        them. "auto" is 9 for a column and 3 for a pixel, and 1 makes a pixel on or off. A dict
+        gives single columns a count or a list. None leaves numbers whole, as networks take them.
     categorical : list of columns
         Columns to read as categories, though they look like numbers or dates.
     groups : dict of name to list of columns
@@ -108,8 +110,9 @@ class Encoder(TransformerMixin, Estimator):
         table = read_training_table(X, y)
         schema = table.schema
         weights = read_weights(X, sample_weight, len(table))
-        by_count = self.thresholds is None or isinstance(self.thresholds, Integral)
-        customised = self.groups or self._categorical(schema) or self.unknown != "error"
+        options = self._options(schema)
+        by_count = isinstance(options.default, int | None) and not options.thresholds
+        customised = options.groups or options.categorical or self.unknown != "error"
         bits = zeros_and_ones(table) if by_count and not customised else None
         if bits is None:
             if weights is not None and not weights.all():
@@ -117,7 +120,7 @@ class Encoder(TransformerMixin, Estimator):
                 weights = weights[weights > 0]
             self.fit_profile(self.profile(table, weights))
         else:
-            self._finish_bits(Domain.binary(schema))
+            self._finish_without_gaps(Domain.binary(schema), {})
         if not schema.image_shape and len(table) >= 20:
             self.notes_ |= one_hot_notes(self.domain_, table, bits)
         return self
@@ -129,19 +132,16 @@ class Encoder(TransformerMixin, Estimator):
             )
         return ColumnOptions.of(schema, self.thresholds, self.categorical, self.groups)
 
-    def _categorical(self, schema: Schema) -> set[int]:
-        return self._options(schema).categorical
-
     def profile(self, table: Table, weights: Floats | None) -> TableProfile:
         """What fitting needs of these rows. The profiles of a table's parts can be added."""
-        options = self._options(table.schema)
-        return TableProfile.of(table, weights, options.categorical, options.groups)
+        return TableProfile.of(table, weights, self._options(table.schema))
 
     def fit_profile(self, profile: TableProfile) -> Self:
         """Fit on a table's profile, or on the sum of its parts' profiles."""
         schema = profile.schema
         if profile.greys:
-            return self._fit_images(schema, profile.greys)
+            domain, image_notes = image_domain(schema, profile.greys, self._options(schema).default)
+            return self._finish_without_gaps(domain, image_notes)
         refuse_empty_rows(profile)
         choices = self._choices(profile)
         features = tuple(choice.feature for choice in choices)
@@ -155,17 +155,6 @@ class Encoder(TransformerMixin, Estimator):
         }
         notes = {choice.feature.name: choice.note for choice in choices if choice.note}
         return self._finish(domain, notes, whole)
-
-    def _fit_images(self, schema: Schema, greys: Greys) -> Self:
-        domain = Domain.binary(schema, greys.white, greys.on_from, greys.pixel_type)
-        if self.thresholds is None:
-            domain = replace(domain, features=tuple(Binned(name, ()) for name in schema.names))
-            return self._finish_bits(domain)
-        notes: dict[Hashable, str] = {}
-        if greys.on_from != 0.5:
-            level = greys.on_from * greys.white
-            notes["images"] = f"a pixel is on from {level:g} up, midway between ink and paper"
-        return self._finish(domain, notes, {})
 
     def _choices(self, profile: TableProfile) -> list[Choice]:
         schema = profile.schema
@@ -181,13 +170,12 @@ class Encoder(TransformerMixin, Estimator):
             choices[min(members)] = Choice(group, fallback=patterns.index(most_common))
         grouped = {position for members in groups.values() for position in members}
         named = options.thresholds
-        default = DEFAULT_THRESHOLDS if isinstance(self.thresholds, Mapping) else self.thresholds
         for position, column in enumerate(profile.columns):
             if position in named and column.kind == "label":
                 raise ValueError(f"thresholds names {column.name!r}, which holds no numbers.")
             if position not in grouped:
                 droppable = self.drop and position not in named
-                thresholds = named.get(position, default)
+                thresholds = named.get(position, options.default)
                 choices[position] = self._choose(column, thresholds, droppable)
         return [choices[position] for position in sorted(choices)]
 
@@ -198,10 +186,10 @@ class Encoder(TransformerMixin, Estimator):
             return choose_for_labels(column, droppable, self.unknown == "other")
         return choose_for_numbers(column, thresholds, droppable, self.unknown == "most_common")
 
-    def _finish_bits(self, domain: Domain) -> Self:
+    def _finish_without_gaps(self, domain: Domain, notes: dict[Hashable, str]) -> Self:
         """Finish with a domain of pixels or 0/1 columns, which has no gaps to fill."""
         whole = range(len(domain.features)) if self.thresholds is None else ()
-        return self._finish(domain, {}, dict.fromkeys(whole, 0.0))
+        return self._finish(domain, notes, dict.fromkeys(whole, 0.0))
 
     def _finish(self, domain: Domain, notes: dict[Hashable, str], whole: dict[int, float]) -> Self:
         warn_if_unused(self.thresholds, self.unknown, domain)

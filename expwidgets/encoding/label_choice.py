@@ -11,7 +11,7 @@ from ..data.categorical import Categorical, digest
 from ..data.cells import folded, match_key
 from ..data.wording import listing
 from .choices import Choice, dropped
-from .profiles import Profile
+from .column_profile import Profile
 from .text_columns import refuse_disguises, respelled
 
 MAX_CATEGORIES = 64

@@ -12,7 +12,7 @@ from ..data.features import Binary, Binned
 from ..data.moments import midnight_before
 from ..limits import TooLargeError
 from .choices import Choice, dropped
-from .profiles import Profile
+from .column_profile import Profile
 from .thresholds import as_printed, round_thresholds, roundest
 
 ColumnThresholds: TypeAlias = int | Sequence[float | date | str] | None
@@ -30,7 +30,7 @@ def choose_for_numbers(
     values = profile.values
     is_date = profile.kind == "date"
     if thresholds is not None and not isinstance(thresholds, Integral):
-        cuts = _given_thresholds(_binned(profile, ()), thresholds)
+        cuts = given_thresholds(_binned(profile, ()), thresholds)
     elif not is_date and len(values) <= 2 and set(values.tolist()) <= {0, 1}:
         bit = int(values[profile.counts.argmax()])
         feature = _binned(profile, (1.0,)) if profile.gaps else Binary(profile.name)
@@ -103,7 +103,7 @@ def _typical(profile: Profile) -> float:
     return float(profile.values[top]) if stands_out else _middle(profile)
 
 
-def _given_thresholds(feature: Binned, thresholds: object) -> tuple[float, ...]:
+def given_thresholds(feature: Binned, thresholds: object) -> tuple[float, ...]:
     try:
         cuts = {feature.number_of(cut) for cut in np.array(thresholds, object, ndmin=1)}
     except (TypeError, ValueError) as error:

@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from numbers import Integral
-from typing import TypeAlias
+from typing import Final, Literal, TypeAlias
 
 from ..data.arrays import FeatureNames
 from ..data.domain import Domain
@@ -12,16 +12,20 @@ from ..data.features import Binned
 from ..data.table import Schema, as_names
 from .number_choice import MAX_THRESHOLDS, ColumnThresholds
 
-Thresholds: TypeAlias = int | Mapping[Hashable, ColumnThresholds] | None
+Thresholds: TypeAlias = Literal["auto"] | ColumnThresholds | Mapping[Hashable, ColumnThresholds]
 Groups: TypeAlias = Mapping[Hashable, Iterable[Hashable]] | None
 
-DEFAULT_THRESHOLDS = 9
+DEFAULT_THRESHOLDS: Final = "auto"
+COLUMN_THRESHOLDS = 9
+PIXEL_THRESHOLDS = 3
 
 
 @dataclass(frozen=True)
 class ColumnOptions:
     """What the parameters say of single columns, by position."""
 
+    default: ColumnThresholds
+    """The thresholds of a pixel, or of a column that is not named."""
     thresholds: dict[int, ColumnThresholds]
     categorical: set[int]
     groups: dict[Hashable, list[int]]
@@ -36,8 +40,12 @@ class ColumnOptions:
                 raise ValueError(f"thresholds must be from 0 to {MAX_THRESHOLDS}, not {count}.")
         declared = [] if categorical is None else as_names(categorical)
         if schema.image_shape and (named or declared or groups):
-            raise ValueError("groups, categorical and thresholds are for tables, not images.")
+            raise ValueError(
+                "groups, categorical and a dict of thresholds are for tables. For images, "
+                "thresholds is a count or a list of grey levels."
+            )
         options = ColumnOptions(
+            _default_thresholds(schema, thresholds),
             {schema.find(name, "thresholds"): cuts for name, cuts in named.items()},
             {schema.find(name, "categorical") for name in declared},
             _group_positions(schema, groups),
@@ -49,6 +57,14 @@ class ColumnOptions:
                     "would have no effect. Leave it out of one of them."
                 )
         return options
+
+
+def _default_thresholds(schema: Schema, thresholds: Thresholds) -> ColumnThresholds:
+    if isinstance(thresholds, str) and thresholds != DEFAULT_THRESHOLDS:
+        raise ValueError(f"thresholds must be 'auto', a count, a list or a dict: {thresholds!r}.")
+    if isinstance(thresholds, str | Mapping):
+        return PIXEL_THRESHOLDS if schema.image_shape else COLUMN_THRESHOLDS
+    return int(thresholds) if isinstance(thresholds, Integral) else thresholds
 
 
 def _group_positions(schema: Schema, groups: Groups) -> dict[Hashable, list[int]]:
@@ -69,8 +85,13 @@ def warn_if_unused(thresholds: Thresholds, unknown: str, domain: Domain) -> None
     if domain.image_shape and unknown != "error":
         warnings.warn(f"unknown={unknown!r} has no effect on images.", stacklevel=5)
     # A 0/1 column or a pixel has one threshold as it is.
-    is_set = isinstance(thresholds, Integral) and thresholds not in (1, DEFAULT_THRESHOLDS)
+    if isinstance(thresholds, Integral):
+        is_set = int(thresholds) not in (1, COLUMN_THRESHOLDS)
+    else:
+        is_set = not isinstance(thresholds, str | Mapping | None)
     if is_set and not any(isinstance(feature, Binned) for feature in domain.features):
-        cause = "a pixel is on or off" if domain.image_shape else "X has no numbers to cut"
+        cause = (
+            "X is black and white" if domain.image_shape else "X has no numbers to cut"
+        )
         note = f"thresholds={thresholds} (for a network, bins) has no effect: {cause}."
         warnings.warn(note, stacklevel=5)

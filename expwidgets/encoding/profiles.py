@@ -1,115 +1,17 @@
 """What the encoder needs to know of a table. Profiles of parts add up to that of the whole."""
 
 from collections import Counter
-from collections.abc import Container, Hashable, Mapping, Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
-from ..data.arrays import Array, Floats, Integers, Mask
-from ..data.columns import Column, Kind
+from ..data.arrays import Floats
 from ..data.features import Binary
-from ..data.images import Greys
 from ..data.table import Schema, Table
-
-# A column with more distinct numbers is summed up by this many of its quantiles.
-_MOST_VALUES = 20_000
-# From this many rows up, a model stores no value that only one row had.
-_PRIVATE_FROM = 20
-
-
-@dataclass(frozen=True, eq=False)
-class Profile:
-    """A column's distinct values in rising order, and the weight of the rows that hold each."""
-
-    name: Hashable
-    kind: Kind
-    values: Array
-    counts: Floats
-    rows: Integers
-    """How many rows hold each value, whatever their weight."""
-    gaps: int
-    total_rows: int
-    declared: bool = False
-    time_zone: str = ""
-
-    @staticmethod
-    def of(column: Column, weights: Floats | None) -> "Profile":
-        values = column.values
-        gaps = column.gaps
-        gap_count = int(np.count_nonzero(gaps))
-        if gap_count:
-            values = values[~gaps]
-            weights = None if weights is None else weights[~gaps]
-        if weights is not None:
-            values = values[weights > 0]
-            weights = weights[weights > 0]
-        distinct, rows, counts = _tally(values, weights, column.levels)
-        profile = Profile(
-            column.name,
-            column.kind,
-            distinct,
-            counts.astype(float),
-            rows,
-            gaps=gap_count,
-            total_rows=len(values) + gap_count,
-            declared=column.declared,
-            time_zone=column.time_zone,
-        )
-        return profile._thinned()
-
-    @cached_property
-    def private(self) -> Mask:
-        """The values that a model must not store."""
-        return (self.rows == 1) & (self.total_rows >= _PRIVATE_FROM)
-
-    def _thinned(self) -> "Profile":
-        if self.kind == "label" or len(self.values) <= _MOST_VALUES:
-            return self
-        before = self.counts.cumsum() - self.counts
-        steps = np.floor(before * (_MOST_VALUES / 2 / self.counts.sum()))
-        is_heavy = self.counts > before[-1] / 1000
-        starts = np.flatnonzero((np.diff(steps, prepend=-1) > 0) | is_heavy)
-        counts = np.add.reduceat(self.counts, starts)
-        return replace(self, values=self.values[starts], counts=counts, rows=self.rows[starts])
-
-    def __add__(self, other: "Profile") -> "Profile":
-        total = replace(
-            self if len(self.values) else other,
-            gaps=self.gaps + other.gaps,
-            total_rows=self.total_rows + other.total_rows,
-        )
-        if not (len(self.values) and len(other.values)):
-            return total
-        if self.kind != other.kind or bool(self.time_zone) != bool(other.time_zone):
-            raise ValueError(
-                f"column {self.name!r} holds {self.kind}s in one partition and {other.kind}s of "
-                "another type in another. Give it one dtype."
-            )
-        values, positions = np.unique(np.append(self.values, other.values), return_inverse=True)
-        counts = np.bincount(positions, np.append(self.counts, other.counts)).astype(float)
-        rows = np.bincount(positions, np.append(self.rows, other.rows)).astype(np.intp)
-        zone = min(self.time_zone, other.time_zone)
-        return replace(total, values=values, counts=counts, rows=rows, time_zone=zone)._thinned()
-
-
-def _tally(
-    values: Array, weights: Floats | None, levels: Sequence[str]
-) -> tuple[Array, Integers, Array]:
-    """The distinct numbers or labels in rising order, the rows of each, and their weight."""
-    if levels:
-        rows = np.bincount(values, minlength=len(levels))
-        counts = rows if weights is None else np.bincount(values, weights, len(levels))
-        labels = np.array(levels, object)
-        order = labels.argsort()
-        order = order[rows[order] > 0]
-        return labels[order], rows[order], counts[order]
-    if weights is None:
-        distinct, rows = np.unique(values, return_counts=True)
-        return distinct, rows, rows
-    distinct, positions, rows = np.unique(values, return_inverse=True, return_counts=True)
-    return distinct, rows, np.bincount(positions, weights)
+from .column_profile import Profile
+from .image_choice import Greys
+from .options import ColumnOptions
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,26 +24,22 @@ class TableProfile:
     greys: Greys | None = None
 
     @staticmethod
-    def of(
-        table: Table,
-        weights: Floats | None,
-        categorical: Container[int],
-        groups: Mapping[Hashable, Sequence[int]],
-    ) -> "TableProfile":
+    def of(table: Table, weights: Floats | None, options: ColumnOptions) -> "TableProfile":
         if table.schema.image_shape:
-            return TableProfile(table.schema, greys=Greys.of(table))
+            chooses_levels = isinstance(options.default, int) and options.default > 1
+            return TableProfile(table.schema, greys=Greys.of(table, weights, chooses_levels))
         profiles = []
         empty = np.ones(len(table), bool)
         for position in range(len(table.schema.names)):
             column = table.column(position)
-            if position in categorical:
+            if position in options.categorical:
                 column = replace(column.as_labels(), declared=True)
             elif not column.declared:
                 column = column.as_dates()
             empty &= column.gaps
             profiles.append(Profile.of(column, weights))
         patterns = tuple(
-            _patterns(table, name, members, weights) for name, members in groups.items()
+            _patterns(table, name, members, weights) for name, members in options.groups.items()
         )
         return TableProfile(table.schema, tuple(profiles), patterns, int(empty.sum()))
 

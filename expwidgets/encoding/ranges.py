@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..data.arrays import Floats
-from .profiles import _PRIVATE_FROM
+from .column_profile import _PRIVATE_FROM
 
 _DAY = 86_400
 _MOST_DECIMALS = 6

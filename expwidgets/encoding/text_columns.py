@@ -10,7 +10,7 @@ from ..data.arrays import Floats, Labels, Mask
 from ..data.cells import folded
 from ..data.moments import iso_date
 from ..data.wording import listing
-from .profiles import Profile
+from .column_profile import Profile
 
 _AMOUNT = r"[$€£]? ?[-+]?[.,]?\d[\d.,' ]*(e[-+]?\d+)? ?[%$€£]?"
 _NUMBER = re.compile(rf"[-+−]?{_AMOUNT}|\({_AMOUNT}\)|{_AMOUNT}-", re.IGNORECASE)

@@ -64,14 +64,14 @@ ON = GREY >= 128
     ("training", "forms"),
     [
         (ON, [ON, ON.astype("u1"), ON * 1.02, GREY, GREY / 255, GREY.astype("f4")]),
-        (GREY, [ON, GREY, GREY.astype(int), GREY.astype("f4")]),
+        (GREY, [ON, GREY, GREY.astype(int), GREY.astype("f4"), GREY / 255, ON * 1.0]),
         (GREY.astype(float), [ON, GREY, GREY.astype("f4")]),
         (GREY / 255, [ON, GREY, (GREY / 255).astype("f4"), ON.astype(int)]),
         (GREY // 16, [ON, GREY // 16]),
     ],
 )
 def test_a_scale_comes_from_the_dtype_and_from_training(training, forms):
-    encoder = ew.Encoder().fit(training)
+    encoder = ew.Encoder(1).fit(training)
     for images in forms:
         assert np.array_equal(encoder.transform(images), ON.reshape(60, -1))
 
@@ -84,7 +84,10 @@ def test_a_nearly_black_image_is_black(training):
 @pytest.mark.parametrize(
     ("training", "images"),
     [
-        (GREY, GREY / 255),
+        (GREY.astype(float), GREY / 255),
+        (GREY, np.stack([GREY[0], GREY[1] / 255])),
+        (ON, np.stack([GREY[0], ON[1]])),
+        (ON, GREY // 16),
         (GREY / 255, GREY.astype(float)),
         (GREY // 16, GREY),
         (GREY * np.uint16(257), GREY),
