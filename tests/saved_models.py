@@ -7,7 +7,7 @@ import numpy as np
 from loans import loans
 
 import expwidgets as ew
-from expwidgets.storage.model_files import VERSION
+from expwidgets.storage.records import VERSION
 
 FIXTURES = Path(__file__).parent / "saved"
 

@@ -1,174 +1,129 @@
-"""Models as versioned JSON. Loading builds only the kinds listed here, and runs no stored code."""
+"""Saving a model to a JSON file, and loading it."""
 
-import dataclasses
-import datetime
 import hashlib
 import json
-import math
-from collections.abc import Mapping
-from fractions import Fraction
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from ..files import FilePath, write_whole
 from ..progress import working
+from . import version_1
+from .records import VERSION, kind_name, kind_named, read_record, refuse_newer, write_record
+from .values import Entry, Record, json_form
 
-VERSION = 1
-
-_MODELS = {
-    "BudgetedNeuron": "estimators.budgeted.classifier",
-    "BudgetedNeuronCV": "estimators.budgeted.cross_validation",
-    "Circuit": "logic.diagrams.circuit",
-    "Encoder": "encoding.encoder",
-    "ExpDNNClassifier": "estimators.expdnn.estimators",
-    "ExpDNNRegressor": "estimators.expdnn.estimators",
-    "Neuron": "logic.neurons.neuron",
-}
-_KINDS = {
-    **_MODELS,
-    **dict.fromkeys(["Binary", "Binned", "Categorical", "Group", "Ignored"], "data.features"),
-    "Evidence": "estimators.expdnn.fitting",
-    "ExpDNN": "estimators.expdnn.network",
-    "Scaling": "estimators.expdnn.frozen",
-    "Counts": "estimators.budgeted.counts",
-    "Diagram": "logic.diagrams.diagram",
-    "Domain": "data.domain",
-    "Settings": "estimators.budgeted.solution",
-}
-# These parameters may be objects that only matter to `fit`. Such an object is stored as None.
-_FIT_ONLY = ("cv", "random_state")
+# What reading raises where a record lacks a part, or has one of the wrong type or size.
+_MALFORMED = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError)
 
 
-def _class(kind: str) -> Any:
-    return getattr(import_module(f"expwidgets.{_KINDS[kind]}"), kind)
+def _canonical(record: Entry) -> bytes:
+    """The record as RFC 8785 writes it.
 
-
-def _kind(value: Any) -> str | None:
-    kind = type(value).__name__
-    return kind if kind in _KINDS and type(value) is _class(kind) else None
-
-
-def _fields(values: Mapping[str, Any]) -> dict[str, Any]:
-    return {name: _encode(value) for name, value in values.items()}
-
-
-def _encode(value: Any) -> Any:
-    if isinstance(value, np.generic):
-        value = (value.astype("M8[us]") if isinstance(value, np.datetime64) else value).item()
-    if isinstance(value, float) and not math.isfinite(value):
-        return {"float": str(value)}
-    if value is None or isinstance(value, bool | int | float | str):
-        return value
-    if isinstance(value, Fraction):
-        return {"fraction": [value.numerator, value.denominator]}
-    if isinstance(value, list):
-        return [_encode(item) for item in value]
-    if isinstance(value, tuple | range | set | frozenset):
-        return {"tuple": _encode(list(value))}
-    if isinstance(value, Mapping):
-        return {"dict": [[_encode(key), _encode(item)] for key, item in value.items()]}
-    if isinstance(value, datetime.date):
-        return {"datetime" if isinstance(value, datetime.datetime) else "date": value.isoformat()}
-    if (kind := _kind(value)) and hasattr(value, "get_params"):
-        parameters = value.get_params(deep=False)
-        if "device" in parameters:
-            parameters["device"] = str(parameters["device"])
-        for name in parameters.keys() & _FIT_ONLY:
-            parameters[name] = (
-                parameters[name] if isinstance(parameters[name], int | np.integer) else None
-            )
-        return {"kind": kind, "parameters": _fields(parameters), "fitted": _fields(value._state())}
-    if kind and hasattr(value, "_arguments"):
-        return {"kind": kind, "fields": _fields(value._arguments())}
-    if kind:
-        names = [field.name for field in dataclasses.fields(value)]
-        return {"kind": kind, "fields": _fields({name: getattr(value, name) for name in names})}
-    if hasattr(value, "to_dict") and getattr(value, "ndim", 0) == 1:
-        return _encode(value.to_dict())
-    if hasattr(value, "__array__"):
-        array = np.asarray(value)
-        cells = (array.astype(np.int64) if array.dtype.kind in "mM" else array).ravel().tolist()
-        cells = cells if array.dtype.kind in "biu" else _encode(cells)
-        return {"array": cells, "dtype": array.dtype.str, "shape": array.shape}
-    raise TypeError(
-        f"cannot save {value!r}: a {type(value).__name__} has no JSON form. Use text, numbers or "
-        "dates for labels, names and parameters."
+    A record has ASCII keys, and no JSON numbers but small whole ones. So the RFC's rules for
+    printing floats and for sorting other keys never apply.
+    """
+    text = json.dumps(
+        record, sort_keys=True, separators=(",", ":"), ensure_ascii=False, default=json_form
     )
+    # Python's text can hold half of a surrogate pair, which then stays a JSON escape.
+    return text.encode(errors="backslashreplace")
 
 
-def _decode(stored: Any) -> Any:
-    match stored:
-        case list():
-            return [_decode(item) for item in stored]
-        case {"float": text}:
-            return float(text)
-        case {"fraction": [int(above), int(below)]} if below:
-            return Fraction(above, below)
-        case {"tuple": items}:
-            return tuple(_decode(items))
-        case {"dict": pairs}:
-            return dict(_decode(pairs))
-        case {"datetime": text}:
-            return datetime.datetime.fromisoformat(text)
-        case {"date": text}:
-            return datetime.date.fromisoformat(text)
-        case {"array": cells, "dtype": dtype, "shape": shape}:
-            plain = np.dtype(dtype).kind in "biu"
-            return np.fromiter(cells if plain else _decode(cells), dtype).reshape(shape)
-        case {"kind": kind, "fields": fields}:
-            build = getattr(_class(kind), "_from_arguments", _class(kind))
-            return build(**{name: _decode(value) for name, value in fields.items()})
-        case {"kind": kind, "parameters": parameters, "fitted": fitted}:
-            model = _class(kind)(**{name: _decode(value) for name, value in parameters.items()})
-            vars(model).update({name: _decode(fitted[name]) for name in model._saved})
-            model._restore()
-            return model
-        case dict():
-            raise ValueError(f"unknown entry with the keys {list(stored)}")
-    return stored
-
-
-def _checksum(model: Any) -> str:
-    return hashlib.sha256(json.dumps(model, sort_keys=True).encode()).hexdigest()
+def _record_to_save(model: object) -> Record:
+    name = kind_name(model)
+    if name is None:
+        raise TypeError(
+            f"cannot save a {type(model).__name__}. ew.save takes this package's fitted "
+            "estimators, a Neuron, a Circuit or a Domain. For another library's model, or one "
+            "from ew.wrap, save the original with that library and wrap it again after loading."
+        )
+    model_class = kind_named(name).model_class
+    if type(model) is not model_class:
+        raise TypeError(
+            f"cannot save a {type(model).__name__}: it would load as a {model_class.__name__}, "
+            "without the subclass's code. Pickle it instead."
+        )
+    if hasattr(model, "_require_fit"):
+        model._require_fit()
+    return write_record(model, name)
 
 
 @working("Saving")
-def save(model: Any, path: FilePath) -> None:
-    """Write a fitted model, a Neuron or a Circuit. If that fails, an earlier file stays whole."""
-    if _kind(model) not in _MODELS:
-        raise TypeError(f"cannot save a {type(model).__name__}. Expected: {', '.join(_MODELS)}.")
-    stored = _encode(model)
-    document = {"format": "expwidgets", "version": VERSION, "sha256": _checksum(stored)}
-    text = json.dumps(document | {"model": stored}, allow_nan=False) + "\n"
-    write_whole({path: text.encode()})
+def save(model: object, path: FilePath) -> None:
+    """Write a model as JSON. If that fails, an earlier file stays whole.
+
+    Parameters
+    ----------
+    model : fitted estimator, Neuron, Circuit or Domain
+        Not a model from `wrap`: save the original with the library that made it.
+    path : str or path
+
+    Examples
+    --------
+    >>> import json, pathlib, tempfile
+    >>> import expwidgets as ew
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     path = pathlib.Path(folder, "neuron.json")
+    ...     ew.save(ew.Neuron([2, 1], 2), path)
+    ...     json.loads(path.read_text())["model"]["weights"]
+    [[2, 1]]
+    """
+    record = _canonical(_record_to_save(model))
+    checksum = hashlib.sha256(record).hexdigest()
+    header = f'{{"format":"expwidgets","version":{VERSION},"sha256":"{checksum}","model":'
+    write_whole({path: header.encode() + record + b"}\n"})
 
 
 @working("Loading")
 def load(path: FilePath) -> Any:
-    """Read what `save` wrote."""
+    """Read a file that `save` wrote, in this release or an earlier one. No stored code is run.
+
+    Parameters
+    ----------
+    path : str or path
+
+    Returns
+    -------
+    model
+        Of the class that was saved.
+
+    Raises
+    ------
+    ValueError
+        If the file is damaged, or comes from a newer release.
+
+    Examples
+    --------
+    >>> import pathlib, tempfile
+    >>> import expwidgets as ew
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     path = pathlib.Path(folder, "neuron.json")
+    ...     ew.save(ew.Neuron([2, 1], 2), path)
+    ...     ew.load(path)
+    Neuron(1 if +2 [x0] +1 [x1] >= 2, else 0)
+    """
     try:
         document = json.loads(Path(path).expanduser().read_bytes())
     except (ValueError, RecursionError) as error:
         raise ValueError(f"{path} is damaged, or is no saved model: it is not JSON.") from error
+    version = _version_of(document, path)
+    record = document.get("model")
+    if document.get("sha256") != _checksum(record, version):
+        raise ValueError(f"{path} is damaged: it has changed since it was saved.")
+    try:
+        return read_record(version_1.migrate(record) if version == 1 else record)
+    except _MALFORMED as error:
+        raise ValueError(f"{path} is damaged: {error!r}.") from error
+
+
+def _version_of(document: Entry, path: FilePath) -> int:
     match document:
-        case {"format": "expwidgets", "version": int(version)} if version > VERSION:
-            raise ValueError(
-                f"{path} has format version {version}, which is newer than this release reads "
-                f"({VERSION}). Upgrade expwidgets."
-            )
-        case {
-            "format": "expwidgets",
-            "version": 1,
-            "sha256": checksum,
-            "model": {"kind": _} as model,
-        }:
-            if checksum != _checksum(model):
-                raise ValueError(f"{path} is damaged: it has changed since it was saved.")
-            try:
-                return _decode(model)
-            except (ValueError, TypeError, LookupError, AttributeError, OverflowError) as error:
-                raise ValueError(f"{path} is damaged: {error!r}.") from error
+        case {"format": "expwidgets", "version": int(version)} if version >= 1:
+            refuse_newer(version, path)
+            return version
     raise ValueError(f"{path} is damaged, or was not written by ew.save.")
+
+
+def _checksum(record: Entry, version: int) -> str:
+    if version == 1:
+        return version_1.checksum(record)
+    return hashlib.sha256(_canonical(record)).hexdigest()

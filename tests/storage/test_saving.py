@@ -65,7 +65,7 @@ def test_labels_and_names_keep_their_type(labels, path):
 
 def test_the_counts_of_a_lone_row_are_not_stored(path):
     ew.save(ew.BudgetedNeuron().fit(X, X.index == 5), path)
-    assert json.loads(path.read_text())["model"]["fitted"]["_counts"] is None
+    assert json.loads(path.read_text())["model"]["fitted"]["counts"] is None
     with pytest.raises(ValueError, match="give those rows away"):
         _ = ew.load(path).table_
 
@@ -86,7 +86,7 @@ def test_damage_is_never_read_as_another_model(path):
                 if isinstance(loaded, str)
                 else answers(loaded, X) == answers(MODELS["budgeted"], X)
             )
-    path.write_bytes(whole.replace(b'"version": 1', b'"version": 99'))
+    path.write_bytes(whole.replace(b'"version":2', b'"version":99'))
     with pytest.raises(ValueError, match="newer"):
         ew.load(path)
 
