@@ -43,7 +43,7 @@ def feeds_of(kinds):
 def centred(layers, inputs):
     """The layers, with outputs that average 0 on these inputs, so that every class occurs."""
     *hidden, last = layers
-    mean = Network(layers).outputs(inputs).mean(axis=0)
+    mean = Network(layers).outputs(inputs, np.asarray).mean(axis=0)
     return Network((*hidden, Layer(last.weights, last.bias - mean)))
 
 

@@ -9,11 +9,14 @@ from sklearn.utils import Tags
 
 from ...data.arrays import ColumnLike, Floats, Labels, TableLike
 from ...data.columns import column_of_array
-from ...data.wording import listing
 from ...encoding.targets import check_target, known_labels, read_labels, refuse_gaps
+from ...logic.networks.engine import NetworkEngine, classifier_engine
+from ...logic.networks.network import class_scores, softmax
+from ...logic.networks.regression import NetworkRegression
+from ...logic.regression import RegressionEngine
 from .base import ExpDNNEstimator, Target
 from .docstrings import with_shared_sections
-from .frozen import NetworkDecision
+from .frozen import FrozenNetwork
 from .scaling import Scaling
 
 
@@ -64,7 +67,7 @@ class ExpDNNClassifier(ClassifierMixin, ExpDNNEstimator):
         >>> net.predict(X[[0, 100]]).tolist()
         ['setosa', 'virginica']
         """
-        class_indices = self._frozen().class_scores(self._rows(X)).argmax(axis=1)
+        class_indices = self._frozen().class_indices(self._rows(X))
         return self.classes_[class_indices]
 
     def predict_proba(self, X: TableLike) -> Floats:
@@ -88,11 +91,7 @@ class ExpDNNClassifier(ClassifierMixin, ExpDNNEstimator):
         >>> net.predict_proba(X[:1]).round().tolist()
         [[1.0, 0.0, 0.0]]
         """
-        scores = self._frozen().class_scores(self._rows(X))
-        odds = np.exp(scores - scores.max(axis=1, keepdims=True))
-        # Python's sum adds the classes in order. numpy's order is different for a single row.
-        totals = sum(odds.T, np.zeros(len(odds)))
-        return odds / totals[:, None]
+        return softmax(class_scores(self._frozen().outputs(self._rows(X))))
 
     def score(self, X: TableLike, y: ColumnLike, sample_weight: ColumnLike = None) -> float:
         """Measure the accuracy on these rows.
@@ -123,20 +122,9 @@ class ExpDNNClassifier(ClassifierMixin, ExpDNNEstimator):
         labels = known_labels(X, y, len(table), self.classes_.tolist())
         return super().score(table, labels, sample_weight=sample_weight)
 
-    def _decision(self) -> NetworkDecision:
-        network = self._frozen()
-        continuous = self.encoder_.continuous_
-        if not continuous:
-            return NetworkDecision(network, self.encoder_.domain_, self.classes_)
-        if self.schema_.image_shape:
-            found, bins = "grey levels", 2
-        else:
-            found, bins = f"numbers in column {listing(continuous)}", 4
-        raise ValueError(
-            f"circuits and reasons need 0/1 inputs or categories, but this network has {found}. "
-            f"Fit it with bins, and few enough features to compile, such as bins={bins}, "
-            "max_features=8."
-        )
+    def _decision(self) -> NetworkEngine:
+        frozen = self._frozen()
+        return classifier_engine(frozen.network, frozen.feeds(self.encoder_), self.classes_)
 
 
 @with_shared_sections
@@ -176,7 +164,8 @@ class ExpDNNRegressor(RegressorMixin, ExpDNNEstimator):
         super()._round_scalings(fitted)
         exact = fitted["target_scaling_"]
         fitted["target_scaling_"] = exact.rounded()
-        fitted["module_"].absorb_after(*exact.conversion_to(fitted["target_scaling_"]))
+        if self.epochs != 0:
+            fitted["module_"].absorb_after(*exact.conversion_to(fitted["target_scaling_"]))
 
     def predict(self, X: TableLike) -> Floats:
         """Predict each row's target.
@@ -199,8 +188,7 @@ class ExpDNNRegressor(RegressorMixin, ExpDNNEstimator):
         >>> net.predict([[1], [0]]).round().tolist()
         [20.0, 10.0]
         """
-        outputs = self._frozen().outputs(self._rows(X))
-        targets = outputs * self.target_scaling_.spread + self.target_scaling_.center
+        targets = self._frozen().outputs(self._rows(X))
         return targets.reshape(len(targets), *self._target_shape)
 
     def score(self, X: TableLike, y: ColumnLike, sample_weight: ColumnLike = None) -> float:
@@ -229,6 +217,20 @@ class ExpDNNRegressor(RegressorMixin, ExpDNNEstimator):
         1.0
         """
         return super().score(*self._paired(X, y), sample_weight=sample_weight)
+
+    def _frozen(self) -> FrozenNetwork:
+        self._require_fit()
+        return FrozenNetwork(self.module_, self.scaling_, self.target_scaling_)
+
+    def _decision(self) -> RegressionEngine:
+        frozen = self._frozen()
+        outputs = len(self.target_scaling_.center)
+        if outputs > 1:
+            raise TypeError(
+                f"a reason is about one prediction, and this regressor has {outputs} outputs. "
+                "Fit one for each target."
+            )
+        return RegressionEngine(NetworkRegression(frozen.network, frozen.feeds(self.encoder_)))
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Hashable, Iterator, Sequence, Sized
 from contextlib import contextmanager
 from itertools import pairwise
+from types import MappingProxyType
 from typing import Any, cast
 
 import torch
@@ -12,6 +13,7 @@ from torch import Tensor, nn
 from ...analysis.weights import Weights
 from ...data.arrays import Floats
 from ...data.table import Schema
+from .feeding import Ranges
 
 ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {
     "linear": lambda x: x,
@@ -158,6 +160,9 @@ class ExplainableLayer(nn.Module):
 class ExpDNN(nn.Module):
     """Rows (n, inputs) to outputs (n, outputs), before any sigmoid or softmax."""
 
+    ranges: Ranges = MappingProxyType({})
+    """The ranges of the numbers that it was trained on. Version-1 files have none."""
+
     def __init__(self, parameters: Sequence[Tensor], activations: Sequence[str]) -> None:
         super().__init__()
         self.activations = tuple(activations)
@@ -200,8 +205,12 @@ class ExpDNN(nn.Module):
 
     def _arguments(self) -> dict[str, Any]:
         arrays = [tensor.detach().cpu().numpy() for tensor in self.tensors]
-        return {"parameters": arrays, "activations": self.activations}
+        return {"parameters": arrays, "activations": self.activations, "ranges": self.ranges}
 
     @staticmethod
-    def _from_arguments(parameters: list[Floats], activations: list[str]) -> "ExpDNN":
-        return ExpDNN([torch.from_numpy(array) for array in parameters], activations)
+    def _from_arguments(
+        parameters: list[Floats], activations: list[str], ranges: Ranges | None = None
+    ) -> "ExpDNN":
+        module = ExpDNN([torch.from_numpy(array) for array in parameters], activations)
+        module.ranges = ranges or {}
+        return module

@@ -65,9 +65,15 @@ class Scaling:
         is_bit = ((columns == 0) | (columns == 1)).all(axis=0)
         return Scaling(center, np.where(is_bit, 0.5, spread), fences)
 
+    def scaled(self, columns: Floats | Mask) -> Floats:
+        has_fences = np.isfinite(self.fences).any()
+        clipped: Array = np.clip(columns, *self.fences) if has_fences else columns
+        centred = clipped - self.center
+        centred /= self.spread
+        return centred
+
     def apply(self, columns: Floats | Mask) -> Tensor:
-        clipped: Array = np.clip(columns, *self.fences)
-        return torch.from_numpy((clipped - self.center) / self.spread)
+        return torch.from_numpy(self.scaled(columns))
 
     def rounded(self) -> "Scaling":
         """A coarse copy, which a fitted model can hold without giving a row away.

@@ -9,13 +9,18 @@ from .slots import Inputs, Regions
 
 
 def descend(
-    network: FoldedNetwork, goal: Goal, regions: Regions, slopes: Floats, steps: int, stops_early: bool = True
+    network: FoldedNetwork,
+    goal: Goal,
+    regions: Regions,
+    slopes: Floats,
+    steps: int,
+    stops_early: bool = True,
 ) -> tuple[Inputs, Floats]:
     """For each rival, an input of its box where the lead is low, and that lead.
 
-    It starts at the corner where `slopes` are lowest, and may stop at the first negative lead. Numbers
-    move towards the gradient's corner in shrinking steps. Other features take the corner of the
-    summed gradients, so that they do not swing to and fro.
+    It starts at the corner where `slopes` are lowest, and may stop at the first negative lead.
+    Numbers move towards the gradient's corner in shrinking steps. Other features take the corner
+    of the summed gradients, so that they do not swing to and fro.
     """
     slots = network.slots
     inputs = slots.corners(slopes, regions)

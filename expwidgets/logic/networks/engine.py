@@ -1,26 +1,37 @@
-"""The engines for networks: a classifier, and a regressor's prediction lying in a range."""
+"""The engines for networks: a classifier, and what it shares with a regressor's decisions."""
 
+import math
 from abc import abstractmethod
+from dataclasses import replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
-from ...data.arrays import Codes, Floats, Indices, Labels
+from ...data.arrays import Array, Codes, Floats, Indices, Labels
+from ...data.domain import Domain
 from ...data.wording import listing
+from .. import pairs
 from ..box import Box
+from ..change_search import ChangeSearch
+from ..diagrams.compilers import MAX_ENUMERATED, diagram_of
+from ..diagrams.diagram import Diagram
+from ..diagrams.engine import DiagramEngine
 from ..engine import Engine
 from ..outcomes import UNKNOWN, Outcome, Target, Witness
 from ..reason_search import ReasonSearch
 from ..row_query import RowQuery
 from .bounds import Relaxation
-from .reasons import FEW_FEATURES, NetworkReasons
-from .unit_splitting import UnitSplitting
+from .changes import NetworkChanges
 from .feeds import Feeds
 from .folding import FoldedNetwork
-from .goals import Goal, class_goal, range_goal
+from .goals import Goal, class_goal
 from .input_splitting import search_inputs
-from .network import Network, class_scores, top_class
+from .network import Network, class_scores, softmax, top_class
+from .reasons import FEW_FEATURES, NetworkReasons
 from .slots import Inputs, Regions, Slots
+from .turns import moves_of, unsettled_inputs
+from .unit_splitting import UnitSplitting, can_split_units
 
 MAX_NODES = 20_000
 """The most boxes that one search bounds."""
@@ -41,6 +52,10 @@ class FedNetwork:
         read = np.unique(feeds.features[network.is_read])
         self.support = read[can_vary[read]]
 
+    def with_domain(self, domain: Domain) -> Self:
+        """The same network over a domain whose numbers have other ranges."""
+        return type(self)(self.network, replace(self.feeds, domain=domain))
+
     @cached_property
     def folded(self) -> FoldedNetwork:
         low, high = self.domain.ranges
@@ -48,18 +63,27 @@ class FedNetwork:
         names = [self.domain.features[f].name for f in self.support[is_endless[self.support]]]
         if names:
             raise ValueError(
-                f"a proof about a network needs the range of each number, and {listing(names)} "
-                "has none. Use ew.wrap(model, X), or pass it finite ranges=."
+                f"a proof about a network needs its inputs' ranges, and none is known for "
+                f"{listing(names)}. Older files hold no ranges. Use ew.wrap(model, X), which takes "
+                "them from X."
             )
         return FoldedNetwork(self.network, Slots(self.feeds, self.support))
 
-    def blocks(self, codes: Codes) -> list[Codes]:
-        size = self.network.block_rows
-        return [codes[start : start + size] for start in range(0, max(len(codes), 1), size)]
+    @cached_property
+    def max_nodes(self) -> int:
+        return min(MAX_NODES, MAX_WORK // self.folded.box_cost)
+
+    @property
+    def fingerprint(self) -> tuple[Array, ...]:
+        feeds = self.feeds
+        arrays = [feeds.features, feeds.tables, feeds.reads_number]
+        arrays += [feeds.center, feeds.spread, feeds.fences]
+        for layer in self.network.layers:
+            arrays += [layer.weights, layer.bias, np.frombuffer(layer.activation.encode(), "u1")]
+        return tuple(arrays)
 
     def outputs(self, codes: Codes) -> Floats:
-        blocks = map(self.feeds.inputs, self.blocks(codes))
-        return np.concatenate([self.network.outputs(inputs) for inputs in blocks])
+        return self.network.outputs(codes, self.feeds.inputs)
 
 
 class BoundedEngine(Engine):
@@ -72,7 +96,7 @@ class BoundedEngine(Engine):
         self._goals: dict[Target, Goal] = {}
 
     @abstractmethod
-    def _lead(self, outputs: Floats) -> tuple[Indices, Floats]:
+    def _read_outputs(self, outputs: Floats) -> tuple[Indices, Floats]:
         """Each row's class number, and how far its outputs are from another class."""
 
     @abstractmethod
@@ -87,42 +111,9 @@ class BoundedEngine(Engine):
     def support(self) -> Indices:
         return self.fed.support
 
-    @cached_property
+    @property
     def max_nodes(self) -> int:
-        return min(MAX_NODES, MAX_WORK // self.fed.folded.box_cost)
-
-    def decide(self, codes: Codes) -> Indices:
-        fed = self.fed
-        parts = [fed.network.decide(fed.feeds.inputs(b), self._lead) for b in fed.blocks(codes)]
-        return np.concatenate(parts)
-
-    def search(self, box: Box, target: Target) -> Outcome:
-        return self.search_regions(self.fed.folded.slots.region(box), box, target, self.max_nodes)
-
-    def search_regions(self, regions: Regions, box: Box, target: Target, max_nodes: int) -> Outcome:
-        """Is there a witness in any of these parts of a box?"""
-        network = self.fed.folded
-        goal = self.goal(target)
-
-        def witness_among(codes: Codes) -> Witness | None:
-            for row, class_index in zip(codes, self.decide(codes).tolist(), strict=True):
-                if class_index not in target:
-                    return Witness(row)
-            return None
-
-        def confirm(inputs: Inputs) -> Witness | None:
-            return witness_among(network.slots.codes(inputs, box))
-
-        if not goal.offsets.size or not len(self.support):
-            return witness_among(box.example()[None])
-        can_split_units = network.is_relu and network.hidden and goal.offsets.shape[1] == 1
-        is_wide = np.count_nonzero(regions.high > regions.low) > _MOST_INPUTS_SPLIT
-        if len(regions.low) > 1 or not (can_split_units and is_wide):
-            return search_inputs(network, goal, regions, confirm, max_nodes)
-        outcome = search_inputs(network, goal, regions, confirm, 0)
-        if outcome is not UNKNOWN:
-            return outcome
-        return UnitSplitting(Relaxation(network, regions), goal).search(confirm, max_nodes // 8)
+        return self.fed.max_nodes
 
     @cached_property
     def has_many_features(self) -> bool:
@@ -130,57 +121,167 @@ class BoundedEngine(Engine):
         most = FEW_FEATURES if self.domain.image_shape else _MOST_COLUMNS_SEARCHED
         return len(self.support) > most
 
+    @property
+    def block_rows(self) -> int:
+        if self.has_many_features:
+            return max(1, 600 // len(self.support))
+        return max(1, 200 // max(len(self.support), 3) ** 2)
+
+    @property
+    def fingerprint(self) -> tuple[Array, ...]:
+        return self.fed.fingerprint
+
+    @property
+    def trains_reproducibly(self) -> bool:
+        return False
+
+    def decide(self, codes: Codes) -> Indices:
+        return self.fed.network.decide(codes, self.fed.feeds.inputs, self._read_outputs)
+
+    def leads(self, codes: Codes, class_index: int) -> Floats:
+        goal = self.goal(frozenset([class_index]))
+        if not goal.offsets.size:
+            return super().leads(codes, class_index)
+        return goal.leads(self.fed.outputs(codes)).min(axis=1)
+
+    def search(self, box: Box, target: Target) -> Outcome:
+        return self.search_regions(self.fed.folded.slots.region(box), box, target, self.max_nodes)
+
+    def search_regions(
+        self, regions: Regions, box: Box, target: Target, max_nodes: int, row: Codes | None = None
+    ) -> Outcome:
+        """Is there a witness in any of these parts of a box? Parts may hold numbers of a `row`."""
+        network = self.fed.folded
+        goal = self.goal(target)
+
+        def witness_among(codes: Codes) -> Witness | None:
+            for candidate, class_index in zip(codes, self.decide(codes).tolist(), strict=True):
+                if class_index not in target:
+                    return Witness(candidate)
+            return None
+
+        def confirm(inputs: Inputs) -> Witness | None:
+            return witness_among(network.slots.codes(inputs, box, row))
+
+        if not goal.offsets.size or not len(self.support):
+            return witness_among(box.example()[None])
+        is_wide = np.count_nonzero(regions.high > regions.low) > _MOST_INPUTS_SPLIT
+        if len(regions.low) > 1 or not (is_wide and can_split_units(network, goal)):
+            return search_inputs(network, goal, regions, confirm, max_nodes)
+        outcome = search_inputs(network, goal, regions, confirm, 0)
+        if outcome is not UNKNOWN:
+            return outcome
+        return UnitSplitting(Relaxation(network, regions), goal).search(confirm, max_nodes // 8)
+
     def reason_search(self, query: RowQuery) -> ReasonSearch:
         return NetworkReasons(query)
 
+    def change_search(self, query: RowQuery, target: Target) -> ChangeSearch:
+        return NetworkChanges(query, target)
+
+    def _unsettled_inputs(self, turn: pairs.Turn) -> Codes | None:
+        """None if the slopes prove that no move makes the turn, else inputs near which one may."""
+        network = self.fed.folded
+        every = frozenset(range(len(self.classes)))
+        for class_index in sorted(every) if turn.class_index is None else [turn.class_index]:
+            kept = self.goal(frozenset([class_index]))
+            lost = self.goal(every - {class_index})
+            if not kept.offsets.size:
+                continue
+            if kept.offsets.shape[1] > 1:
+                return Box.whole(self.domain).example()[None]
+            for move in moves_of(network.slots, turn):
+                inputs = unsettled_inputs(network, move, kept, lost, self.max_nodes)
+                if inputs is not None:
+                    return inputs
+        return None
+
+    def search_turn(self, turn: pairs.Turn, rows: Codes | None = None) -> Outcome:
+        if turn.feature not in self.support:
+            return None
+        witness = pairs.probe_turn(self, turn, rows)
+        if witness:
+            return witness
+        inputs = self._unsettled_inputs(turn)
+        if inputs is not None:
+            return pairs.probe_turn(self, turn, inputs) or pairs.split_for_turn(self, turn)
+        has_gaps = self.domain.is_number[turn.feature] and self.domain.sizes[turn.feature] > 1
+        return pairs.split_for_turn(self, turn) if has_gaps and turn.direction == "any" else None
+
 
 class NetworkEngine(BoundedEngine):
-    """A classifying network. It has an output for each class, or one logit for two classes."""
+    """A classifying network. It has an output for each class, or one logit for two classes.
 
-    def __init__(self, network: Network, feeds: Feeds, classes: Labels) -> None:
+    With one logit, the second class is predicted above 0, or else from `least_logit` up.
+    """
+
+    def __init__(
+        self, network: Network, feeds: Feeds, classes: Labels, least_logit: float | None = None
+    ) -> None:
         super().__init__(FedNetwork(network, feeds), classes)
+        self._least_logit = least_logit
+        self._shift = 0.0 if least_logit is None else math.nextafter(least_logit, -math.inf)
 
-    def _lead(self, outputs: Floats) -> tuple[Indices, Floats]:
-        return top_class(outputs)
+    def with_domain(self, domain: Domain) -> Self:
+        """The same network over a domain whose numbers have other ranges."""
+        feeds = replace(self.fed.feeds, domain=domain)
+        return type(self)(self.fed.network, feeds, self.classes, self._least_logit)
+
+    def _read_outputs(self, outputs: Floats) -> tuple[Indices, Floats]:
+        return top_class(outputs - self._shift)
 
     def _build_goal(self, target: Target) -> Goal:
-        return class_goal(len(self.fed.network.layers[-1].bias), target)
+        slopes, _ = class_goal(len(self.fed.network.layers[-1].bias), target)
+        return Goal(slopes, -self._shift * slopes.sum(axis=2))
+
+    @property
+    def fingerprint(self) -> tuple[Array, ...]:
+        return (*self.fed.fingerprint, np.array(self._shift))
 
     def probabilities(self, codes: Codes) -> Floats:
         return softmax(class_scores(self.fed.outputs(codes)))
 
 
-def softmax(scores: Floats) -> Floats:
-    # In this layout numpy adds up a row in the same order, whatever the batch.
-    shares = np.ascontiguousarray(np.exp(scores - scores.max(axis=1, keepdims=True)))
-    return shares / shares.sum(axis=1, keepdims=True)
+class SmallNetworkEngine(NetworkEngine):
+    """A network with few enough inputs to run on all. Its diagram gives smallest reasons."""
 
-
-class _RangeEngine(BoundedEngine):
-    """The decision that a network's one output lies from `low` to `high`."""
-
-    def __init__(self, fed: FedNetwork, low: float, high: float) -> None:
-        super().__init__(fed, np.array([False, True]))
-        self._low = low
-        self._high = high
+    @cached_property
+    def _compiled(self) -> DiagramEngine:
+        return DiagramEngine(diagram_of(self), self.domain, self.classes, has_labels=True)
 
     @property
-    def has_labels(self) -> bool:
-        return False
+    def block_rows(self) -> int:
+        return 16
 
-    def _lead(self, outputs: Floats) -> tuple[Indices, Floats]:
-        depth = np.minimum(outputs[:, 0] - self._low, self._high - outputs[:, 0])
-        return (depth >= 0).astype(np.intp), np.abs(depth)
+    @property
+    def compiles_quickly(self) -> bool:
+        return True
 
-    def _build_goal(self, target: Target) -> Goal:
-        return range_goal(self._low, self._high, target)
+    def diagram(self, class_index: int) -> Diagram:
+        return self._compiled.diagram(class_index)
+
+    def search(self, box: Box, target: Target) -> Outcome:
+        return self._compiled.search(box, target)
+
+    def reason_search(self, query: RowQuery) -> ReasonSearch:
+        return self._compiled.reason_search(replace(query, engine=self._compiled))
+
+    def change_search(self, query: RowQuery, target: Target) -> ChangeSearch:
+        return self._compiled.change_search(replace(query, engine=self._compiled), target)
+
+    def robustness(self, codes: Codes) -> Floats:
+        return self._compiled.robustness(codes)
+
+    def search_turn(self, turn: pairs.Turn, rows: Codes | None = None) -> Outcome:
+        return self._compiled.search_turn(turn, rows)
 
 
-class NetworkRegression(FedNetwork):
-    """A network whose one output is the prediction. `RegressionEngine` asks the questions."""
-
-    def values(self, codes: Codes) -> Floats:
-        return self.outputs(codes)[:, 0]
-
-    def between(self, low: float, high: float) -> Engine:
-        return _RangeEngine(self, low, high)
+def classifier_engine(
+    network: Network, feeds: Feeds, classes: Labels, least_logit: float | None = None
+) -> NetworkEngine:
+    """The engine that gives the strongest answers for this network."""
+    engine = NetworkEngine(network, feeds, classes, least_logit)
+    inputs = math.prod(feeds.domain.sizes[feature] for feature in engine.support)
+    if feeds.domain.has_numbers or inputs > MAX_ENUMERATED:
+        return engine
+    return SmallNetworkEngine(network, feeds, classes, least_logit)

@@ -11,7 +11,7 @@ from .bounds import Relaxation
 from .folding import FoldedNetwork
 from .goals import Goal
 from .slots import Inputs, Regions
-from .unit_splitting import UnitSplitting
+from .unit_splitting import UnitSplitting, can_split_units
 
 _SLOPE_STEPS = 6
 _ATTACK_STEPS = 12
@@ -40,14 +40,13 @@ class Freeing:
         self.goal = goal
         self._row = row
         self._scope = scope
-        self.can_split_units = bool(network.hidden) and network.is_relu
-        self.can_split_units &= goal.offsets.shape[1] == 1
+        self.can_split_units = can_split_units(network, goal)
 
     def regions(self, free: Mask) -> Regions:
         """The box of one mask, or the boxes of several."""
         return self.network.slots.mixed(np.atleast_2d(free), self._row, self._scope)
 
-    def _slack_at(self, inputs: Inputs) -> Slack:
+    def slack_at(self, inputs: Inputs) -> Slack:
         outputs, activations = self.network.run(inputs.at)
         leads, output_slopes = self.goal.best_leads(outputs)
         return Slack(leads, self.network.gradient(activations, output_slopes))
@@ -55,7 +54,7 @@ class Freeing:
     def at_row(self) -> Slack:
         slots = self.network.slots
         flat = np.zeros((len(self.goal.offsets), len(slots.features)))
-        return self._slack_at(slots.corners(flat, self._row))
+        return self.slack_at(slots.corners(flat, self._row))
 
     def harms(self, slopes: Floats) -> Floats:
         """How far freeing each feature lowers linear functions: (functions, support)."""
@@ -77,9 +76,11 @@ class Freeing:
         """The slack that gradient descent finds. The true one may be less."""
         regions = self.regions(free)
         inputs, _ = descend(self.network, self.goal, regions, start.slopes, _ATTACK_STEPS)
-        return self._slack_at(inputs)
+        return self.slack_at(inputs)
 
-    def _cheapest_first(self, slack: Slack, waiting: Mask, prices: Floats) -> tuple[Indices, Floats]:
+    def _cheapest_first(
+        self, slack: Slack, waiting: Mask, prices: Floats
+    ) -> tuple[Indices, Floats]:
         """The waiting features, and the largest share of a lead that each with those before takes.
 
         A feature's harm to each lead counts by how little of that lead is left.

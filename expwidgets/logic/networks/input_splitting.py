@@ -118,7 +118,7 @@ def search_inputs(
     stack = [Nodes(roots, rivals)]
     if len(roots.low) > 1:
         boxes = np.arange(len(roots.low)).repeat(len(rivals))
-        stack = _batches(Nodes(roots.take(boxes), np.tile(rivals, len(roots.low))), size)
+        stack = batches(Nodes(roots.take(boxes), np.tile(rivals, len(roots.low))), size)
     nodes_left = max_nodes + len(roots.low) * len(rivals)
     steps = _FIRST_STEPS
     outcome: Outcome = None
@@ -156,7 +156,7 @@ def search_inputs(
             if not is_finite:
                 outcome = UNKNOWN
         nodes = Nodes(regions, rivals).take(can_split)
-        stack += _batches(_children(slots, nodes, scores[can_split], influence[can_split]), size)
+        stack += batches(_children(slots, nodes, scores[can_split], influence[can_split]), size)
     return outcome
 
 
@@ -176,7 +176,7 @@ def _children(slots: Slots, nodes: Nodes, scores: Floats, influence: Floats) -> 
     return Nodes(regions, nodes.rivals[parents])
 
 
-def _batches(nodes: Nodes, size: int) -> list[Nodes]:
+def batches(nodes: Nodes, size: int) -> list[Nodes]:
     """The nodes in batches, of which only the first may be short."""
     ends = range(len(nodes.rivals), 0, -size)
     return [nodes.take(slice(max(end - size, 0), end)) for end in reversed(ends)]

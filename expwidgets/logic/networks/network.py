@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ...data.arrays import Floats, Indices, Mask
+from ...data.arrays import Array, Floats, Indices, Mask
 
 ACTIVATIONS: dict[str, Callable[[Floats], Floats]] = {
     "linear": lambda z: z,
@@ -14,6 +14,11 @@ ACTIVATIONS: dict[str, Callable[[Floats], Floats]] = {
     "tanh": np.tanh,
     "sigmoid": lambda z: np.tanh(z / 2) / 2 + 0.5,
 }
+
+Feeding = Callable[[Array], Floats]
+"""Turns some rows into a network's inputs."""
+Reading = Callable[[Floats], tuple[Indices, Floats]]
+"""Turns outputs into class numbers, and how far each row is from another class."""
 
 # A matrix product adds up in an order that depends on its shape. Rows go through in tiles of one
 # shape, so that a row's last bits do not depend on its batch.
@@ -70,31 +75,42 @@ class Network:
         return x
 
     @cached_property
-    def block_rows(self) -> int:
+    def _block_rows(self) -> int:
         """How many rows stay in the processor's cache."""
         widest = max(max(layer.weights.shape) for layer in self.layers)
         return _TILE_ROWS * (1 + _BLOCK_CELLS // (widest * _TILE_ROWS))
 
-    def outputs(self, inputs: Floats) -> Floats:
-        """The outputs (rows, outputs). Each row has the same bits in every batch."""
+    def _tiled(self, inputs: Floats) -> Floats:
         rows, width = inputs.shape
-        tiles = np.zeros((-(-rows // _TILE_ROWS), _TILE_ROWS, width))
-        tiles.reshape(len(tiles) * _TILE_ROWS, width)[:rows] = inputs
-        return self._forward(tiles).reshape(-1, len(self.layers[-1].bias))[:rows]
+        tiles = -(-rows // _TILE_ROWS)
+        if rows % _TILE_ROWS:
+            inputs = np.concatenate([inputs, inputs[-1:].repeat(-rows % _TILE_ROWS, axis=0)])
+        outputs = self._forward(np.ascontiguousarray(inputs).reshape(tiles, _TILE_ROWS, width))
+        return outputs.reshape(-1, len(self.layers[-1].bias))[:rows]
 
-    def decide(self, inputs: Floats, lead: Callable[[Floats], tuple[Indices, Floats]]) -> Indices:
-        """The class numbers that `outputs` gives, without padding a few rows to a tile.
+    def outputs(self, rows: Array, feed: Feeding) -> Floats:
+        """The outputs (rows, outputs). Each row has the same bits in every batch."""
+        size = self._block_rows
+        starts = range(0, max(len(rows), 1), size)
+        return np.concatenate([self._tiled(feed(rows[start : start + size])) for start in starts])
 
-        `lead` turns outputs into class numbers, and how far each row is from another class.
-        """
-        if len(inputs) >= _TILE_ROWS:
-            return lead(self.outputs(inputs))[0]
-        outputs = self._forward(inputs)
-        class_indices, distances = lead(outputs)
-        size = 1 + np.abs(inputs).sum() + np.abs(outputs).sum()
-        if (distances < _NEAR_TIE * size).any():
-            return lead(self.outputs(inputs))[0]
-        return class_indices
+    def decide(self, rows: Array, feed: Feeding, read: Reading) -> Indices:
+        """The class numbers that `outputs` gives. A few rows are padded only near a tie."""
+        if len(rows) < _TILE_ROWS:
+            inputs = feed(rows)
+            outputs = self._forward(inputs)
+            class_indices, distances = read(outputs)
+            size = 1 + np.abs(inputs).sum() + np.abs(outputs).sum()
+            if (distances > _NEAR_TIE * size).all():
+                return class_indices
+        return read(self.outputs(rows, feed))[0]
+
+
+def softmax(scores: Floats) -> Floats:
+    odds = np.exp(scores - scores.max(axis=1, keepdims=True))
+    # Python's sum adds the classes in order. numpy's order is different for a single row.
+    totals = sum(odds.T, np.zeros(len(odds)))
+    return odds / totals[:, None]
 
 
 def class_scores(outputs: Floats) -> Floats:

@@ -44,6 +44,11 @@ class NetworkReasons(ReasonSearch):
         region = self._network.slots.region
         return Freeing(self._network, self._goal, region(self._row_box), region(self.query.scope))
 
+    @cached_property
+    def _movable(self) -> Box:
+        """The row, with every feature that the network reads set free."""
+        return self.box(np.ones(len(self.features), bool))
+
     def search(self, box: Box) -> Outcome:
         regions = self._network.slots.region(box)
         return self.engine.search_regions(regions, box, self.target, self._max_nodes)
@@ -64,11 +69,7 @@ class NetworkReasons(ReasonSearch):
         is_needed = lowest <= 0
         if is_needed.any():
             worst = np.arange(len(places)) * len(slopes) + leads.argmin(axis=1)
-            codes = slots.codes(inputs.take(worst[is_needed]), self.query.scope)
-            # Rounding may have moved the numbers that are not free.
-            is_held = np.ones(codes.shape, bool)
-            is_held[:, self.features] = ~masks[worst[is_needed]]
-            codes = np.where(is_held, self.query.row, codes)
+            codes = slots.codes(inputs.take(worst[is_needed]), self._movable, self.query.row)
             is_needed[is_needed] = self.engine.decide(codes) != self.query.class_index
         return is_needed, lowest
 

@@ -148,11 +148,14 @@ class Slots:
         at[:, self.plain :] *= numbers == chosen[:, self.choice_of]
         return Inputs(at, chosen)
 
-    def codes(self, points: "Inputs", box: Box) -> Codes:
-        """The encoded rows of points that lie in a box."""
+    def codes(self, points: "Inputs", box: Box, row: Codes | None = None) -> Codes:
+        """The encoded rows of points in a box. A number that is `row`'s keeps its every bit."""
         codes = np.tile(box.example(), (len(points.at), 1))
         numbers = points.at * self.width + self.origin
         inside = np.clip(numbers, box.low[self.features], box.high[self.features])
+        if row is not None:
+            held = row[self.features]
+            inside = np.where(points.at == self.scaled(held), held, inside)
         cells = np.where(self.is_number, inside, points.at)
         codes[:, self.features[: self.plain]] = cells[:, : self.plain]
         slots = self.plain + points.chosen

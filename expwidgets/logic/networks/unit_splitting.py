@@ -11,6 +11,7 @@ import numpy as np
 from ...data.arrays import Floats, Indices, Mask
 from ..outcomes import UNKNOWN, Outcome
 from .bounds import Relaxation
+from .folding import FoldedNetwork
 from .goals import Goal
 from .input_splitting import Confirm, batch_size
 from .slots import Inputs
@@ -44,8 +45,13 @@ class _Dual(NamedTuple):
     unit_inputs: Floats
 
 
+def can_split_units(network: FoldedNetwork, goal: Goal) -> bool:
+    """Whether there are hidden units, all of them ReLU, and each rival has one lead."""
+    return bool(network.hidden) and network.is_relu and goal.offsets.shape[1] == 1
+
+
 class UnitSplitting:
-    """The search in one box. The network has only ReLU units, and each rival one lead."""
+    """The search in one box."""
 
     def __init__(self, relaxation: Relaxation, goal: Goal) -> None:
         self._network = relaxation.network
@@ -73,7 +79,9 @@ class UnitSplitting:
             units = self._units[depth]
             unit_slopes[:, units] = slopes
             is_negative = slopes < 0
-            line_slopes = np.where(is_negative, upper_slopes[:, units], nodes.lower_slopes[:, units])
+            line_slopes = np.where(
+                is_negative, upper_slopes[:, units], nodes.lower_slopes[:, units]
+            )
             line_offsets = is_negative * upper_offsets[:, units]
             chosen_lines.append((line_slopes, line_offsets))
             lowest += (slopes * line_offsets).sum(axis=1)

@@ -263,12 +263,12 @@ def untrained(X, y, **settings):
     ("call", "message"),
     [
         (lambda: ew.compile(untrained(np.eye(3), [0, 1, 2])), "3 classes.*label="),
-        (lambda: ew.compile(untrained(np.eye(2) / 2, [0, 1])), "'x0'.*bins=4"),
+        (lambda: ew.compile(untrained(np.eye(2) / 2, [0, 1])), "reads numbers.*bins="),
         (
-            lambda: ew.Explainer(untrained(noise(784, rows=40) < 0.5, [0, 1] * 20)),
+            lambda: ew.compile(untrained(noise(784, rows=40) < 0.5, [0, 1] * 20)),
             r"limit is 2\*\*24",
         ),
-        (lambda: ew.compile(published("1(1)", epochs=0)[0]), "ExpDNNRegressor has no exact"),
+        (lambda: ew.Explainer(ew.ExpDNNRegressor(epochs=0).fit(np.eye(2), np.eye(2))), "2 outputs"),
         (lambda: untrained(np.eye(2), [0, 1], hidden_layer_sizes=4), "hidden_layer_sizes"),
         (lambda: untrained(np.eye(2), [0, 1], hidden_layer_sizes=(10**6,) * 2), "limit"),
         (lambda: untrained(np.eye(2), [0, 1], activations="elu"), "activations"),

@@ -1,0 +1,113 @@
+"""Short changes for a network: a sparse attack finds one, and searches prove how short it is."""
+
+import itertools
+import math
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ...data.arrays import Floats, Mask
+from ..box import Box, differing
+from ..change_search import Change, ChangeSearch
+from ..outcomes import UNKNOWN, Outcome, Target, UndecidedError, Witness
+from ..row_query import RowQuery
+from .attack import descend
+from .freeing import Freeing
+
+if TYPE_CHECKING:
+    from .engine import BoundedEngine
+
+_ATTACK_STEPS = 2
+_MOST_GROWTHS = 60
+_TINY = 1e-300
+
+
+class NetworkChanges(ChangeSearch):
+    """Changes the features that lower a lead most, and then tries every set of fewer."""
+
+    engine: "BoundedEngine"
+    max_rounds = 30
+
+    def __init__(self, query: RowQuery, target: Target) -> None:
+        super().__init__(query, target)
+        self._network = self.engine.fed.folded
+        self._goal = self.engine.goal(target)
+        self._max_nodes = self.engine.max_nodes // (50 if self.engine.has_many_features else 4)
+
+    def search(self, box: Box) -> Outcome:
+        regions = self._network.slots.region(box)
+        return self.engine.search_regions(regions, box, self.target, self._max_nodes)
+
+    def _sparse_attack(self, freeing: Freeing, box: Box, prices: Floats) -> Witness | None:
+        """For each rival, free more features until an attack succeeds. The cheapest set leads."""
+        rivals = np.arange(len(self._goal.offsets))
+        changeable = box.can_vary[self.features]
+        free = np.zeros((len(rivals), len(changeable)), bool)
+        slack = freeing.at_row()
+        for _ in range(_MOST_GROWTHS):
+            harms = freeing.harms(slack.slopes)
+            is_waiting = changeable & ~free
+            if not is_waiting.any():
+                return None
+            order = np.argsort(np.where(is_waiting, -harms / (prices + _TINY), np.inf), axis=1)
+            # A batch takes a third of the lead, and at most doubles the set.
+            taken = np.take_along_axis(harms * is_waiting, order, axis=1).cumsum(axis=1)
+            is_added = taken < slack.leads[:, None] / 3
+            is_added &= np.arange(len(changeable)) < free.sum(axis=1).min()
+            is_added[:, 0] = True
+            free[rivals[:, None], order] |= is_added & changeable[order]
+            regions = freeing.regions(free)
+            inputs, leads = descend(self._network, self._goal, regions, slack.slopes, _ATTACK_STEPS)
+            if leads.min() <= 0:
+                cheapest = np.where(leads <= 0, free @ prices, np.inf).argmin(keepdims=True)
+                codes = self._network.slots.codes(inputs.take(cheapest), box, self.query.row)
+                if self.engine.decide(codes)[0] not in self.target:
+                    return Witness(codes[0])
+            slack = freeing.slack_at(inputs)
+        return None
+
+    def _search_subsets(self, freeing: Freeing, box: Box, changeable: Mask, size: int) -> Outcome:
+        """Is there a change of at most this many features?"""
+        places = np.flatnonzero(changeable).tolist()
+        if math.comb(len(places), size) * len(self._goal.offsets) > self._max_nodes // 2:
+            return UNKNOWN
+        subsets = np.array(list(itertools.combinations(places, size)))
+        free = np.zeros((len(subsets), len(changeable)), bool)
+        np.put_along_axis(free, subsets, True, axis=1)
+        regions = freeing.regions(free)
+        return self.engine.search_regions(
+            regions, box, self.target, self._max_nodes, self.query.row
+        )
+
+    def _first_witness(self, freeing: Freeing, box: Box, prices: Floats) -> Witness | None:
+        outcome: Outcome = self._sparse_attack(freeing, box, prices)
+        outcome = outcome or self.engine.search(box, self.target)
+        if outcome is UNKNOWN:
+            raise UndecidedError(
+                "the search reached its work limit, and neither found a change nor ruled one out."
+            )
+        return outcome
+
+    def cheapest_change(self, box: Box, costs: Floats | None) -> Change | None:
+        changeable = box.can_vary[self.features]
+        if not changeable.any() or not self._goal.offsets.size:
+            return None
+        if costs is not None and not self.engine.has_many_features:
+            return super().cheapest_change(box, costs)
+        box = self.box(changeable, box)
+        prices = self.prices(costs)
+        region = self._network.slots.region
+        freeing = Freeing(self._network, self._goal, region(self._row_box), region(box))
+        witness = self._first_witness(freeing, box, prices)
+        if witness is None:
+            return None
+        while costs is None:
+            values = self.restored(witness, prices)
+            size = int(differing(values, self.values).sum())
+            outcome = self._search_subsets(freeing, box, changeable, size - 1) if size > 1 else None
+            if outcome is None:
+                return Change(values, proven_smallest=True)
+            if outcome is UNKNOWN:
+                break
+            witness = outcome
+        return self._minimal_change(witness, box, prices)
