@@ -34,6 +34,8 @@ class Column:
     """The levels that came as numbers, and so may have lost zeros that their file had."""
     exact_labels: "Column | None" = None
     """The same cells as labels, where they are whole numbers too long for `values`."""
+    source: ColumnLike = None
+    """The cells as the user has them, if the column came from a table."""
 
     @property
     def gaps(self) -> Mask:

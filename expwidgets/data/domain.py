@@ -3,7 +3,7 @@
 import math
 import warnings
 from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -82,6 +82,8 @@ class Domain:
     """The share of white from which a pixel is on."""
     pixel_type: PixelType = None
     """What the grey levels of training were. None if they were only 0 and 1, or are not known."""
+    premise: str = field(default="", compare=False)
+    """What proofs take for granted about the inputs, as a clause for their text."""
 
     def __post_init__(self) -> None:
         read = tuple(name for feature in self.features for name in feature.columns)
@@ -172,9 +174,9 @@ class Domain:
 
     @cached_property
     def _is_plain_numbers(self) -> bool:
-        """Whether the codes are the columns of X as they stand."""
+        """Whether the codes are the columns of X as they stand. A subclass may check its cells."""
         in_order = self.columns == tuple(feature.name for feature in self.features)
-        return in_order and all(isinstance(f, Number) and not f.is_date for f in self.features)
+        return in_order and all(type(f) is Number and not f.is_date for f in self.features)
 
     @cached_property
     def is_binary(self) -> bool:

@@ -107,7 +107,8 @@ class Table:
 
     def column(self, position: int) -> Column:
         read = column_of_array if isinstance(self.source, np.ndarray) else column_of_series
-        return read(self.schema.names[position], self._cells[:, position])
+        cells = self._cells[:, position]
+        return replace(read(self.schema.names[position], cells), source=cells)
 
     def cells(self, position: int) -> Array:
         """A column as the user has it."""
