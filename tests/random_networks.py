@@ -75,10 +75,3 @@ def grid(box, steps=7):
             numbers += np.unique(np.linspace(low, high, steps)).tolist()
         axes.append(numbers)
     return np.array(list(itertools.product(*axes)), box.domain.code_dtype)
-
-
-def box_of(reason):
-    box = reason.scope
-    for feature, condition in zip(reason.kept, reason.allowed, strict=True):
-        box = box.narrowed(feature, condition)
-    return box

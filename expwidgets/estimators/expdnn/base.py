@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
 import numpy as np
 import torch
@@ -64,16 +64,6 @@ class ExpDNNEstimator(Estimator):
     scaling_: Scaling
     encoder_: Encoder
     evidence_: Evidence
-    _saved: ClassVar[tuple[str, ...]] = (
-        "encoder_",
-        "module_",
-        "scaling_",
-        "loss_curve_",
-        "evidence_",
-        "stopped_early_",
-        "feature_importances_",
-        "importance_spread_",
-    )
 
     def __init__(
         self,
@@ -306,9 +296,6 @@ class ExpDNNEstimator(Estimator):
         used = self.weights_ != 0
         columns = [column for column, _ in self.encoder_.outputs_]
         return np.bincount(columns, used, self.n_features_in_) > 0
-
-    def _restore(self) -> None:
-        self.schema_ = self.encoder_.schema_
 
     def _caveat(self) -> str:
         """Why not to rely on the ranking, or an empty string."""

@@ -33,9 +33,9 @@ early_stopping : bool
     a fifth of them that is held out. False trains on all rows for all the epochs.
 scale : bool
     Standardise the inputs, and a regressor's targets, inside the model.
-bins : int, dict or None
-    Cut each number and date into this many ranges, or at a dict's thresholds, and train on
-    those. A classifier can then be compiled and explained. None leaves them whole.
+bins : int, list, dict or None
+    Cut each number, date and grey level into this many ranges, or at these thresholds, and train
+    on those. A small classifier can then be compiled. None leaves them whole.
 categorical, groups, unknown, drop
     How columns become inputs. See `Encoder`.
 device : str or torch.device

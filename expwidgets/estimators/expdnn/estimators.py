@@ -38,7 +38,6 @@ class ExpDNNClassifier(ClassifierMixin, ExpDNNEstimator):
     [0.5, 0.0, 0.5]
     """
 
-    _saved = (*ExpDNNEstimator._saved, "classes_")
     classes_: Labels
 
     def _target(self, X: TableLike, y: ColumnLike, rows: int) -> Target:
@@ -144,7 +143,6 @@ class ExpDNNRegressor(RegressorMixin, ExpDNNEstimator):
     ['x1', 'x0']
     """
 
-    _saved = (*ExpDNNEstimator._saved, "target_scaling_", "_target_shape")
     target_scaling_: Scaling
     _target_shape: tuple[int, ...]
 

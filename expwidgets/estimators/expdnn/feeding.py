@@ -90,7 +90,7 @@ def feeds_of(encoder: Encoder, domain: Domain, scaling: Scaling, used: Indices) 
     """Feeds that give, bit for bit, the `used` columns of the encoder's scaled variables."""
     input_features = _input_features(encoder)
     # White is a power of two, so moving it into the scaling rounds nothing.
-    white = domain.white if domain.image_shape else 1
+    white = domain.white if domain.image_shape and domain.has_numbers else 1
     feeds = []
     for position in used.tolist():
         feature = int(input_features[position])

@@ -4,8 +4,7 @@ import math
 from collections.abc import Callable, Hashable, Iterator, Sequence, Sized
 from contextlib import contextmanager
 from itertools import pairwise
-from types import MappingProxyType
-from typing import Any, cast
+from typing import cast
 
 import torch
 from torch import Tensor, nn
@@ -160,12 +159,11 @@ class ExplainableLayer(nn.Module):
 class ExpDNN(nn.Module):
     """Rows (n, inputs) to outputs (n, outputs), before any sigmoid or softmax."""
 
-    ranges: Ranges = MappingProxyType({})
-    """The ranges of the numbers that it was trained on. Version-1 files have none."""
-
     def __init__(self, parameters: Sequence[Tensor], activations: Sequence[str]) -> None:
         super().__init__()
         self.activations = tuple(activations)
+        # The ranges of the numbers that it was trained on. Version-1 files have none.
+        self.ranges: Ranges = {}
         self.explainable = ExplainableLayer(parameters[0].shape[1])
         self.explainable.weight.data = parameters[0][0].clone()
         self.layers = nn.ModuleList()
@@ -202,15 +200,3 @@ class ExpDNN(nn.Module):
     def forward(self, x: Tensor) -> Tensor:
         outputs = forward(self.tensors, self.activations, x.reshape(-1, x.shape[-1]).T)
         return outputs.T.reshape(*x.shape[:-1], len(outputs))
-
-    def _arguments(self) -> dict[str, Any]:
-        arrays = [tensor.detach().cpu().numpy() for tensor in self.tensors]
-        return {"parameters": arrays, "activations": self.activations, "ranges": self.ranges}
-
-    @staticmethod
-    def _from_arguments(
-        parameters: list[Floats], activations: list[str], ranges: Ranges | None = None
-    ) -> "ExpDNN":
-        module = ExpDNN([torch.from_numpy(array) for array in parameters], activations)
-        module.ranges = ranges or {}
-        return module

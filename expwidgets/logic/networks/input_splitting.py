@@ -136,10 +136,10 @@ def search_inputs(
         # The lowest bounds come last, and so are split first.
         ranked = np.argsort(-bound.lowest)
         still_open = ranked[bound.lowest[ranked] <= 0]
-        regions = regions.repeated(len(rivals)).take(still_open)
+        bounded = regions.repeated(len(rivals)).take(still_open)
         rivals = rivals[still_open]
         slopes = bound.slopes[still_open]
-        regions = _tightened(slots, regions, slopes, bound.lowest[still_open])
+        regions = _tightened(slots, bounded, slopes, bound.lowest[still_open])
         inputs, leads = descend(network, goal.take(rivals), regions, slopes, steps)
         steps = 0
         if leads.min() <= 0:
@@ -149,6 +149,9 @@ def search_inputs(
         influence = influences(relaxation, bound)[still_open]
         scores = split_scores(slots, regions, influence)
         can_split = scores.any(axis=1)
+        if not can_split.all():
+            # A box that has only now shrunk to one input is bounded again.
+            can_split = split_scores(slots, bounded, influence).any(axis=1)
         if not can_split.all():
             witness = confirm(inputs.take(~can_split))
             if witness:

@@ -19,9 +19,6 @@ from .goals import Goal
 from .input_splitting import Nodes, batch_size, batches, halves, influences, split_scores
 from .slots import Slots
 
-# This covers the rounding in the bounds on a slope.
-_WIDENING = 2.0**-40
-
 
 class Move(NamedTuple):
     """One feature's way through a box."""
@@ -65,20 +62,17 @@ def _activation_slopes(activation: str, lines: Lines) -> tuple[Floats, Floats]:
 def least_slopes(relaxation: Relaxation, goal: Goal, direction: Floats) -> Floats:
     """For each box, a lower bound on the slope of its rival's lead in a direction."""
     network = relaxation.network
-    middle = direction[None]
-    radius = np.zeros_like(middle)
+    low = high = direction[None]
     for layer, lines in zip(network.hidden, relaxation.lines, strict=True):
-        radius = (radius + _WIDENING * np.abs(middle)) @ np.abs(layer.weights)
-        middle = middle @ layer.weights
+        positive = np.maximum(layer.weights, 0)
+        negative = np.minimum(layer.weights, 0)
+        before_low = low @ positive + high @ negative
+        before_high = high @ positive + low @ negative
         least, greatest = _activation_slopes(layer.activation, lines)
-        low = np.minimum(least * (middle - radius), greatest * (middle - radius))
-        high = np.maximum(least * (middle + radius), greatest * (middle + radius))
-        middle = (high + low) / 2
-        radius = (high - low) / 2
+        low = np.minimum(least * before_low, greatest * before_low)
+        high = np.maximum(least * before_high, greatest * before_high)
     slopes = goal.slopes[:, 0] @ network.last.transposed
-    # Where a unit's slope runs from 0 up, its low end must come out as exactly 0.
-    lowest = np.minimum(slopes * (middle - radius), slopes * (middle + radius))
-    return lowest.sum(axis=1) - _WIDENING * np.abs(lowest).sum(axis=1)
+    return np.minimum(slopes * low, slopes * high).sum(axis=1)
 
 
 def unsettled_inputs(

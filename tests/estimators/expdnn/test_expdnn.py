@@ -288,7 +288,7 @@ def test_mistakes_are_named(call, message):
 
 
 def test_bins_that_cut_nothing_are_not_silent():
-    with pytest.warns(UserWarning, match="bins=4 has no effect"):
+    with pytest.warns(UserWarning, match="bins.* has no effect"):
         untrained(bits(3), [0, 1] * 4, bins=4)
 
 
