@@ -1,180 +1,284 @@
 """Assertions that guard a model's behaviour, in notebooks and in pytest alike.
 
-Each is a proof over every input unless it says otherwise, and a failure shows a counterexample.
+Each is a proof over every input unless it says otherwise. A failure shows a counterexample, and an
+undecided proof fails too.
 """
 
 import os
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Hashable, Mapping, Sequence
 
 import numpy as np
 
-from .adapters.models import as_decision, engine_of
-from .analysis.circuits import rule
-from .analysis.comparison import compare
+from .adapters.models import engine_of
+from .analysis.comparison import Comparer, Comparison, RefusedByOneError
 from .analysis.explainer import Explainer
+from .analysis.implications import forces
 from .analysis.weights import weights_of
-from .data.arrays import Array
-from .data.domain import Domain
-from .data.refinement import coarsen, refine, translate
+from .analysis.witnesses import turn_in_words
+from .data.arrays import FeatureNames, Label, ModelLike, TableLike
 from .data.wording import listing
-from .limits import TooLargeError
 from .logic.answers import Verdict
-from .logic.box import Box
-from .logic.class_labels import class_index_of
-from .logic.diagrams.diagram import combine
+from .logic.outcomes import UndecidedError
 from .logic.reason import Reason
 from .progress import working
 from .storage.model_files import load
 
 
-def _in_words(domain: Domain, codes: Array) -> str:
-    if domain.image_shape:
-        rows = codes.reshape(domain.image_shape)
-        return "\n" + "\n".join("".join(".#"[value] for value in row) for row in rows)
-    used = [f for f, size in enumerate(domain.sizes) if size > 1]
-    return domain.summary(codes, used, most=60)
+class _UnprovenError(UndecidedError, AssertionError):
+    """An assertion was neither proven nor refuted."""
 
 
-def _fail_with_witness(verdict: Verdict, domain: Domain, claim: str) -> None:
-    witness = _in_words(domain, domain.encode_row(verdict.witness[0]))
-    finding = verdict.text.removeprefix("Yes: " if verdict else "No: ")
-    raise AssertionError(f"{claim}: {finding} That input is: {witness}")
+def _require_decided(verdict: Verdict) -> None:
+    __tracebackhide__ = True
+    if not verdict.decided:
+        raise _UnprovenError(verdict.text)
+
+
+def _finding(verdict: Verdict) -> str:
+    return verdict.text.removeprefix("Yes: " if verdict else "No: ")
+
+
+def _within_domain_share(found: Comparison, share: float) -> bool | None:
+    """Whether at most this share of the inputs differ, or None if that is not known."""
+    if found.disagreements is None or found.conflicts:
+        return False if share == 0 and found.example is not None else None
+    # In integers, since a share of a huge domain can round to 0.
+    numerator, denominator = float(share).as_integer_ratio()
+    return found.disagreements * denominator <= numerator * (found.total or 0)
 
 
 @working("Comparing")
 def assert_same_decisions(
-    model: Any,
-    reference: Any,
+    model: ModelLike,
+    reference: ModelLike,
     *,
-    X: Any = None,
+    X: TableLike = None,
     max_row_share: float | None = None,
     max_domain_share: float | None = None,
+    within: float | None = None,
+    cutoff: float | None = None,
 ) -> None:
-    """The model decides as `reference`, a model or a saved file, does.
+    """Assert that a model decides as a reference does.
 
-    With no tolerance that is proved on every input, and both must accept the same values.
-    `max_row_share` bounds the differences among the rows of `X`, and `max_domain_share` among all
-    the inputs that both accept.
+    With no share given, that is proved on every input. Both models must then accept the same
+    cells, and read them alike.
+
+    Parameters
+    ----------
+    model : fitted model
+    reference : fitted model, or the path of a saved one
+    X : table or images
+        Both must accept every row. A counterexample is one of the rows, or as near one as is found.
+    max_row_share : float
+        The share of the rows of `X` on which they may differ. Any model with `predict` will do.
+    max_domain_share : float
+        The share of all the inputs that both accept on which they may differ.
+    within, cutoff : float
+        For regressors, as in `ew.compare`.
+
+    Examples
+    --------
+    >>> import expwidgets as ew
+    >>> ew.testing.assert_same_decisions(ew.Neuron([1, 1], 2), ew.Neuron([2, 3], 4))
+    >>> ew.testing.assert_same_decisions(ew.Neuron([1, 1], 2), ew.Neuron([0, 1], 1))
+    Traceback (most recent call last):
+    AssertionError: The models differ on 1 of the domain's 4 inputs (25.0%).
+    The model predicts 0, and the reference 1, for: x0 = 0 and x1 = 1
     """
     __tracebackhide__ = True
     if max_row_share is not None and X is None:
         raise ValueError("max_row_share bounds a share of rows, so it needs X.")
     if not all(share is None or 0 <= share <= 1 for share in (max_row_share, max_domain_share)):
         raise ValueError("a tolerance is a share from 0 to 1.")
-    reference = load(reference) if isinstance(reference, str | os.PathLike) else reference
-    found, exact = compare(model, reference, X), max_row_share is None and max_domain_share is None
-    if found.disagreements is None and (exact or max_domain_share is not None):
-        raise TooLargeError(
-            "the models are too large to compare on the whole domain. Bound max_row_share alone."
-        )
-    failed = exact and bool(found.disagreements or found.only_first or found.only_second)
+    if isinstance(reference, str | os.PathLike):
+        reference = load(reference)
+    comparer = Comparer(model, reference, X, within, cutoff)
+    try:
+        found = comparer.run(searches=max_row_share is None or max_domain_share is not None)
+    except RefusedByOneError as error:
+        raise AssertionError(f"The models differ: {error}") from None
+    results = []
     if max_row_share is not None:
-        failed |= (found.row_share or 0) > max_row_share
+        results.append((found.row_share or 0) <= max_row_share)
     if max_domain_share is not None:
-        # In integers, since a share of a huge domain can round to 0.
-        above, below = float(max_domain_share).as_integer_ratio()
-        failed |= (found.disagreements or 0) * below > above * found.total
-    if not failed:
+        results.append(_within_domain_share(found, max_domain_share))
+    results = results or [found.same]
+    if all(results):
         return
-    message = repr(found)
-    if found.example is not None:
-        sides = as_decision(model), as_decision(reference)
-        now, before = (
-            s.classes.tolist()[s.decide(s.domain.encode_row(found.example)[None])[0]] for s in sides
+    if False not in results:
+        raise _UnprovenError(
+            f"The claim is not proven. {found!r}\nTo bound the rows alone, pass X and only "
+            "max_row_share, which may be 0."
         )
-        where = _in_words(found.domain, found.domain.encode_row(found.example))
-        message += f"\nThe model predicts {now!r}, and the reference {before!r}, for: {where}"
-    raise AssertionError(message)
+    lines = [repr(found)]
+    if found.example is not None:
+        lines.append(comparer.example_text("The model", "the reference"))
+    raise AssertionError("\n".join(lines))
 
 
-def assert_ignores(model: Any, features: Any) -> None:
-    """No value of these features changes any decision. Proxies are not ruled out."""
+def assert_ignores(
+    model: ModelLike,
+    features: FeatureNames,
+    *,
+    X: TableLike = None,
+    within: float | None = None,
+    cutoff: float | None = None,
+) -> None:
+    """Assert that no value of these features changes any decision. Proxies are not ruled out.
+
+    Parameters
+    ----------
+    model : fitted model
+    features : names or positions
+    X : table or images
+        A counterexample is as near one of these rows as is found. Another library's model needs
+        them, unless `ew.wrap` has read it.
+    within, cutoff : float
+        For a regressor: the prediction never moves by more than `within`, which is 0 by default,
+        or never crosses the cutoff.
+
+    Examples
+    --------
+    >>> import expwidgets as ew
+    >>> ew.testing.assert_ignores(ew.Neuron([3, 1, 1], threshold=3), ["x1", "x2"])
+    >>> ew.testing.assert_ignores(ew.Neuron([3, 1, 1], threshold=3), "x0")  # doctest: +ELLIPSIS
+    Traceback (most recent call last):
+    AssertionError: The model uses 'x0': one input gets 0 with x0 = 0, and 1 with x0 = 1, ...
+    """
     __tracebackhide__ = True
-    why = Explainer(model)
-    if verdict := why.depends_on(features):
-        before, after = map(why.domain.encode_row, verdict.witness)
-        name = why.domain.features[(before != after).argmax()].name
-        _fail_with_witness(verdict, why.domain, f"The model uses {name!r}")
+    engine = engine_of(model, X).deciding(within, cutoff)
+    verdict = Explainer(engine).depends_on(features, X=X)
+    _require_decided(verdict)
+    if verdict:
+        name, where = turn_in_words(engine, verdict.witness, within)
+        raise AssertionError(f"The model uses {name!r}: {_finding(verdict)} That input is: {where}")
 
 
 def assert_monotone(
-    model: Any, feature: Any, increasing: bool = True, *, label: Any = None
+    model: ModelLike,
+    feature: Hashable,
+    increasing: bool = True,
+    *,
+    label: Label = None,
+    X: TableLike = None,
+    within: float | None = None,
+    cutoff: float | None = None,
 ) -> None:
-    """Raising the feature (or lowering it) never loses the class `label`, by default the second."""
-    __tracebackhide__ = True
-    why = Explainer(model)
-    if not (verdict := why.monotone(feature, increasing, label=label)):
-        _fail_with_witness(verdict, why.domain, f"The model is not monotone in {feature!r}")
+    """Assert that raising a feature never takes an input out of a class.
 
+    Parameters
+    ----------
+    model : fitted model
+    feature : name or position
+    increasing : bool
+        False asserts that of lowering it.
+    label : label
+        The class. With two, it defaults to the second.
+    X : table or images
+        As in `assert_ignores`.
+    within, cutoff : float
+        For a regressor: the prediction never falls by more than `within`, which is 0 by default,
+        or never falls below the cutoff once it has reached it.
 
-def assert_reason_holds(
-    model: Any, reason: Reason | Mapping[Any, Any], prediction: Any = None
-) -> None:
-    """Every input that meets the reason gets its prediction.
-
-    `reason` is a Reason, perhaps of an earlier model, or conditions as `ew.rule` takes them.
+    Examples
+    --------
+    >>> import expwidgets as ew
+    >>> ew.testing.assert_monotone(ew.Neuron([2, -1], threshold=2), "x0")
+    >>> ew.testing.assert_monotone(ew.Neuron([2, -1], threshold=2), "x1")  # doctest: +ELLIPSIS
+    Traceback (most recent call last):
+    AssertionError: The model is not monotone in 'x1': one input gets 1 with x1 = 0, ...
     """
     __tracebackhide__ = True
-    if isinstance(reason, Reason):
-        premise, prediction = (
-            reason.circuit,
-            reason.prediction if prediction is None else prediction,
+    engine = engine_of(model, X).deciding(within, cutoff)
+    verdict = Explainer(engine).monotone(feature, increasing, label=label, X=X)
+    _require_decided(verdict)
+    if not verdict:
+        _, where = turn_in_words(engine, verdict.witness, within)
+        raise AssertionError(
+            f"The model is not monotone in {feature!r}: {_finding(verdict)} That input is: {where}"
         )
-    elif prediction is None:
-        raise ValueError("conditions need the prediction that they should force.")
-    else:
-        premise = rule(model, reason)
-    decision = as_decision(model)
-    class_index, domain = (
-        class_index_of(decision, prediction),
-        refine(premise.domain, decision.domain),
-    )
-    # The conditions are a box of values, so the model's weights answer without a circuit.
-    own = premise.diagram, premise.domain
-    inside = combine(np.minimum, domain, own, own)
-    if (codes := inside.example(domain)) is None:
-        raise AssertionError(f"No input that the model accepts meets {reason}.")
-    engine = engine_of(decision)
-    box = Box.whole(decision.domain)
-    for feature, (fine, coarse) in enumerate(
-        zip(domain.features, decision.domain.features, strict=True)
-    ):
-        if fine == coarse and feature not in inside.features:
-            continue
-        rows = np.tile(codes, (domain.sizes[feature], 1))
-        rows[:, feature] = np.arange(len(rows))
-        values = coarsen(domain, feature, decision.domain)[inside.evaluate(rows) == 1]
-        box = box.narrowed(feature, tuple(values.tolist()))
-    query = engine.query(translate(domain, codes[None], decision.domain)[0])
-    row = query.row.copy()
-    if query.class_index == class_index:
-        if (change := query.change_within(box)) is None:
-            return
-        row[list(change.changed)] = change.values
-    where = _in_words(decision.domain, row)
-    raise AssertionError(f"{reason} does not force {prediction!r}. It fails for: {where}")
 
 
-def assert_ranking(model: Any, expected: Sequence[Any], *, ordered: bool = True) -> None:
-    """These inputs lead the model's WeightBars, strictly ahead of the rest and, if `ordered`, with
-    none of them behind a later one."""
+@working("Explaining")
+def assert_reason_holds(
+    model: ModelLike,
+    reason: Reason | Mapping[Hashable, object],
+    prediction: Label = None,
+    *,
+    X: TableLike = None,
+    within: float | None = None,
+    cutoff: float | None = None,
+) -> None:
+    """Assert that every input that meets some conditions gets one prediction.
+
+    Parameters
+    ----------
+    model : fitted model
+    reason : Reason or dict
+        A Reason may be of an earlier model. A dict holds conditions as `ew.rule` takes them. For a
+        model that reads numbers whole, a condition may also be a number, or use > and <=.
+    prediction : label or float
+        It defaults to that of the Reason.
+    X : table or images
+        As in `assert_ignores`.
+    within, cutoff : float
+        For a regressor: its number is within that of `prediction`, or `prediction` says whether it
+        reaches the cutoff. A Reason brings its `within`.
+
+    Examples
+    --------
+    >>> import expwidgets as ew
+    >>> ew.testing.assert_reason_holds(ew.Neuron([2, 1], threshold=2), {"x0": 1}, 1)
+    >>> ew.testing.assert_reason_holds(ew.Neuron([2, 1], threshold=2), {"x1": 1}, 1)
+    Traceback (most recent call last):
+    AssertionError: {'x1': 1} does not force 1. It fails for: x0 = 0 and x1 = 1
+    The prediction there is 0.
+    """
     __tracebackhide__ = True
-    (weights, *_), classes, _measures = weights_of(model)
+    verdict = forces(engine_of(model, X), reason, prediction, X, within, cutoff)
+    _require_decided(verdict)
+    if not verdict:
+        raise AssertionError(verdict.text)
+
+
+def assert_ranking(model: ModelLike, expected: Sequence[Hashable], *, ordered: bool = True) -> None:
+    """Assert that some inputs lead a model's WeightBars, strictly ahead of the rest.
+
+    Parameters
+    ----------
+    model : fitted network or two-class neuron
+    expected : names of inputs
+        A neuron's inputs are its conditions, such as "age >= 40".
+    ordered : bool
+        Whether none of them may be behind a later one.
+
+    Examples
+    --------
+    >>> import expwidgets as ew
+    >>> ew.testing.assert_ranking(ew.Neuron([1, -3, 2], threshold=1), ["x1", "x2"])
+    >>> ew.testing.assert_ranking(ew.Neuron([1, -3, 2], threshold=1), ["x0"])
+    Traceback (most recent call last):
+    AssertionError: Expected ['x0'] on top, but the ranking is: x1 (3), x2 (2), x0 (1).
+    """
+    __tracebackhide__ = True
+    (weights, *_), classes, _ = weights_of(model)
     if classes:
         raise ValueError("a neuron with more than two classes has a ranking per class.")
     if not len(expected):
         raise ValueError("expected is empty. List the inputs that should be on top.")
-    if not getattr(model, "learned_", True):
+    if getattr(model, "learned_", True) is False:
         raise AssertionError("The network has learned nothing, so it has no ranking.")
-    names, sizes = list(weights.names), np.abs(weights.values)
-    if strangers := [name for name in map(str, expected) if name not in names]:
+    names = list(weights.names)
+    sizes = np.abs(weights.values)
+    unknown = [name for name in map(str, expected) if name not in names]
+    if unknown:
         raise AssertionError(
-            f"The model has no input {strangers}. A neuron's are conditions: {listing(names)}."
+            f"The model has no input {unknown}. A neuron's are conditions: {listing(names)}."
         )
     places = [names.index(str(name)) for name in expected]
     leads = sizes[places].min() > np.delete(sizes, places).max(initial=0)
-    if not leads or (ordered and (np.diff(sizes[places]) > 0).any()):
+    is_in_order = not ordered or (np.diff(sizes[places]) <= 0).all()
+    if not (leads and is_in_order):
         top = np.argsort(-sizes, kind="stable")[: len(places) + 2]
         found = ", ".join(f"{names[i]} ({sizes[i]:.3g})" for i in top)
         raise AssertionError(f"Expected {list(expected)} on top, but the ranking is: {found}.")

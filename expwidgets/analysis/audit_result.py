@@ -1,33 +1,49 @@
 """What an audit found, as numbers and in words."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from scipy.stats import binomtest
 
-from ..data.arrays import Array
+from ..data.arrays import Array, Floats, Integers, Label, Mask, TableLike
 from ..data.frames import frame_of
 from .printing import Grid, Sheet
 
 FEWEST_ROWS = 30
-_MOST_PROXIES, _GIVES_AWAY = 12, 0.9
+FOUR_FIFTHS = 0.8
+_MOST_PROXIES = 12
+# From this association up, a feature is said to give the groups away.
+_GIVES_AWAY = 0.9
 
 
 @dataclass(frozen=True, eq=False)
 class Proxy:
-    """A feature that the model uses, and how it goes with the groups."""
+    """A feature that the model uses, and how it goes with the groups.
+
+    Attributes
+    ----------
+    name : str
+    association : float
+        Cramér's V: 0 if the groups have the same values, and 1 if one gives away the other.
+    points : array (groups,) or None
+        For a two-class score card, each group's mean points towards the favourable class.
+
+    Examples
+    --------
+    >>> import expwidgets as ew
+    >>> X = [[0, 0], [0, 0], [1, 1], [1, 1]]
+    >>> ew.audit(ew.Neuron([0, 2], threshold=1), X, by="x0", favourable=1).proxies
+    [Proxy(name='x1', association=1.0, points=array([0., 2.]))]
+    """
 
     name: Hashable
     association: float
-    """Cramér's V: 0 if the groups have the same values, and 1 if one gives away the other."""
-    points: Array | None
-    """With whole points and two classes: each group's mean, towards the favourable class."""
+    points: Floats | None
 
 
-def _share(part: Array, whole: Array) -> Array:
+def _share(part: Array, whole: Array) -> Floats:
     return np.divide(part, whole, out=np.full(len(part), np.nan), where=whole > 0)
 
 
@@ -42,26 +58,55 @@ def _shown(number: float, form: str = ".1%") -> str:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Audit(Sheet):
+    """How a model treats groups of rows. It prints as sentences and tables.
+
+    Attributes
+    ----------
+    groups : list of str
+        The condition that each group's rows meet.
+    rows, rates : array (groups,)
+        How many rows each group has, and the share of them that gets the favourable class.
+    impact_ratio : float
+        The least favoured group's rate over the most favoured one's.
+    counts : array (groups, 2, 2)
+        Rows by group, by whether their label is favourable, and by whether their prediction is.
+    uses : bool or None
+        Whether `by` alone can change any decision. False is a proof. None if it is no input, or
+        the model has no exact reasons.
+    flips : bool array (rows,) or None
+        Whether another value of `by` alone changes each row's decision.
+    decided : bool
+        False if a search reached its work limit. More rows may then flip, and `uses` is True.
+    proxies : list of Proxy or None
+        The features that the model uses, the most associated first.
+
+    Examples
+    --------
+    >>> import expwidgets as ew
+    >>> X = [[0, 0], [0, 1], [1, 0], [1, 1]]
+    >>> found = ew.audit(ew.Neuron([1, 1], threshold=1), X, by="x0", favourable=1)
+    >>> found.flips
+    array([ True, False,  True, False])
+    """
+
     by: Hashable
-    favourable: Any
+    favourable: Label
     groups: list[str]
-    counts: Array
-    """Rows by group, by whether their label is favourable, and by whether their prediction is."""
+    counts: Integers
     has_labels: bool
     uses: bool | None = None
-    """Whether `by` alone can change any decision, which is proven. None if it is no input."""
-    flips: Array | None = None
-    """Whether it can change each row's."""
+    flips: Mask | None = None
     proxies: list[Proxy] | None = None
-    """The features that the model uses, the most associated first. None without exact reasons."""
+    decided: bool = True
+    refusal: str = ""
+    """Why the model has no exact reasons."""
 
     @cached_property
-    def rows(self) -> Array:
+    def rows(self) -> Integers:
         return self.counts.sum(axis=(1, 2))
 
     @cached_property
-    def rates(self) -> Array:
-        """The share of each group that gets the favourable class."""
+    def rates(self) -> Floats:
         return self.counts[:, :, 1].sum(axis=1) / self.rows
 
     @cached_property
@@ -74,7 +119,6 @@ class Audit(Sheet):
 
     @property
     def impact_ratio(self) -> float:
-        """The least favoured group's rate over the most favoured one's."""
         return float(self._columns["ratio"][self._ends[0]])
 
     @cached_property
@@ -90,61 +134,92 @@ class Audit(Sheet):
             columns["wrongly granted"] = _share(self.counts[:, 0, 1], others)
         return columns
 
-    def to_frame(self) -> Any:
-        """The table of groups as a pandas frame. `low` and `high` bound the rate."""
+    def to_frame(self) -> TableLike:
+        """The table of groups.
+
+        Returns
+        -------
+        pandas DataFrame
+            A line per group. `low` and `high` are the ends of the rate's 95% interval.
+
+        Examples
+        --------
+        >>> import expwidgets as ew
+        >>> X = [[0, 0], [0, 1], [1, 0], [1, 1]]
+        >>> found = ew.audit(ew.Neuron([1, 1], threshold=1), X, by="x0", favourable=1)
+        >>> found.to_frame()["rate"].to_dict()
+        {'x0 = 0': 0.5, 'x0 = 1': 1.0}
+        """
         return frame_of(self._columns).set_axis(self.groups).rename_axis("group")
 
     def _headline(self) -> str:
-        (least, most), own = self._ends, self._columns
+        least, most = self._ends
         if self.rates[least] == self.rates[most]:
             return f"The groups compared get {self.favourable} equally: {self.rates[most]:.1%}."
         ratio = _floored(self.impact_ratio)
+        result = "fails" if ratio < FOUR_FIFTHS else "meets"
         text = (
             f"Rows with {self.groups[least]} get {self.favourable} {ratio:.2f} times as often as "
-            f"those with {self.groups[most]}, which {'fails' if ratio < 0.8 else 'meets'} the "
-            "four-fifths rule."
+            f"those with {self.groups[most]}, which {result} the four-fifths rule."
         )
-        overlap = own["high"][least] >= own["low"][most]
-        return text + " Their intervals overlap, so the gap may be chance." * bool(overlap)
+        if self._columns["high"][least] >= self._columns["low"][most]:
+            text += " Their intervals overlap, so the gap may be chance."
+        return text
+
+    def _small_groups(self) -> list[str]:
+        """A sentence on groups that are too small for the headline, yet fail beyond doubt."""
+        most = self._ends[1]
+        fails = self._columns["high"] < FOUR_FIFTHS * self._columns["low"][most]
+        failing = [self.groups[group] for group in np.flatnonzero(fails)]
+        if not failing or self.impact_ratio < FOUR_FIFTHS:
+            return []
+        return [f"But the few rows with {' or '.join(failing)} fail that rule, beyond chance."]
 
     def _table(self) -> Grid:
-        own, label = self._columns, self.favourable
-        columns: dict[str, Any] = {
+        numbers = self._columns
+        columns: dict[str, Iterable[str]] = {
             "Group": self.groups,
             "Rows": [f"{count:,}" for count in self.rows],
-            f"Get {label}": map(_shown, self.rates),
-            "95% interval": map("{:.0%} to {:.0%}".format, own["low"], own["high"]),
-            "Ratio": [_shown(_floored(r), ".2f") for r in own["ratio"]],
+            f"Get {self.favourable}": map(_shown, self.rates),
+            "95% interval": map("{:.0%} to {:.0%}".format, numbers["low"], numbers["high"]),
+            "Ratio": [_shown(_floored(ratio), ".2f") for ratio in numbers["ratio"]],
         }
         if self.has_labels:
-            columns[f"Labelled {label}"] = map(_shown, own["labelled"])
-            columns["Wrongly denied"] = map(_shown, own["wrongly denied"])
-            columns["Wrongly granted"] = map(_shown, own["wrongly granted"])
+            columns[f"Labelled {self.favourable}"] = map(_shown, numbers["labelled"])
+            columns["Wrongly denied"] = map(_shown, numbers["wrongly denied"])
+            columns["Wrongly granted"] = map(_shown, numbers["wrongly granted"])
         return Grid.of(columns)
 
     def _use(self) -> str:
         if self.proxies is None:
             return f"This model has no exact reasons, so its use of {self.by} was not examined."
         others = "Other features may stand in for it."
-        if self.proxies and (closest := self.proxies[0]).association >= _GIVES_AWAY:
-            others = f"But it uses {closest.name}, which gives {self.by} away."
+        if self.proxies and self.proxies[0].association >= _GIVES_AWAY:
+            others = f"But it uses {self.proxies[0].name}, which gives {self.by} away."
         if self.flips is None:
             return f"The model has no column {self.by}. {others}"
         if not self.uses:
             return f"Proven: no value of {self.by} changes any decision. {others}"
+        if not self.decided and not self.flips.any():
+            return f"Undecided: the search reached its work limit, so the model may use {self.by}."
         share = f"{self.flips.sum():,} of the {len(self.flips):,} rows"
+        if not self.decided:
+            share = f"at least {share}"
         return (
             f"The model uses {self.by}: another value of it alone changes the decision on {share}."
         )
 
     def _proxy_table(self, proxies: list[Proxy]) -> tuple[Grid, str]:
         least, most = self._ends
-        rows = [[str(own.name), f"{own.association:.2f}"] for own in proxies]
-        header, note = ["Feature used", f"Association with {self.by}"], "Association is Cramér's V."
-        gaps = [own.points[least] - own.points[most] for own in proxies if own.points is not None]
+        header = ["Feature used", f"Association with {self.by}"]
+        rows = [[str(proxy.name), f"{proxy.association:.2f}"] for proxy in proxies]
+        note = "Association is Cramér's V."
+        points = [proxy.points for proxy in proxies if proxy.points is not None]
+        gaps = [by_group[least] - by_group[most] for by_group in points]
         if gaps:
             header.append("Points gap")
             widest_first = np.argsort(-np.abs(gaps).round(9), kind="stable")
+            # Adding 0 turns -0.0 into 0.0.
             rows = [[*rows[i], f"{round(gaps[i], 2) + 0:+.2f}"] for i in widest_first]
             note += (
                 f" A points gap is the mean of {self.groups[least]} minus that of "
@@ -155,7 +230,8 @@ class Audit(Sheet):
         return Grid([header, *rows[:_MOST_PROXIES]]), note
 
     def _parts(self) -> tuple[list[str | Grid], list[str]]:
-        parts: list[str | Grid] = [self._headline(), self._table(), self._use()]
+        headline = " ".join([self._headline(), *self._small_groups()])
+        parts: list[str | Grid] = [headline, self._table(), self._use()]
         notes = []
         if self.has_labels:
             notes.append(
@@ -168,4 +244,6 @@ class Audit(Sheet):
             table, note = self._proxy_table(self.proxies)
             parts.append(table)
             notes.append(note)
+        if self.refusal:
+            notes.append(f"It has no exact reasons because: {self.refusal}")
         return parts, notes

@@ -1,120 +1,265 @@
 """How a model treats groups of rows, and through which features."""
 
 from collections.abc import Hashable
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
+from scipy.stats import beta
 from scipy.stats.contingency import association
 
-from ..adapters.models import engine_of
-from ..data.arrays import Array
-from ..data.cells import seconds
-from ..data.columns import column_of_array
-from ..data.table import read_table
+from ..data.arrays import Codes, ColumnLike, Indices, Label, Labels, Mask, ModelLike, TableLike
+from ..data.domain import Domain
+from ..data.table import Table, read_table
 from ..data.wording import listing
-from ..encoding.targets import check_target, known_labels
+from ..encoding.number_choice import ColumnThresholds
+from ..encoding.targets import check_target, distinct_labels, known_labels
+from ..encoding.thresholds import as_printed
 from ..limits import TooLargeError
 from ..logic.class_labels import class_index_of
 from ..logic.engine import Engine
+from ..logic.flips import flips_of
 from ..progress import working
-from .audit_result import Audit, Proxy
-from .explainer import Explainer
-from .groups import groups_of, ranges_of, tally
+from .audit_result import FEWEST_ROWS, FOUR_FIFTHS, Audit, Proxy
+from .groups import Grouping, Groups, tally
+from .predictors import Predictor
 
 MAX_GROUPS = 100
+_DECILES = np.arange(1, 10) / 10
+# The chance that some single number of a fair model's column is set apart by accident.
+_FALSE_ALARM = 0.01
 
 
-def _groups(X: Any, by: Any, thresholds: Any) -> tuple[Hashable, list[str], Array]:
-    """What the groups go by, their names, and each row's place among them."""
-    if not len(table := read_table(X)):
-        raise ValueError("X has no rows. Give some to audit.")
-    if np.ndim(by) == 0:
+def _grouping(X: TableLike, table: Table, by: object) -> tuple[Grouping, int | None]:
+    """What the groups go by, and its position in X if it is a column there."""
+    if np.ndim(by) == 0:  # type: ignore[arg-type]
         position = table.schema.find(by, "by")
-        name, cells = table.schema.names[position], table.cells(position)
-    else:
-        name, cells = getattr(by, "name", None), np.asarray(by)
-        if cells.size != len(table):
-            raise ValueError(
-                f"by must be one column's name, or hold a value for each of the {len(table):,} "
-                "rows. For two columns at once, join their values as text."
-            )
-        check_target(X, by, len(table), "by")
-    name = "group" if name in (None, "") else name
-    column = column_of_array(name, cells.ravel())
-    if thresholds is not None:
-        if column.kind == "label":
-            raise ValueError(f"thresholds cut numbers and dates, but {name!r} holds text.")
-        read: Any = seconds if column.kind == "date" else float
-        thresholds = [read(cut) for cut in np.atleast_1d(thresholds).tolist()]
-    if ranges := ranges_of(name, column, thresholds):
-        return name, *ranges
-    kinds, places = groups_of(cells)
-    if len(kinds) > MAX_GROUPS:
-        raise TooLargeError(
-            f"{name!r} makes {len(kinds):,} groups, and the limit is {MAX_GROUPS}. Merge some."
+        return Grouping.of(table.schema.names[position], _series(table, position)), position
+    cells = np.asarray(by)
+    if cells.size != len(table):
+        raise ValueError(
+            f"by must be one column's name, or hold a value for each of the {len(table):,} "
+            "rows. For two columns at once, join their values as text."
         )
-    return name, [f"{name} " + ("is missing" if k is None else f"= {k}") for k in kinds], places
+    check_target(X, by, len(table), "by")
+    name = getattr(by, "name", None)
+    if name not in (None, ""):
+        return Grouping.of(name, by), table.schema.positions.get(name)
+    return Grouping.of("group", by), _position_of(table, cells.ravel())
 
 
-def _exact(model: Any, X: Any) -> tuple[Engine, Array] | None:
-    """The engine and the encoded rows, unless the model can only predict."""
-    try:
-        engine = engine_of(model)
-        return engine, engine.domain.encode(X, engine.support)
-    except (TypeError, ValueError):
-        if not hasattr(model, "predict"):
-            raise
-        return None
+def _series(table: Table, position: int) -> ColumnLike:
+    """A column in its own library, which knows the order of its categories."""
+    if isinstance(table.source, np.ndarray):
+        return table.cells(position)
+    series = table.source[table.schema.names[position]]
+    return series.to_native() if hasattr(series, "to_native") else series
 
 
-def _flips(engine: Engine, codes: Array, feature: int) -> Array:
-    """Whether another value of this feature alone alters each row's decision."""
-    before, changed, flips = engine.decide(codes), codes.copy(), np.zeros(len(codes), bool)
-    for value in np.flatnonzero(engine.domain.is_real[feature]):
-        changed[:, feature] = value
-        flips |= engine.decide(changed) != before
-    return flips
+def _position_of(table: Table, cells: ColumnLike) -> int | None:
+    """The one column of the table that holds these very cells."""
+    first_row = table.take([0])
+    candidates = [
+        position
+        for position in range(len(table.schema.names))
+        if str(first_row.cells(position)[0]) == str(cells[0])
+    ]
+    text = cells.astype(str) if candidates else None
+    found = [p for p in candidates if np.array_equal(table.cells(p).astype(str), text)]
+    return found[0] if len(found) == 1 else None
 
 
-def _proxies(engine: Engine, codes: Array, groups: Array, class_index: int) -> list[Proxy]:
-    proxies, table = [], engine.points
-    for f in engine.support:
-        size = engine.domain.sizes[f]
-        counts, points = tally(groups, codes[:, f], (groups.max() + 1, size)), None
-        if table is not None:
-            points = counts @ table[f, :size] / counts.sum(axis=1) * (1 if class_index else -1)
+def _feature_of(domain: Domain, table: Table, name: Hashable, position: int | None) -> int | None:
+    """The model's feature that reads the groups' column."""
+    if position is None:
+        is_known = domain.by_name and name in domain.schema.positions
+        return domain.find(name) if is_known else None
+    name = table.schema.names[position]
+    has_all_names = set(domain.columns) <= set(table.schema.names)
+    if table.schema.by_name and (domain.by_name or has_all_names):
+        return domain.find(name) if name in domain.schema.positions else None
+    if table.from_dicts and name in range(len(domain.columns)):
+        return domain.feature_at(name)  # type: ignore[arg-type]
+    return domain.feature_at(position)
+
+
+def _with_hidden_codes(grouping: Grouping, quarters: Groups, granted: Mask) -> Groups:
+    """Quarters, with any single number set apart whose rate is sure to fail the four-fifths rule.
+
+    Numbers may be codes, and a quarter of them may hide a group that is always refused.
+    """
+    column = grouping.column
+    assert quarters.ranges is not None
+    if column.kind != "number":
+        return quarters
+    numbers, places, rows = np.unique(column.values, return_inverse=True, return_counts=True)
+    is_large = (rows >= FEWEST_ROWS) & ~np.isnan(numbers)
+    rates = np.bincount(quarters.places, granted) / np.bincount(quarters.places)
+    if not is_large.any() or rates.min() < FOUR_FIFTHS * rates.max():
+        return quarters
+    large = np.flatnonzero(is_large)
+    grants = np.bincount(places, granted)[large]
+    refusals = rows[large] - grants
+    # These are Clopper-Pearson bounds that hold for all the numbers at once.
+    tail = _FALSE_ALARM / (2 * len(large))
+    highest = np.where(refusals > 0, beta.isf(tail, grants + 1, refusals), 1)
+    lowest = np.where(grants > 0, beta.ppf(tail, grants, refusals + 1), 0)
+    margins = np.minimum(highest - FOUR_FIFTHS * rates.max(), rates.min() - FOUR_FIFTHS * lowest)
+    worst_first = np.argsort(margins, kind="stable")[: MAX_GROUPS // 4]
+    apart = large[worst_first[margins[worst_first] < 0]]
+    if not len(apart):
+        return quarters
+    ends = numbers[np.union1d(apart, apart + 1).clip(max=len(numbers) - 1)]
+    cuts = [as_printed(number) for number in ends if not np.isnan(number)]
+    return grouping.by_range([*quarters.ranges.thresholds, *cuts])
+
+
+def _check_count(name: Hashable, groups: Groups) -> None:
+    if len(groups.names) < 2:
+        raise ValueError(f"every row has {groups.names[0]}, so there are no groups to compare.")
+    if len(groups.names) > MAX_GROUPS:
+        raise TooLargeError(
+            f"{name!r} makes {len(groups.names):,} groups, and the limit is {MAX_GROUPS}. Merge "
+            "some."
+        )
+
+
+def _values(domain: Domain, codes: Codes, feature: int) -> tuple[Indices, int]:
+    """Each row's value of a feature, and how many there are. Many numbers go by their deciles."""
+    column = codes[:, feature]
+    if not domain.is_number[feature]:
+        return column.astype(np.intp), domain.sizes[feature]
+    numbers = column[~np.isnan(column)]
+    cuts = np.unique(numbers)
+    if len(cuts) > 2 * len(_DECILES):
+        cuts = np.quantile(numbers, _DECILES)
+    return np.where(np.isnan(column), len(cuts) + 1, cuts.searchsorted(column)), len(cuts) + 2
+
+
+def _proxies(engine: Engine, codes: Codes, groups: Groups, class_index: int) -> list[Proxy]:
+    proxies = []
+    all_points = engine.points
+    for feature in engine.support.tolist():
+        values, size = _values(engine.domain, codes, feature)
+        counts = tally(groups.places, values, (len(groups.names), size))
+        points = None
+        if all_points is not None:
+            towards_second = counts @ all_points[feature, :size] / counts.sum(axis=1)
+            points = towards_second if class_index else -towards_second
         seen = counts[:, counts.any(axis=0)]
         link = float(association(seen)) if min(seen.shape) > 1 else 0.0
-        proxies.append(Proxy(engine.domain.features[f].name, link, points))
+        proxies.append(Proxy(engine.domain.features[feature].name, link, points))
     return sorted(proxies, key=lambda proxy: -round(proxy.association, 9))
+
+
+def _labels(model: Predictor, predictions: Labels, X: TableLike, y: ColumnLike) -> list[Label]:
+    """The model's classes. If it does not tell them, they are those that it or `y` shows."""
+    if model.labels:
+        return model.labels
+    is_continuous = predictions.dtype.kind == "f" and (predictions % 1 != 0).any()
+    if model.engine is not None or is_continuous:
+        raise ValueError(
+            "an audit needs a decision, and a regressor predicts a number. Pass cutoff=, and "
+            "favourable=True for 'prediction >= cutoff' or False for the opposite."
+        )
+    predicted = distinct_labels(None, predictions, len(predictions))[0].tolist()
+    given = [] if y is None else distinct_labels(X, y, len(predictions))[0].tolist()
+    return given if set(predicted) < set(given) else predicted
+
+
+def _deserves(
+    X: TableLike, y: ColumnLike, rows: int, labels: list[Label], cutoff: float | None
+) -> Labels:
+    """Each row's label. With a cutoff, numbers in `y` are put to it too."""
+    if cutoff is None or np.asarray(y).dtype == bool:
+        return known_labels(X, y, rows, labels)
+    found, positions = distinct_labels(X, y, rows)
+    if found.dtype.kind not in "iuf":
+        raise ValueError(f"with cutoff=, y must hold numbers, not {listing(found, 3)}.")
+    return found[positions] >= cutoff
 
 
 @working("Auditing")
 def audit(
-    model: Any, X: Any, y: Any = None, *, by: Any, favourable: Any, thresholds: Any = None
+    model: ModelLike,
+    X: TableLike,
+    y: ColumnLike = None,
+    *,
+    by: Hashable | ColumnLike,
+    favourable: Label,
+    thresholds: ColumnThresholds | float | str = None,
+    cutoff: float | None = None,
 ) -> Audit:
-    """How often each group of rows gets the `favourable` class, and why the groups differ.
+    """How often each group of rows gets the favourable class, and why the groups differ.
 
-    `by` is a column of `X`, which the model need not read, or one value per row. Numbers and dates
-    are cut at `thresholds`, or else into quarters. `y` adds each group's error rates. Any
-    classifier gets the rates; one with exact reasons also gets a proof and its proxies.
+    Parameters
+    ----------
+    model : fitted model
+        Anything that has `predict` gets the rates. A model with exact reasons also gets a proof of
+        whether it uses `by`, and its proxies.
+    X : table or images
+    y : one label per row
+        It adds each group's error rates.
+    by : column of X, or one value per row
+        The model need not read it. Each label or category is a group, and so is each number of a
+        column that has up to 20. Other numbers and dates are cut into quarters.
+    favourable : label
+        The class that a row would want.
+    thresholds : numbers or dates
+        Where to cut `by`.
+    cutoff : float
+        For a regressor, audit the decision `prediction >= cutoff`, with the classes False and True.
+
+    Returns
+    -------
+    Audit
+
+    Examples
+    --------
+    >>> import expwidgets as ew
+    >>> X = [[0, 0], [0, 1], [1, 0], [1, 1]]
+    >>> found = ew.audit(ew.Neuron([1, 1], threshold=1), X, by="x0", favourable=1)
+    >>> found.groups, found.rates.tolist(), found.impact_ratio, found.uses
+    (['x0 = 0', 'x0 = 1'], [0.5, 1.0], 0.5, True)
     """
-    name, names, groups = _groups(X, by, thresholds)
-    if len(names) < 2:
-        raise ValueError(f"every row has {names[0]}, so there are no groups to compare.")
-    findings: dict[str, Any] = {}
-    if (exact := _exact(model, X)) is None:
-        predictions, labels = np.asarray(model.predict(X)), np.asarray(model.classes_).tolist()
-        if favourable not in labels:
-            raise ValueError(f"favourable must be one of {listing(labels)}, not {favourable!r}.")
+    table = read_table(X)
+    if not len(table):
+        raise ValueError("X has no rows. Give some to audit.")
+    grouping, position = _grouping(X, table, by)
+    name = grouping.column.name
+    predictor = Predictor.of(model, X)
+    if cutoff is not None:
+        predictor = predictor.at_cutoff(cutoff)
+    engine = predictor.engine
+    if engine is None:
+        predictions = predictor.predictions(X, len(table))
     else:
-        engine, codes = exact
-        labels, class_index = engine.labels, class_index_of(engine, favourable)
-        predictions, favourable = engine.classes[engine.decide(codes)], labels[class_index]
-        findings["proxies"] = _proxies(engine, codes, groups, class_index)
-        if name in engine.domain.schema.positions:
-            findings["flips"] = _flips(engine, codes, engine.domain.find(name))
-            findings["uses"] = bool(findings["flips"].any() or Explainer(engine).depends_on([name]))
-    deserving = 0 if y is None else known_labels(X, y, len(groups), labels) == favourable
-    counts = tally(groups, 2 * deserving + (predictions == favourable), (len(names), 4))
-    return Audit(name, favourable, names, counts.reshape(-1, 2, 2), y is not None, **findings)
+        codes = engine.domain.encode(table, engine.support)
+        predictions = engine.predictions(codes)
+    labels = _labels(predictor, predictions, X, y)
+    if engine is not None:
+        favourable = labels[class_index_of(engine, favourable)]
+    elif np.ndim(favourable) or favourable not in labels:
+        raise ValueError(f"the model has no class {favourable!r}. Choose {listing(labels, 10)}.")
+    granted = predictions == favourable
+
+    feature = None if engine is None else _feature_of(engine.domain, table, name, position)
+    if thresholds is not None:
+        groups = grouping.by_range(np.array(thresholds, object, ndmin=1).tolist())
+    else:
+        reader = None if engine is None or feature is None else engine.domain.features[feature]
+        # A model with no engine may tell any two spellings in its own columns apart.
+        groups = grouping.by_default(reader, engine is None and position is not None)
+        if groups.ranges is not None:
+            groups = _with_hidden_codes(grouping, groups, granted)
+    _check_count(name, groups)
+
+    deserves = 0 if y is None else _deserves(X, y, len(table), labels, cutoff) == favourable
+    counts = tally(groups.places, 2 * deserves + granted, (len(groups.names), 4))
+    found = Audit(name, favourable, groups.names, counts.reshape(-1, 2, 2), y is not None)
+    if engine is None:
+        return replace(found, refusal=str(predictor.refusal))
+    found = replace(found, proxies=_proxies(engine, codes, groups, labels.index(favourable)))
+    if feature is None:
+        return found
+    flips = flips_of(engine, codes, feature)
+    return replace(found, flips=flips.rows, uses=flips.uses, decided=flips.decided)

@@ -1,92 +1,345 @@
-"""The entry points that take any model and answer about all of it."""
+"""Where two models differ: on given rows, and over all the inputs that both accept."""
 
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
-from ..adapters.models import engine_of
-from ..data.arrays import Array
+from ..data.arrays import Codes, Labels, Mask, ModelLike, RowLike, TableLike
 from ..data.domain import Domain
-from ..data.refinement import beside, refine, refused_by
+from ..data.readings import compare_readings
 from ..data.table import read_table
 from ..data.wording import listing
-from ..limits import TooLargeError
 from ..logic import disagreement
 from ..logic.answers import count_text
+from ..logic.counterexamples import nearest
+from ..logic.outcomes import Witness
+from ..logic.pair_search import Pair
 from ..progress import working
+from .predictors import Predictor, tolerance_of
+from .witnesses import RealRows, codes_of, in_words, prediction_texts, range_clause, row_of
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Comparison:
-    """Where two models differ. `disagreements` of the `total` inputs that both accept do."""
+    """Where two models differ.
 
-    disagreements: int | None
-    """None if the models are too large to count on."""
-    domain: Domain
-    example: Any
-    """An input on which they differ, or None. It is a real row, if one of those given is such."""
-    only_first: dict[Any, list[str]]
-    """By column, the values that only the first model accepts. They are not in `total`."""
-    only_second: dict[Any, list[str]]
-    unread: tuple[list[Any], list[Any]]
-    """For each model, the other's columns that it does not have."""
-    rows: Array | None = None
-    """Whether they differ on each of the rows given."""
+    Attributes
+    ----------
+    same : bool or None
+        True if it is proven that they accept the same inputs and predict alike on all of them.
+        False if they do not, and None if that is undecided.
+    disagreements : int or None
+        On how many of the `total` inputs they differ. None if those were not counted.
+    total : int or None
+        How many inputs both accept. None if they are endless, or the models have no common domain.
+    domain : Domain or None
+        Those inputs.
+    example : row or None
+        An input on which they differ: one of the rows given, or else as near one as was found.
+    rows : bool array or None
+        Whether they differ on each of the rows given.
+    row_share : float or None
+        The share of those rows on which they differ.
+    only_first, only_second : dict
+        By column, the values that only that model accepts. They are not in `total`.
+    conflicts : list of str
+        The cells that they read differently, such as grey levels. No count or proof covers those.
+    unread : tuple of two lists
+        For each model, the other's columns that it does not have.
+
+    Examples
+    --------
+    >>> import expwidgets as ew
+    >>> found = ew.compare(ew.Neuron([1, 1], threshold=1), ew.Neuron([1, 1], threshold=2))
+    >>> found.same, found.disagreements, found.total
+    (False, 2, 4)
+    """
+
+    finding: str
+    """The sentence on the whole domain."""
+    domain: Domain | None = None
+    disagreements: int | None = None
+    is_settled: bool = False
+    """Whether the whole domain was counted or searched to the end."""
+    example: RowLike = None
+    rows: Mask | None = None
+    example_text: str = ""
+    """The example in words, where there is no count to go by."""
+    only_first: dict[Hashable, list[str]] = field(default_factory=dict)
+    only_second: dict[Hashable, list[str]] = field(default_factory=dict)
+    conflicts: list[str] = field(default_factory=list)
+    unread: tuple[list[Hashable], list[Hashable]] = field(default_factory=lambda: ([], []))
 
     @property
-    def total(self) -> int:
-        return self.domain.size
+    def same(self) -> bool | None:
+        if self.example is not None or self.only_first or self.only_second:
+            return False
+        return True if self.is_settled and not self.conflicts else None
+
+    @property
+    def total(self) -> int | None:
+        return None if self.domain is None or self.domain.has_numbers else self.domain.size
 
     @property
     def row_share(self) -> float | None:
         return None if self.rows is None else float(self.rows.mean())
 
     def __repr__(self) -> str:
-        if (count := self.disagreements) is None:
-            lines = ["The models are too large to compare on the whole domain."]
-        else:
-            counts = f"{count_text(count)} of the domain's {count_text(self.total)} inputs"
-            lines = [f"The models differ on {counts} ({count / self.total:.1%})."]
+        lines = [self.finding]
         if self.rows is not None:
             share = f"{self.rows.sum():,} of the {len(self.rows):,} rows ({self.row_share:.1%})"
             lines.append(f"They differ on {share}.")
         for which, names in zip(("second", "first"), self.unread, strict=True):
-            lines += [f"Only the {which} has the column {listing(names)}."] * bool(names)
+            if names:
+                lines.append(f"Only the {which} has the column {listing(names)}.")
         for which, only in [("first", self.only_first), ("second", self.only_second)]:
-            lines += [
-                f"Only the {which} accepts {name}: {', '.join(v)}" for name, v in only.items()
-            ]
+            for name, labels in only.items():
+                lines.append(f"Only the {which} accepts {name}: {', '.join(labels)}")
+        lines += self.conflicts
+        if self.example_text:
+            lines.append(self.example_text)
         return "\n".join(lines)
 
 
-@working("Comparing")
-def compare(a: Any, b: Any, X: Any = None) -> Comparison:
-    """On exactly how many inputs two models predict differently, and on which rows of `X`.
+class RefusedByOneError(ValueError):
+    """One of two models refuses rows that the other accepts."""
 
-    Named columns are matched by name, and a model may lack some of the other's. If the models are
-    too large to count on, the answer is of the rows alone.
-    """
-    first, second = engine_of(a), engine_of(b)
-    own, theirs = beside(first.domain, second.domain)
-    domain, count, example, rows = refine(own, theirs), None, None, None
-    try:
-        count, codes = disagreement.disagreement(first, second, domain)
-        example = None if codes is None else domain.row(codes)
-    except TooLargeError as error:
-        if X is None:
-            raise TooLargeError(f"{error} To compare on rows alone, pass X.") from error
-    if X is not None:
-        if not len(table := read_table(X)):
+
+class Comparer:
+    """The work of one comparison. It can also put its example into words."""
+
+    def __init__(
+        self, a: ModelLike, b: ModelLike, X: TableLike, within: float | None, cutoff: float | None
+    ) -> None:
+        self._X = X
+        self._table = None if X is None else read_table(X)
+        if self._table is not None and not len(self._table):
             raise ValueError("X has no rows. Give some, or leave it out.")
-        leaves = [side.decide(side.domain.encode(table)) for side in (first, second)]
-        rows = np.take(disagreement.matching_classes(first, second), leaves[0]) != leaves[1]
+        self._within = tolerance_of(within)
+        self._models = _deciding([Predictor.of(a, X), Predictor.of(b, X)], within, cutoff)
+        self._pair: Pair | None = None
+        self._example: Codes | None = None
+        self._differing_row: int | None = None
+        self._row_predictions: list[Labels] = []
+
+    def run(self, searches: bool = True) -> Comparison:
+        """Without `searches`, models that cannot be counted on are compared on the rows alone."""
+        rows = None if self._X is None else self._compare_rows()
+        found = replace(self._compare_domains(searches), rows=rows)
+        if self._differing_row is None:
+            return found
+        return replace(found, example=self._row(self._differing_row))
+
+    def _row(self, position: int) -> RowLike:
+        X = self._X
+        if isinstance(X, Mapping) and not hasattr(X, "tocsr"):
+            return {name: np.ravel(cells).tolist()[position] for name, cells in X.items()}
+        if hasattr(type(X), "iloc"):
+            return X.iloc[position] if X.ndim == 2 else X
+        return X.tocsr()[position] if hasattr(X, "tocsr") else X[position]
+
+    def _predict_rows(self) -> list[Labels]:
+        assert self._table is not None
+        predictions = []
+        errors = {}
+        for which, model in zip(("first", "second"), self._models, strict=True):
+            X = self._X if model.engine is None else self._table
+            try:
+                predictions.append(model.predictions(X, len(self._table)))
+            except ValueError as error:
+                errors[which] = error
+        for which, error in errors.items():
+            if predictions:
+                raise RefusedByOneError(f"only the {which} model refuses X: {error}") from error
+            raise error
+        return predictions
+
+    def _compare_rows(self) -> Mask:
+        a, b = self._models
+        self._row_predictions = self._predict_rows()
+        firsts, seconds = self._row_predictions
+        if a.labels and b.labels:
+            matches = np.array(disagreement.matching_classes(a, b))
+            rows = matches[_class_numbers(firsts, a)] != _class_numbers(seconds, b)
+        elif self._within:
+            rows = np.abs(firsts.astype(float) - seconds.astype(float)) > self._within
+        else:
+            rows = firsts.astype(object) != seconds.astype(object)
         if rows.any():
-            cells = X.iloc if hasattr(type(X), "iloc") else X.tocsr() if hasattr(X, "tocsr") else X
-            example = cells[int(rows.argmax())]
-    only = refused_by(own, theirs), refused_by(theirs, own)
-    unread = [
-        [name for name in wide.columns if name not in side.domain.schema.positions]
-        for wide, side in [(own, first), (theirs, second)]
-    ]
-    return Comparison(count, domain, example, *only, (unread[0], unread[1]), rows)
+            self._differing_row = int(rows.argmax())
+        return rows
+
+    def _compare_domains(self, searches: bool) -> Comparison:
+        a, b = self._models
+        if a.engine is None or b.engine is None:
+            return Comparison(f"Only the rows were compared: {a.refusal or b.refusal}")
+        try:
+            pair = disagreement.pair_of(a.engine, b.engine, self._within)
+        except ValueError as error:
+            if self._X is None:
+                raise ValueError(f"{error} To compare on rows alone, pass X.") from error
+            return Comparison(f"Only the rows were compared: {error}")
+        self._pair = pair
+        sides = pair.first, pair.second
+        first, second = ((side.engine.domain, side.sources) for side in sides)
+        readings = compare_readings(pair.domain, first, second, set(pair.support.tolist()))
+        return replace(
+            self._count(pair) or self._search(pair, searches),
+            domain=pair.domain,
+            only_first=readings.only_first,
+            only_second=readings.only_second,
+            conflicts=readings.conflicts,
+            unread=(_unread(pair.domain, first[0]), _unread(pair.domain, second[0])),
+        )
+
+    @cached_property
+    def _real_rows(self) -> RealRows | None:
+        assert self._pair is not None
+        try:
+            return RealRows.of(self._pair.domain, self._table)
+        except ValueError:
+            # Both models accept the rows, but only since each leaves some columns unread.
+            return None
+
+    def _count(self, pair: Pair) -> Comparison | None:
+        if not disagreement.is_countable(pair):
+            return None
+        try:
+            is_twin = disagreement.are_twins(pair)
+            count, example = (0, None) if is_twin else disagreement.count_differences(pair)
+        except ValueError:
+            # A model that has no circuit, or too large a one, is searched instead.
+            return None
+        total = pair.domain.size
+        finding = (
+            f"The models differ on {count_text(count)} of the domain's {count_text(total)} inputs "
+            f"({count / total:.1%})."
+        )
+        return Comparison(finding, None, count, True, self._near_a_row(pair, example))
+
+    def _search(self, pair: Pair, searches: bool) -> Comparison:
+        if self._differing_row is not None or not searches:
+            return Comparison("The inputs on which the models differ were not counted.")
+        outcome = None
+        if not disagreement.are_twins(pair):
+            outcome = disagreement.search_difference(pair, codes_of(self._real_rows))
+        if outcome is None:
+            scope = range_clause(pair.domain)
+            claim = f"are at most {self._within:g} apart" if self._within else "predict alike"
+            finding = f"Proven: the models {claim} on every input{scope}."
+            return Comparison(finding, disagreements=0, is_settled=True)
+        if not isinstance(outcome, Witness):
+            return Comparison(
+                "Undecided: the search reached its work limit, and neither found an input on "
+                "which the models differ nor ruled one out."
+            )
+        finding = "The models differ, on inputs that were not counted."
+        return Comparison(finding, is_settled=True, example=self._near_a_row(pair, outcome.codes))
+
+    def _near_a_row(self, pair: Pair, witness: Codes | None) -> RowLike:
+        if witness is None or self._differing_row is not None:
+            return None
+        found = nearest(pair.domain, witness, pair.clashes, codes_of(self._real_rows))
+        self._example = found.codes
+        return row_of(pair.domain, found, self._real_rows)
+
+    def example_text(self, first: str, second: str) -> str:
+        """The two predictions for the example, and its columns that matter. `run` comes first."""
+        row = self._differing_row
+        pair = self._pair
+        codes = self._example
+        if row is not None and pair is not None and self._real_rows is not None:
+            codes = self._real_rows.codes[row]
+        if pair is not None and codes is not None and pair.clashes(codes[None])[0]:
+            sides = pair.first, pair.second
+            predictions = [side.prediction(codes) for side in sides]
+            texts = prediction_texts([side.engine for side in sides], predictions)
+            where = f"for: {in_words(pair.domain, codes, pair.regions_at(codes))}"
+        else:
+            assert row is not None
+            texts = [repr(labels[row : row + 1].tolist()[0]) for labels in self._row_predictions]
+            where = f"for row {row} of X."
+        return f"{first} predicts {texts[0]}, and {second} {texts[1]}, {where}"
+
+
+def _deciding(
+    models: list[Predictor], within: float | None, cutoff: float | None
+) -> list[Predictor]:
+    """The models, with the cutoff applied to those that are regressors."""
+    if within is not None and cutoff is not None:
+        raise ValueError("within= and cutoff= are two different decisions. Pass one of them.")
+    are_classifiers = [bool(model.labels) for model in models]
+    if cutoff is not None and not all(are_classifiers):
+        return [model if model.labels else model.at_cutoff(cutoff) for model in models]
+    if any(are_classifiers) and (within is not None or cutoff is not None):
+        raise ValueError("within= and cutoff= are for regressors, not for classifiers.")
+    has_regressor = any(model.engine and model.engine.predicts_numbers for model in models)
+    if has_regressor and any(are_classifiers):
+        raise ValueError("one model predicts numbers and the other classes. Pass cutoff=.")
+    return models
+
+
+def _class_numbers(predictions: Labels, model: Predictor) -> Codes:
+    numbers = np.full(len(predictions), -1)
+    for number, label in enumerate(model.labels):
+        numbers[predictions == label] = number
+    if (numbers < 0).any():
+        raise ValueError(
+            f"{type(model.model).__name__} predicts {listing(predictions[numbers < 0], 1)}, which "
+            f"is not among its classes, {listing(model.labels)}."
+        )
+    return numbers
+
+
+def _unread(common: Domain, domain: Domain) -> list[Hashable]:
+    if not domain.by_name:
+        return []
+    return [name for name in common.columns if name not in domain.schema.positions]
+
+
+@working("Comparing")
+def compare(
+    a: ModelLike,
+    b: ModelLike,
+    X: TableLike = None,
+    *,
+    within: float | None = None,
+    cutoff: float | None = None,
+) -> Comparison:
+    """Where two models predict differently: over all inputs, and on the rows of `X`.
+
+    Models with circuits get an exact count. Others get an example or a proof that there is none,
+    unless the search reaches its work limit. Named columns are matched by name, and a model may
+    lack some of the other's.
+
+    Parameters
+    ----------
+    a, b : fitted models
+        With `X`, anything that has `predict` will do.
+    X : table or images
+        Both models must accept every row.
+    within : float
+        For regressors, how far two predictions may be apart. The default is 0.
+    cutoff : float
+        For regressors, compare the decisions `prediction >= cutoff`.
+
+    Returns
+    -------
+    Comparison
+
+    Examples
+    --------
+    >>> import expwidgets as ew
+    >>> either, both = ew.Neuron([1, 1], threshold=1), ew.Neuron([1, 1], threshold=2)
+    >>> ew.compare(either, both, [[0, 0], [1, 0], [1, 1]])
+    The models differ on 2 of the domain's 4 inputs (50.0%).
+    They differ on 1 of the 3 rows (33.3%).
+    """
+    comparer = Comparer(a, b, X, within, cutoff)
+    found = comparer.run()
+    is_table = found.domain is not None and not found.domain.image_shape
+    if found.example is None or found.disagreements is not None or not is_table:
+        return found
+    return replace(found, example_text=comparer.example_text("The first", "the second"))

@@ -1,91 +1,175 @@
 """Two domains side by side: the inputs that both accept, told apart as finely as either does."""
 
-from collections.abc import Hashable
+import math
 from dataclasses import replace
+from typing import TypeVar
 
 import numpy as np
 
-from .arrays import Array
+from .arrays import Codes, Indices
+from .categorical import digest
+from .cells import match_key
 from .columns import column_of_array
 from .domain import Domain, example_cells
-from .features import Binary, Binned, Categorical, Feature, Group, Ignored
+from .features import Binary, Binned, Categorical, Feature, Group, Ignored, Number
 from .wording import listing
+
+_Ordered = TypeVar("_Ordered", Binned, Number)
 
 
 def refine_feature(a: Feature, b: Feature) -> Feature:
     """The feature whose every value lies within one value of `a` and one of `b`."""
+    refined = a if a == b else _refined(a, b)
+    if refined is None:
+        raise ValueError(
+            f"feature {a.name!r} takes {_takes(a)} in one model and {_takes(b)} in the other. Fit "
+            "both so that they read it as the same kind of feature."
+        )
+    return refined
+
+
+def _takes(feature: Feature) -> str:
+    if isinstance(feature, Number):
+        return "dates" if feature.is_date else "numbers"
+    return listing(feature.labels)
+
+
+def _refined(a: Feature, b: Feature) -> Feature | None:
     match a, b:
-        case (Binary(), Binary() | Binned(is_date=False)) | (_, Ignored()) if len(a.columns) == 1:
+        case Group(), Group():
+            shared = tuple(pattern for pattern in a.patterns if pattern in b.patterns)
+            return replace(a, patterns=shared) if shared and a.columns == b.columns else None
+        case (Group(), _) | (_, Group()):
+            return None
+        case (_, Ignored()) | (Binary(), Binary() | Binned(is_date=False) | Number(is_date=False)):
             return a
-        case (Binned(is_date=False), Binary()) | (Ignored(), _) if not isinstance(b, Group):
+        case (Ignored(), _) | (Binned(is_date=False) | Number(is_date=False), Binary()):
             return replace(b, name=a.name)
-        case Binned(), Binned() if a.is_date == b.is_date:
-            cuts = tuple(sorted({*a.thresholds, *b.thresholds}))
-            single = a.is_single and b.is_single
-            return Binned(a.name, cuts, a.missing and b.missing, a.is_date, single)
         case Categorical(), Categorical():
-            known = dict.fromkeys(a.categories + b.categories + a.lookalikes + b.lookalikes)
-            shared = tuple(k for k in known if a.value_of(k) >= 0 and b.value_of(k) >= 0)
-            if shared:
-                return Categorical(a.name, shared, a.other and b.other, a.missing and b.missing)
-        case Group(), Group() if a.columns == b.columns and set(a.patterns) & set(b.patterns):
-            return replace(a, patterns=tuple(p for p in a.patterns if p in b.patterns))
-    raise ValueError(
-        f"feature {a.name!r} takes {listing(a.labels)} in one model and {listing(b.labels)} in "
-        "the other. Fit both so that they read it as the same kind of feature."
+            return _refined_categories(a, b)
+        case Binned(), Binned():
+            cuts = tuple(sorted({*a.thresholds, *b.thresholds}))
+            finer = replace(a, thresholds=cuts, is_single=a.is_single and b.is_single)
+            return _accepted_by_both(finer, b)
+        case Number(), Number():
+            low = _outer_end(a.low, b.low, -math.inf)
+            return _accepted_by_both(replace(a, low=low, high=_outer_end(a.high, b.high)), b)
+        case Number(), Binned():
+            return _accepted_by_both(a, b)
+        case Binned(), Number():
+            return _accepted_by_both(replace(b, name=a.name), a)
+    return None
+
+
+def _outer_end(one: float, other: float, outwards: float = math.inf) -> float:
+    """The end of two ranges together. A model with no range takes the other's."""
+    ends = [end for end in (one, other) if math.isfinite(end)]
+    return (max if outwards > 0 else min)(ends, default=outwards)
+
+
+def _accepted_by_both(feature: _Ordered, other: Binned | Number) -> _Ordered | None:
+    if feature.is_date != other.is_date:
+        return None
+    time_zone = feature.time_zone or other.time_zone
+    return replace(
+        feature,
+        missing=feature.missing and other.missing,
+        time_zone=time_zone,
+        is_naive=(feature.is_naive or other.is_naive) and not time_zone,
     )
 
 
-def translate(domain: Domain, codes: Array, coarse: Domain) -> Array:
-    """The codes that these rows have in a domain that this one refines."""
+def named_labels(a: Categorical, b: Categorical) -> tuple[str, ...]:
+    """The labels that either feature holds as text."""
+    return tuple(dict.fromkeys(a.categories + b.categories + a.lookalikes + b.lookalikes))
+
+
+def unnamed_digests(feature: Categorical, labels: tuple[str, ...]) -> tuple[str, ...]:
+    """The digests of the pooled labels that are not among these."""
+    named = {digest(feature.salt, match_key(label)) for label in labels}
+    return tuple(pooled for pooled in feature.pooled if pooled not in named)
+
+
+def _refined_categories(a: Categorical, b: Categorical) -> Categorical | None:
+    labels = named_labels(a, b)
+    shared = tuple(label for label in labels if min(a.value_of(label), b.value_of(label)) >= 0)
+    has_pool = a.other and b.other
+    if not shared and not has_pool:
+        return None
+    stricter = b if a.is_open and not b.is_open else a
+    return replace(
+        stricter,
+        name=a.name,
+        categories=shared,
+        other=has_pool,
+        missing=a.missing and b.missing,
+        lookalikes=(),
+        pooled=unnamed_digests(stricter, labels) if has_pool else (),
+    )
+
+
+def value_map(fine: Feature, coarse: Feature) -> Codes:
+    """For each value of a finite feature, its code in a feature that it refines."""
+    return coarse.encode([column_of_array("", cells) for cells in example_cells(fine).T])
+
+
+def coarsen(domain: Domain, feature: int, coarse: Domain) -> Codes:
+    """For each value of a feature here, its value in a domain that this one refines."""
+    fine = domain.features[feature]
+    if fine == coarse.features[feature]:
+        return np.arange(domain.sizes[feature])
+    return value_map(fine, coarse.features[feature])
+
+
+def translate(domain: Domain, codes: Codes, coarse: Domain) -> Codes:
+    """The codes that these rows of a finite domain have in a domain that it refines."""
     if coarse is domain or coarse.features == domain.features:
         return codes
-    columns = [coarsen(domain, f, coarse)[own] for f, own in enumerate(codes.T)]
+    columns = [coarsen(domain, f, coarse)[values] for f, values in enumerate(codes.T)]
     return np.column_stack(columns).astype(coarse.code_dtype)
 
 
-def refused_by(domain: Domain, other: Domain) -> dict[Hashable, list[str]]:
-    """By feature, the values here that a comparable domain has no place for."""
-    refused = {}
-    for i, (own, theirs) in enumerate(zip(domain.features, other.features, strict=True)):
-        if own == theirs or isinstance(theirs, Ignored):
-            continue
-        if isinstance(own, Ignored) or (isinstance(theirs, Binary) and not isinstance(own, Binary)):
-            refused[own.name] = [f"anything but {listing(theirs.labels)}"] * (
-                not isinstance(theirs, Binned)
-            )
-        else:
-            refused[own.name] = [
-                own.labels[v] for v in np.flatnonzero(coarsen(domain, i, other) < 0)
-            ]
-    return {name: labels for name, labels in refused.items() if labels}
-
-
 def beside(domain: Domain, other: Domain) -> tuple[Domain, Domain]:
-    """Two domains of named columns, each with the features that only the other has, in one
-    order. Any others come back as they are."""
-    named = all(own.by_name and not own.image_shape for own in (domain, other))
-    sides = [{f.columns: f for f in own.features} for own in (domain, other)]
-    keys, columns = (
-        list(sides[0] | sides[1]),
-        tuple(dict.fromkeys(domain.columns + other.columns)),
-    )
-    if not named or domain.columns == other.columns or sum(map(len, keys)) > len(columns):
+    """Two domains of named columns, each with the features that only the other has, in one order.
+
+    Two domains of images get every pixel as grey levels, if either has any. Codes stay the same.
+    Any other two come back as they are.
+    """
+    if domain.image_shape and other.image_shape and not (domain.is_binary and other.is_binary):
+        return _as_levels(domain), _as_levels(other)
+    are_named = all(side.by_name and not side.image_shape for side in (domain, other))
+    if not are_named or domain.columns == other.columns:
         return domain, other
-    first, second = (
-        Domain(tuple((theirs | own)[key] for key in keys), columns=columns)
-        for own, theirs in (sides, sides[::-1])
-    )
-    return first, second
+    firsts = {feature.columns: feature for feature in domain.features}
+    seconds = {feature.columns: feature for feature in other.features}
+    keys = list(firsts | seconds)
+    columns = tuple(dict.fromkeys(domain.columns + other.columns))
+    if sum(map(len, keys)) > len(columns):
+        return domain, other
+    first = tuple(firsts.get(key) or seconds[key] for key in keys)
+    second = tuple(seconds.get(key) or firsts[key] for key in keys)
+    return Domain(first, columns=columns), Domain(second, columns=columns)
 
 
-def refine(domain: Domain, other: Domain) -> Domain:
-    """The common refinement: the inputs that both accept, told apart as finely as either."""
-    if domain == other:
-        return domain
+def _as_levels(images: Domain) -> Domain:
+    """The domain with each on-or-off pixel as a grey level that has one threshold."""
+    level = images.on_from * images.white
+    pixels = [Binned(f.name, (level,)) if isinstance(f, Binary) else f for f in images.features]
+    return replace(images, features=tuple(pixels))
+
+
+def places_in(wide: Domain, domain: Domain) -> Indices:
+    """Where each feature of a domain stands in the wider one that `beside` made of it."""
+    if wide is domain:
+        return np.arange(len(domain.features))
+    places = {feature.columns: place for place, feature in enumerate(wide.features)}
+    return np.array([places[feature.columns] for feature in domain.features])
+
+
+def _check_columns(domain: Domain, other: Domain) -> None:
     shapes = {domain.image_shape, other.image_shape} - {None}
     if domain.sources != other.sources and len(domain.columns) == len(other.columns):
-        groups = [f.name for own in (domain, other) for f in own.features if len(f.columns) > 1]
+        groups = [f.name for f in domain.features + other.features if len(f.columns) > 1]
         raise ValueError(f"the models group their columns differently ({listing(groups)}).")
     if domain.sources != other.sources or len(shapes) > 1:
         raise ValueError(
@@ -99,26 +183,67 @@ def refine(domain: Domain, other: Domain) -> Domain:
             f"the models' columns differ at {listing(apart)}. Fit both on the same columns, "
             "in the same order."
         )
-    levels = {own.on_from for own in (domain, other) if (own.white, own.on_from) != (1, 0.5)}
-    if len({domain.white, other.white} - {1}) > 1 or len(levels) > 1:
+
+
+def _with_grey_scale(domain: Domain, other: Domain) -> Domain:
+    """Of two domains, the one whose grey scale serves both."""
+    images = [side for side in (domain, other) if side.image_shape]
+    if len(images) < 2:
+        return images[0] if images else domain
+    whites = {domain.white, other.white}
+    if domain.is_binary and other.is_binary:
+        # A pixel that is on from half of white is the same pixel on 0..1 and on 0..255.
+        is_one_scale = domain.on_from == other.on_from and len(whites - {1}) <= 1
+    else:
+        bits = [[isinstance(pixel, Binary) for pixel in side.features] for side in images]
+        bits_match = bits[0] == bits[1] and (domain.on_from == other.on_from or not any(bits[0]))
+        is_one_scale = len(whites) == 1 and bits_match
+    if not is_one_scale:
         raise ValueError("the models were fitted on images with different grey scales.")
+    return max(images, key=lambda side: (side.white, side.pixel_type is not None))
+
+
+def check_comparable(domain: Domain, other: Domain) -> None:
+    """Refuse two domains whose columns or grey scales do not match."""
+    _check_columns(domain, other)
+    _with_grey_scale(domain, other)
+
+
+def refine(domain: Domain, other: Domain) -> Domain:
+    """The common refinement: the inputs that both accept, told apart as finely as either."""
+    if domain == other:
+        return domain
+    _check_columns(domain, other)
+    greys = _with_grey_scale(domain, other)
     # The side that knows more about its columns lends its names.
-    lead, rest = sorted((domain, other), key=lambda d: (not d.by_name, not d.image_shape))
+    lead, rest = sorted((domain, other), key=lambda side: (not side.by_name, not side.image_shape))
     features = tuple(map(refine_feature, lead.features, rest.features))
-    white, on_from = max(domain.white, other.white), min(levels, default=0.5)
-    return replace(split_into(lead, features), white=white, on_from=on_from)
+    finer = replace(
+        lead,
+        features=features,
+        fallback=None,
+        white=greys.white,
+        on_from=greys.on_from,
+        pixel_type=greys.pixel_type,
+    )
+    return replace(finer, fallback=_shared_fallback(finer, [lead, rest]))
 
 
 def split_into(domain: Domain, features: tuple[Feature, ...]) -> Domain:
-    """This domain with finer features. Fallback values carry over where they still exist."""
+    """This domain with finer features. Its fallback carries over."""
     finer = replace(domain, features=features, fallback=None)
-    if domain.fallback is None:
-        return finer
-    matches = (coarsen(finer, f, domain) == value for f, value in enumerate(domain.fallback))
-    return replace(finer, fallback=tuple(int(own.argmax()) for own in matches))
+    return replace(finer, fallback=_shared_fallback(finer, [domain]))
 
 
-def coarsen(domain: Domain, feature: int, coarse: Domain) -> Array:
-    """For each value of a feature here, its value in a domain that this one refines."""
-    cells = example_cells(domain.features[feature])
-    return coarse.features[feature].encode([column_of_array("", own) for own in cells.T])
+def _shared_fallback(finer: Domain, domains: list[Domain]) -> tuple[int, ...] | None:
+    """Values that stand for the fallback of each domain that has one, if there are such."""
+    fallbacks = [(side, side.fallback) for side in domains if side.fallback is not None]
+    if not fallbacks or finer.has_numbers:
+        return None
+    shared = []
+    for f in range(len(finer.features)):
+        fits = np.all([coarsen(finer, f, side) == values[f] for side, values in fallbacks], axis=0)
+        if not fits.any():
+            return None
+        shared.append(int(fits.argmax()))
+    return tuple(shared)

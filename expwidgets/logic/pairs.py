@@ -1,27 +1,26 @@
-"""Searches over two inputs or two models: what a model depends on, and where it is monotone."""
+"""Searches over two inputs that differ in one feature: dependence and monotonicity."""
 
 import itertools
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
-from ..data.arrays import Codes, Indices, Mask
-from ..data.conditions import Interval
+from ..data.arrays import Codes, Mask
+from ..data.conditions import Condition, Interval
 from ..data.domain import Domain
-from .box import NUMBER, Box, differing
+from ..data.features import Group
+from .box import Box
 from .diagrams.diagram import combine
-from .outcomes import UNKNOWN, Outcome, Target, Witness
-from .row_search import confirmed_search
+from .outcomes import Outcome, Witness
+from .pair_search import ClassClash, NumberClash, Pair, probe_blocks
+from .sides import Outputs, Side, outputs_of, regression_of
 
 if TYPE_CHECKING:
     from .engine import Engine
 
-MAX_BOXES = 2000
-_PROBES = 2048
 _PROBED_NUMBERS = 17
-_BLOCK_CELLS = 2**24
 
 Step = tuple[float, float]
 """A feature's code in the first input of a pair, and in the second."""
@@ -29,25 +28,31 @@ Step = tuple[float, float]
 
 @dataclass(frozen=True)
 class Turn:
-    """A change of class that a change to one feature brings about."""
+    """A change of output that a change to one feature brings about."""
 
     feature: int
     direction: Literal["any", "up", "down"] = "any"
     """How the feature moves. A gap has no place in its order, so only "any" includes one."""
     class_index: int | None = None
     """The class that is lost. None is any."""
+    within: float | None = None
+    """For a regressor, how far the prediction may move, or with a direction, fall."""
 
     def steps(self, domain: Domain) -> list[Step]:
         """For a feature with finitely many values, steps of which one turns if any change does."""
         if self.direction == "any":
-            return list(itertools.pairwise(range(domain.sizes[self.feature])))
+            return self.steps_through(range(domain.sizes[self.feature]))
         return self.steps_through(range(int(domain.is_real[self.feature].sum())))
 
     def steps_through(self, rising: Sequence[float]) -> list[Step]:
-        return list(itertools.pairwise(rising[::-1] if self.direction == "down" else rising))
+        codes = rising[::-1] if self.direction == "down" else rising
+        # Moves that each stay within a tolerance can add up to one that does not.
+        return list(itertools.combinations(codes, 2) if self.within else itertools.pairwise(codes))
 
-    def is_made(self, before: Indices, after: Indices) -> Mask:
-        """Whether going from each of these class numbers to the other makes the turn."""
+    def is_made(self, before: Outputs, after: Outputs) -> Mask:
+        """Whether going from each of these outputs to the other makes the turn."""
+        if self.within is not None:
+            return NumberClash(self.within, self.direction != "any").holds(before, after)
         if self.class_index is None:
             return before != after
         return (before == self.class_index) & (after != before)
@@ -59,27 +64,45 @@ class Turn:
         pair[1, ..., self.feature] = step[1]
         return pair
 
+    def as_pair(self, engine: "Engine") -> Pair:
+        """The turn as a clash of two sides, over the domain with the feature's new code added."""
+        features = engine.domain.features
+        feature = features[self.feature]
+        copy = replace(feature, name=("after", feature.name))
+        if isinstance(copy, Group):
+            copy = replace(copy, columns=tuple(("after", name) for name in copy.columns))
+        domain = Domain((*features, copy))
+        sources = np.arange(len(features))
+        moved = np.where(sources == self.feature, len(features), sources)
+        before = Side(engine, domain, sources)
+        after = Side(engine, domain, moved)
+        orders = {"up": (self.feature, len(features)), "down": (len(features), self.feature)}
+        rising = orders.get(self.direction)
+        if self.within is not None:
+            return Pair(before, after, NumberClash(self.within, rising is not None), rising)
+        classes = np.arange(len(engine.classes))
+        return Pair(before, after, ClassClash(self.is_made(classes[:, None], classes)), rising)
 
-def _random_inputs(engine: "Engine", count: int) -> Codes:
-    domain = engine.domain
-    rng = np.random.default_rng(0)
-    codes = np.tile(Box.whole(domain).example(), (count, 1))
-    finite = engine.support[~domain.is_number[engine.support]]
-    codes[:, finite] = rng.integers(np.take(domain.sizes, finite), size=(count, len(finite)))
-    low, high = domain.ranges
-    numbers = np.flatnonzero(domain.is_number & np.isfinite(high - low))
-    codes[:, numbers] = rng.uniform(low[numbers], high[numbers], (count, len(numbers)))
-    return codes
+    def joined(self, pair: Codes) -> Codes:
+        """Two inputs, before and after, as one input of `as_pair`."""
+        return np.append(pair[0], pair[1, self.feature])
+
+    def parted(self, joined: Codes) -> Codes:
+        """The reverse of `joined`."""
+        return self.pair(joined[:-1], (joined[self.feature], joined[-1]))
+
+
+def probed_numbers(column: Codes) -> list[float]:
+    """A few of a column's numbers, rising from its lowest to its highest."""
+    numbers = np.unique(column[~np.isnan(column)])
+    picked = np.linspace(0, len(numbers) - 1, min(len(numbers), _PROBED_NUMBERS)).astype(int)
+    return numbers[picked].tolist()
 
 
 def _steps_to_probe(domain: Domain, turn: Turn, rows: Codes) -> list[Step]:
-    """For a number, the steps between a few of its values in these rows."""
     if not domain.is_number[turn.feature]:
         return turn.steps(domain)
-    numbers = np.unique(rows[:, turn.feature])
-    numbers = numbers[~np.isnan(numbers)]
-    picked = np.linspace(0, len(numbers) - 1, min(len(numbers), _PROBED_NUMBERS)).astype(int)
-    values = numbers[picked].tolist()
+    values = probed_numbers(rows[:, turn.feature])
     if turn.direction == "any" and domain.sizes[turn.feature] > 1:
         values.append(np.nan)
     return turn.steps_through(values)
@@ -88,23 +111,20 @@ def _steps_to_probe(domain: Domain, turn: Turn, rows: Codes) -> list[Step]:
 def probe_turn(
     engine: "Engine", turn: Turn, rows: Codes | None, steps: list[Step] | None = None
 ) -> Witness | None:
-    """Try the turn on real rows, which make the best witnesses, and then on random inputs."""
+    """Try the turn on real rows, and then on random inputs."""
     if turn.feature not in engine.support or steps == []:
         return None
-    block_rows = 1 + _BLOCK_CELLS // len(engine.domain.features)
-    count = min(_PROBES, block_rows)
-
-    def blocks() -> Iterator[Codes]:
-        if rows is not None:
-            yield from np.split(rows, range(max(count, 1), len(rows), max(count, 1)))
-        yield _random_inputs(engine, count)
-
-    for block in blocks():
+    for block in probe_blocks(engine.domain, engine.support, rows):
+        varied = block.copy()
+        outputs: dict[float, Outputs] = {}
         for step in steps or _steps_to_probe(engine.domain, turn, block):
-            pairs = turn.pair(block, step)
-            is_made = turn.is_made(engine.decide(pairs[0]), engine.decide(pairs[1]))
+            for code in step:
+                if code not in outputs:
+                    varied[:, turn.feature] = code
+                    outputs[code] = np.array(outputs_of(engine, varied))
+            is_made = turn.is_made(outputs[step[0]], outputs[step[1]])
             if is_made.any():
-                return Witness(pairs[:, is_made.argmax()])
+                return Witness(turn.pair(block[is_made.argmax()], step))
     return None
 
 
@@ -124,87 +144,20 @@ def turn_in_diagrams(engine: "Engine", turn: Turn, steps: list[Step]) -> Witness
     return None
 
 
-class Side(NamedTuple):
-    """One of two functions of the same inputs: its class for an input, and its search."""
-
-    decide: Callable[[Codes], int]
-    search: Callable[[Box, Target], Outcome]
-
-
-def search_pair(first: Side, second: Side, box: Box, clash: Callable[[int, int], bool]) -> Outcome:
-    """Is there an input in the box on which the two sides' class numbers clash?
-
-    A box is split until both sides are proven constant on each part.
-    """
-    boxes = [box]
-    for _ in range(MAX_BOXES):
-        if not boxes:
-            return None
-        box = boxes.pop()
-        example = box.example()
-        first_class = first.decide(example)
-        second_class = second.decide(example)
-        if clash(first_class, second_class):
-            return Witness(example)
-        outcome = first.search(box, frozenset([first_class]))
-        outcome = outcome or second.search(box, frozenset([second_class]))
-        if outcome is UNKNOWN:
-            return UNKNOWN
-        if outcome is not None:
-            if clash(first.decide(outcome.codes), second.decide(outcome.codes)):
-                return outcome
-            boxes += _parted(box, example, outcome.codes)
-    return UNKNOWN if boxes else None
-
-
-def _parted(box: Box, one: Codes, other: Codes) -> list[Box]:
-    """Two boxes that make up this one, each with one of the two inputs."""
-    feature = int((differing(one, other) & box.can_vary).argmax())
-    if not box.domain.is_number[feature]:
-        value = int(one[feature])
-        rest = tuple(np.setdiff1d(np.flatnonzero(box.allowed[feature]), value).tolist())
-        return [box.narrowed(feature, rest), box.narrowed(feature, (value,))]
-    if box.allowed[feature, NUMBER + 1 :].any():
-        return [box.narrowed(feature, Interval.at(np.nan)), box.narrowed(feature, Interval())]
-    low, high = sorted([one[feature], other[feature]])
-    middle = min(low / 2 + high / 2, np.nextafter(high, low))
-    above = Interval(low=np.nextafter(middle, np.inf))
-    return [box.narrowed(feature, above), box.narrowed(feature, Interval(high=middle))]
-
-
-def _side_with(engine: "Engine", feature: int, value: int) -> Side:
-    """The engine with one feature held at a value."""
-    held = Box.whole(engine.domain).narrowed(feature, (value,))
-    is_held = np.arange(len(engine.domain.features)) == feature
-
-    def decide(codes: Codes) -> int:
-        return int(engine.decide(np.where(is_held, value, codes).astype(codes.dtype)[None])[0])
-
-    def search(box: Box, target: Target) -> Outcome:
-        return confirmed_search(engine, box.taking(is_held, held), target)
-
-    return Side(decide, search)
-
-
 def split_for_turn(engine: "Engine", turn: Turn) -> Outcome:
-    """Settle the question over the engine's search alone."""
-    domain = engine.domain
+    """Settle the question over the engine's search alone, or by a regression's own way."""
     if turn.feature not in engine.support:
         return None
-    whole = Box.whole(domain)
-    if domain.is_number[turn.feature]:
-        # A number has endless steps, so this can prove only that the class never changes.
-        class_index = int(engine.decide(whole.example()[None])[0])
-        return None if engine.search(whole, frozenset([class_index])) is None else UNKNOWN
-
-    def clash(before: int, after: int) -> bool:
-        return bool(turn.is_made(np.array(before), np.array(after)))
-
-    result: Outcome = None
-    for step in turn.steps(domain):
-        before, after = (_side_with(engine, turn.feature, int(value)) for value in step)
-        outcome = search_pair(before, after, whole.narrowed(turn.feature, (0,)), clash)
-        if isinstance(outcome, Witness):
-            return Witness(turn.pair(outcome.codes, step))
-        result = result or outcome
-    return result
+    if engine.predicts_numbers:
+        search_turn = getattr(regression_of(engine), "search_turn", None)
+        if search_turn is not None:
+            return search_turn(turn)
+    pair = turn.as_pair(engine)
+    box = Box.whole(pair.domain)
+    ordered: Condition = Interval()
+    if not engine.domain.is_number[turn.feature]:
+        ordered = tuple(np.flatnonzero(engine.domain.is_real[turn.feature]).tolist())
+    for feature in pair.rising or ():
+        box = box.narrowed(feature, ordered)
+    outcome = pair.split(box)
+    return Witness(turn.parted(outcome.codes)) if isinstance(outcome, Witness) else outcome

@@ -13,7 +13,7 @@ from loans import loans
 
 import expwidgets as ew
 from expwidgets.data.features import Binned, Categorical
-from expwidgets.logic import pairs
+from expwidgets.logic import pair_search
 from expwidgets.logic.diagrams import mean_robustness
 
 
@@ -23,7 +23,7 @@ def predict(model, rows):
 
 @pytest.mark.parametrize("probes", [0, 64])
 def test_dependence_and_monotonicity(probes, monkeypatch):
-    monkeypatch.setattr(pairs, "_PROBES", probes)
+    monkeypatch.setattr(pair_search, "_PROBES", probes)
 
     @given(models() | models().map(SearchOnly))
     def check(model):

@@ -1,7 +1,6 @@
 """Questions whose answer is a proven yes or no."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -11,12 +10,16 @@ from ...encoding.targets import check_target
 from ...logic.answers import Verdict
 from ...logic.box import Box
 from ...logic.class_labels import class_index_of
+from ...logic.counterexamples import Counterexample, nearest
+from ...logic.engine import Engine
 from ...logic.outcomes import UNKNOWN, UndecidedError, Witness
 from ...logic.pairs import Turn
 from ...logic.reason import Reason
 from ...logic.row_query import RowQuery
 from ...progress import working
-from ..groups import groups_of, tally
+from ..groups import Grouping, tally
+from ..predictors import tolerance_of
+from ..witnesses import RealRows, codes_of, prediction_texts, range_clause, row_of
 from .base import Questions
 
 _PROXIES = "That does not rule out proxies: other features may carry the same information."
@@ -94,18 +97,31 @@ class ProofQuestions(Questions):
         """What a proof about the whole model ranges over, where that needs saying."""
         if self.domain.is_binary:
             return " on 0/1 inputs"
-        low, high = self.domain.ranges
-        is_bounded = np.isfinite(low) | np.isfinite(high)
-        return ", for numbers within their ranges" if is_bounded.any() else ""
+        return range_clause(self.domain)
 
-    def _turn_verdict(self, answer: bool, feature: int, pair: Codes) -> Verdict:
-        before, after = self._engine.predictions(pair).tolist()
-        first, second = (self.domain.summary(codes, [feature]) for codes in pair)
-        text = (
-            f"one input gets {before!r} with {first}, and {after!r} with {second}, all else equal."
-        )
+    def _deciding(self, within: float | None, cutoff: float | None) -> tuple[Engine, float | None]:
+        """The engine to ask about all inputs, and for a regressor with no cutoff, its tolerance."""
+        engine = self._engine.deciding(within, cutoff)
+        if not engine.predicts_numbers:
+            return engine, None
+        return engine, tolerance_of(getattr(engine, "within", None))
+
+    def _turn_verdict(
+        self, answer: bool, engine: Engine, turn: Turn, witness: Witness, rows: RealRows | None
+    ) -> Verdict:
+        pair = turn.as_pair(engine)
+        joined = turn.joined(np.asarray(witness.codes, self.domain.code_dtype))
+        if not pair.clashes(joined[None])[0]:
+            return _undecided(f"{self.domain.features[turn.feature].name} matters", answer)
+        real = None if rows is None else np.column_stack([rows.codes, rows.codes[:, turn.feature]])
+        found = nearest(pair.domain, joined, pair.clashes, real)
+        inputs = turn.parted(found.codes)
+        before, after = prediction_texts([engine], engine.predictions(inputs).tolist())
+        first, second = (self.domain.summary(codes, [turn.feature]) for codes in inputs)
+        text = f"one input gets {before} with {first}, and {after} with {second}, all else equal."
         word = "Yes" if answer else "No"
-        return Verdict(answer, f"{word}: {text}", tuple(map(self.domain.row, pair)))
+        both = (row_of(self.domain, Counterexample(codes, found.row), rows) for codes in inputs)
+        return Verdict(answer, f"{word}: {text}", tuple(both))
 
     @working("Explaining")
     def depends_on(
@@ -115,6 +131,8 @@ class ProofQuestions(Questions):
         *,
         X: TableLike = None,
         groups: ColumnLike = None,
+        within: float | None = None,
+        cutoff: float | None = None,
     ) -> Verdict:
         """Whether these features alone can change any decision.
 
@@ -124,9 +142,12 @@ class ProofQuestions(Questions):
         x : row
             Ask about this one decision.
         X : table or images
-            The witness is made from one of these rows, if any will do.
+            The witness is as near one of these rows as can be found.
         groups : one value per row of X
             The verdict then has each group's decision `rates`.
+        within, cutoff : float
+            For a regressor: whether they can move the prediction by more than `within`, which is 0
+            by default, or across the cutoff.
 
         Returns
         -------
@@ -140,31 +161,19 @@ class ProofQuestions(Questions):
         """
         indices = self._features(features)
         names = " or ".join(str(self.domain.features[f].name) for f in indices)
-        rows = None if X is None else self.domain.encode(X)
-        rates = None if groups is None else self._rates(X, rows, groups)
+        rows = RealRows.of(self.domain, X)
+        engine, tolerance = self._deciding(within, cutoff)
+        rates = None if groups is None else _rates(engine, X, codes_of(rows), groups)
         if x is None:
-            verdict = self._changes_any_decision(indices, names, rows)
+            verdict = self._changes_any_decision(engine, tolerance, indices, names, rows)
         else:
-            verdict = self._changes_decision(indices, names, x)
+            query = self._query(x, within=tolerance, cutoff=cutoff)
+            verdict = self._changes_decision(query, indices, names, x)
         return replace(verdict, rates=rates)
 
-    def _rates(
-        self, X: TableLike, rows: Codes | None, groups: ColumnLike
-    ) -> dict[Any, dict[Label, float]]:
-        if rows is None:
-            raise ValueError("groups needs the rows too: pass X.")
-        check_target(X, groups, len(rows), "groups")
-        names, group_of_row = groups_of(groups)
-        labels = self._engine.labels
-        counts = tally(group_of_row, self._engine.decide(rows), (len(names), len(labels)))
-        shares = (counts / counts.sum(axis=1, keepdims=True)).tolist()
-        return {
-            name: dict(zip(labels, by_class, strict=True))
-            for name, by_class in zip(names, shares, strict=True)
-        }
-
-    def _changes_decision(self, features: list[int], names: str, x: RowLike) -> Verdict:
-        query = self._query(x)
+    def _changes_decision(
+        self, query: RowQuery, features: list[int], names: str, x: RowLike
+    ) -> Verdict:
         is_free = np.isin(np.arange(len(query.row)), features)
         try:
             change = query.change_within(
@@ -178,17 +187,30 @@ class ProofQuestions(Questions):
         text = f"Yes: the prediction would be {change.alternative!r} if {change}."
         return Verdict(True, text, (x, counterfactual))
 
-    def _changes_any_decision(self, features: list[int], names: str, rows: Codes | None) -> Verdict:
-        verdict = Verdict(
-            False, f"No value of {names} changes any decision{self._inputs}. {_PROXIES}"
-        )
+    def _changes_any_decision(
+        self,
+        engine: Engine,
+        tolerance: float | None,
+        features: list[int],
+        names: str,
+        rows: RealRows | None,
+    ) -> Verdict:
+        is_decided = True
         for feature in features:
-            outcome = self._engine.search_turn(Turn(feature), rows)
+            turn = Turn(feature, within=tolerance)
+            outcome = engine.search_turn(turn, codes_of(rows))
             if isinstance(outcome, Witness):
-                return self._turn_verdict(True, feature, outcome.codes)
-            if outcome is UNKNOWN:
-                verdict = _undecided(f"{names} can change a decision", safe_answer=True)
-        return verdict
+                return self._turn_verdict(True, engine, turn, outcome, rows)
+            if outcome is None and tolerance and len(features) > 1:
+                # The features' effects can add up, so a proof gives each a share of the tolerance.
+                outcome = engine.search_turn(Turn(feature, within=tolerance / len(features)))
+            is_decided = is_decided and outcome is None
+        what = "decision" if tolerance is None else "prediction"
+        extent = f" by more than {tolerance:g}" if tolerance else ""
+        if not is_decided:
+            return _undecided(f"{names} can change a {what}{extent}", safe_answer=True)
+        text = f"No value of {names} changes any {what}{extent}{self._inputs}. {_PROXIES}"
+        return Verdict(False, text)
 
     @working("Explaining")
     def monotone(
@@ -198,6 +220,8 @@ class ProofQuestions(Questions):
         *,
         label: Label = None,
         X: TableLike = None,
+        within: float | None = None,
+        cutoff: float | None = None,
     ) -> Verdict:
         """Whether raising a feature never takes an input out of a class.
 
@@ -210,7 +234,10 @@ class ProofQuestions(Questions):
         label : label
             The class. With two, it defaults to the second.
         X : table or images
-            The witness is made from one of these rows, if any will do.
+            The witness is as near one of these rows as can be found.
+        within, cutoff : float
+            For a regressor: whether the prediction never falls by more than `within`, which is 0 by
+            default, or never falls below the cutoff once it has reached it.
 
         Returns
         -------
@@ -226,13 +253,40 @@ class ProofQuestions(Questions):
         name = self.domain.features[index].name
         if isinstance(self.domain.features[index], Categorical | Group):
             raise ValueError(f"the categories of {name!r} have no order. Ask depends_on.")
-        class_index = class_index_of(self._engine, label)
-        turn = Turn(index, "up" if increasing else "down", class_index)
-        outcome = self._engine.search_turn(turn, None if X is None else self.domain.encode(X))
+        engine, tolerance = self._deciding(within, cutoff)
+        turn = Turn(index, "up" if increasing else "down", within=tolerance)
+        if tolerance is None:
+            class_index = class_index_of(engine, label)
+            turn = replace(turn, class_index=class_index)
+            effect = f"loses {engine.labels[class_index]!r}"
+        elif label is not None:
+            raise ValueError("a regressor has no labels. Leave label= out, or pass cutoff= too.")
+        else:
+            effect = "lowers the prediction" + (f" by more than {tolerance:g}" if tolerance else "")
+        rows = RealRows.of(self.domain, X)
+        outcome = engine.search_turn(turn, codes_of(rows))
         if isinstance(outcome, Witness):
-            return self._turn_verdict(False, index, outcome.codes)
-        moving = "raising" if increasing else "lowering"
-        claim = f"{moving} {name} never loses {self._engine.labels[class_index]!r}"
+            return self._turn_verdict(False, engine, turn, outcome, rows)
+        claim = f"{'raising' if increasing else 'lowering'} {name} never {effect}"
         if outcome is UNKNOWN:
             return _undecided(claim, safe_answer=False)
         return Verdict(True, f"Yes: {claim}{self._inputs}.")
+
+
+def _rates(
+    engine: Engine, X: TableLike, rows: Codes | None, cells: ColumnLike
+) -> dict[Label, dict[Label, float]]:
+    """For each group, the share of its rows that gets each class."""
+    if rows is None:
+        raise ValueError("groups needs the rows too: pass X.")
+    check_target(X, cells, len(rows), "groups")
+    name = getattr(cells, "name", None)
+    domain = engine.domain
+    feature = domain.features[domain.find(name)] if name in domain.schema.positions else None
+    groups = Grouping.of("groups", cells).by_value(feature)
+    counts = tally(groups.places, engine.decide(rows), (len(groups.names), len(engine.labels)))
+    shares = (counts / counts.sum(axis=1, keepdims=True)).tolist()
+    return {
+        value: dict(zip(engine.labels, by_class, strict=True))
+        for value, by_class in zip(groups.values, shares, strict=True)
+    }
