@@ -117,7 +117,7 @@ def test_models_too_large_to_count_on_are_compared_on_rows():
     assert found.row_share == (a.predict(rows) != b.predict(rows)).mean()
     assert ew.compare(a, ew.Neuron(a.weights, a.threshold)).disagreements == 0
     testing.assert_same_decisions(a, b, X=rows, max_row_share=1)
-    with pytest.raises(ew.TooLargeError, match="max_row_share alone"):
+    with pytest.raises(AssertionError, match="differ on 44 of the 50 rows"):
         testing.assert_same_decisions(a, b, X=rows)
 
 
