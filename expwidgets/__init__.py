@@ -6,6 +6,8 @@ from typing import Any
 
 import lazy_loader
 
+from .stored import Stored as _Stored
+
 __version__ = "0.1.0"
 
 # The names in __init__.pyi load on first use, so that a neuron never waits for torch.
@@ -20,6 +22,14 @@ def __getattr__(name: str) -> Any:
     with working("Importing", show="ipykernel" in sys.modules):
         globals()[name] = _load(name)
     return globals()[name]
+
+
+def _reduce_model(model: _Stored) -> tuple[Any, ...]:
+    return import_module(".storage.pickles", __name__).reduce_model(model)
+
+
+# Storage lies above the classes that it pickles, so they cannot import it themselves.
+_Stored._reducer = _reduce_model
 
 
 def load_ipython_extension(shell: Any) -> None:

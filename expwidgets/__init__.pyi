@@ -26,6 +26,7 @@ from .logic.outcomes import Witness as Witness
 from .logic.reason import Reason as Reason
 from .storage.model_files import load as load
 from .storage.model_files import save as save
+from .storage.pickles import unpickle as unpickle
 from .widgets.budget_heatmap.budget_heatmap import BudgetHeatmap as BudgetHeatmap
 from .widgets.circuit_view.circuit_view import CircuitView as CircuitView
 from .widgets.dashboard.dashboard import Dashboard as Dashboard

@@ -11,7 +11,7 @@ from expwidgets.cli import main
 
 PACKAGE = Path(ew.__file__).parent
 LAYERS = [
-    "files limits progress",
+    "files limits progress stored",
     "data",
     "encoding",
     "logic",

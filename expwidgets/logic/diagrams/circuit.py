@@ -16,6 +16,7 @@ from ...data.table import Schema
 from ...files import FilePath, write_whole
 from ...limits import TooLargeError
 from ...progress import working
+from ...stored import StoredValue
 from ..answers import Verdict, count_text
 from ..class_labels import class_index_of
 from ..decision import Decision
@@ -38,7 +39,7 @@ _FEW_INPUTS = 2**16
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Circuit:
+class Circuit(StoredValue):
     """A Boolean function of a domain's inputs.
 
     Make one with `ew.compile`, and combine them with ``&``, ``|``, ``^`` and ``~``.
@@ -376,10 +377,6 @@ class Circuit:
 
     def __bool__(self) -> bool:
         raise TypeError("a circuit has no single truth value. Use & | ~, count() or implies().")
-
-    def __reduce__(self) -> tuple[object, ...]:
-        # The cached pysdd node cannot be pickled.
-        return Circuit, (self.diagram, self.domain, self.neuron)
 
     def __repr__(self) -> str:
         count = count_text(self.count())

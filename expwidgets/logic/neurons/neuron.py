@@ -16,6 +16,7 @@ from ...data.arrays import Array, Codes, Indices, Labels, Points, TableLike
 from ...data.domain import Domain
 from ...data.table import Schema
 from ...data.wording import plain
+from ...stored import StoredValue
 from .neuron_reader import read_neuron
 
 # Sums and differences of anything below this fit in int64.
@@ -88,7 +89,7 @@ def _winners(margins: Array) -> Indices:
 
 
 @dataclass(frozen=True, eq=False, init=False, repr=False)
-class Neuron:
+class Neuron(StoredValue):
     """Predicts `classes[1]` where `variables @ weights >= threshold`, else `classes[0]`.
 
     With a threshold per class, the class with the highest `variables @ weights.T - threshold`
