@@ -1,25 +1,29 @@
 """The IPython extension: `%explain`, and pictures of pysdd nodes."""
 
 import ast
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from .limits import TooLargeError
+
+if TYPE_CHECKING:
+    from IPython.core.interactiveshell import InteractiveShell
 
 _NODE = "pysdd.sdd.SddNode"
 
 
-def _show_node(node: Any) -> dict[str, Any]:
+def _show_node(node: Any) -> dict[str, object]:
+    """The outputs of a pysdd node, by MIME type."""
     from .widgets.circuit_view.circuit_view import CircuitView
 
     try:
-        shown: dict[str, Any] = CircuitView(node)._repr_mimebundle_()[0]
+        outputs, _ = CircuitView(node)._repr_mimebundle_()
     except TooLargeError as error:
-        shown = {"text/plain": f"An SDD of size {node.size():,}, not drawn: {error}"}
-    return shown
+        return {"text/plain": f"An SDD of size {node.size():,}, not drawn: {error}"}
+    return outputs
 
 
-def load(shell: Any) -> None:
-    def explain(line: str) -> Any:
+def load(shell: "InteractiveShell") -> None:
+    def explain(line: str) -> object:
         """%explain model X [y]: the dashboard. With commas, it takes all that ew.explain does."""
         from .widgets.dashboard.dashboard import explain
 
@@ -34,6 +38,6 @@ def load(shell: Any) -> None:
     shell.display_formatter.mimebundle_formatter.for_type(_NODE, _show_node)
 
 
-def unload(shell: Any) -> None:
+def unload(shell: "InteractiveShell") -> None:
     shell.magics_manager.magics["line"].pop("explain", None)
     shell.display_formatter.mimebundle_formatter.pop(_NODE, None)

@@ -1,15 +1,16 @@
 """The colours, words and matplotlib pieces that the views share."""
 
+import math
 import textwrap
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from scipy.ndimage import maximum_filter, minimum_filter
 
-from ..data.arrays import Array
+from ..data.arrays import Array, Floats, Indices
 
 # Orange and blue stay apart under every common colour blindness, and read on white and on black.
 PALETTE = {"positive": "#e3750f", "negative": "#2f86d6", "heat": "#1fa88c"}
@@ -25,13 +26,21 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
 def shorten(name: str, most: int = 28) -> str:
     return name if len(name) <= most else name[: most - 1] + "…"
 
 
-def signed(weight: Any) -> str:
-    text = f"{weight:+,d}" if isinstance(weight, int | np.integer) else f"{weight:+.3f}"
-    return text.replace("-", "−") if weight else "0"
+def minus(number: str) -> str:
+    """The number with a true minus sign."""
+    return number.replace("-", "−")
+
+
+def signed(weight: float, decimals: int = 0) -> str:
+    return minus(f"{weight:+,.{decimals}f}") if weight else "0"
 
 
 def panels(ax: Axes, headline: str, *boxes: tuple[float, float, float, float]) -> list[Axes]:
@@ -61,29 +70,57 @@ def draw_image(ax: Axes, image: Array, **style: Any) -> None:
 
 def mark_size(shape: tuple[int, int], count: int) -> int:
     """How many pixels wide `count` marks are drawn: enough to see, but not to hide the image."""
-    return max(1, round(min(max(shape) / 48, (shape[0] * shape[1] / (8 * count + 1)) ** 0.5)))
+    visible = max(shape) / 48
+    roomy = math.sqrt(math.prod(shape) / (8 * count + 1))
+    return max(1, round(min(visible, roomy)))
 
 
-def draw_weight_map(ax: Axes, weights: Array, shape: tuple[int, int]) -> None:
-    most, image = np.abs(weights).max() or 1, weights.reshape(shape)
-    if (size := mark_size(shape, int(np.count_nonzero(weights)))) > 1:
-        high, low = maximum_filter(image, size), minimum_filter(image, size)
+class MapLayout(NamedTuple):
+    """How weights are drawn on an image."""
+
+    shape: tuple[int, int]
+    mark_size: int
+    pixels: Indices
+    """The pixel of each weight. A grey pixel may have several, which the map adds up."""
+
+    @staticmethod
+    def of(
+        weights: Array, pixels: Indices | None, shape: tuple[int, int] | None
+    ) -> "MapLayout | None":
+        if shape is None:
+            return None
+        if pixels is None:
+            pixels = np.arange(len(weights))
+        return MapLayout(shape, mark_size(shape, len(set(pixels[weights != 0]))), pixels)
+
+
+def draw_weight_map(ax: Axes, weights: Array, layout: MapLayout) -> None:
+    image = np.bincount(layout.pixels, weights, math.prod(layout.shape)).reshape(layout.shape)
+    most = np.abs(image).max() or 1
+    if layout.mark_size > 1:
+        high = maximum_filter(image, layout.mark_size)
+        low = minimum_filter(image, layout.mark_size)
         image = np.where(high >= -low, high, low)
     draw_image(ax, image, cmap=_SIGNED, vmin=-most, vmax=most)
 
 
-def draw_bars(ax: Axes, names: Sequence[str], weights: Array, spread: Array | None = None) -> None:
+def draw_bars(
+    ax: Axes,
+    names: Sequence[str],
+    weights: Array,
+    write: Callable[[float], str] = signed,
+    spread: Floats | None = None,
+) -> None:
     colours = [PALETTE["positive" if weight > 0 else "negative"] for weight in weights]
-    bars = ax.barh(
-        np.arange(len(names)), weights, height=0.7, color=colours, xerr=spread, ecolor=MUTED
-    )
-    ax.bar_label(bars, [signed(weight) for weight in weights], padding=3, size=8.5)
+    places = np.arange(len(names))
+    bars = ax.barh(places, weights, height=0.7, color=colours, xerr=spread, ecolor=MUTED)
+    ax.bar_label(bars, [write(weight) for weight in weights], padding=3, size=8.5)
     ax.axvline(0, color=MUTED, linewidth=0.6)
-    ax.set_yticks(np.arange(len(names)), map(shorten, names), parse_math=False)
-    low, high = (
-        weights.min(initial=0),
-        (weights if spread is None else weights + spread).max(initial=0),
-    )
+    ax.set_yticks(places, map(shorten, names), parse_math=False)
+    ends = weights if spread is None else weights + spread
+    low = weights.min(initial=0)
+    high = ends.max(initial=0)
     room = 0.22 * (high - low or 1)
-    ax.set(xticks=[], xlim=(low - room * (low < 0), high + room), ylim=(len(names) - 0.4, -0.6))
+    left = low - room if low < 0 else 0
+    ax.set(xticks=[], xlim=(left, high + room), ylim=(max(1, len(names)) - 0.4, -0.6))
     bare(ax)

@@ -2,11 +2,17 @@
 
 import base64
 import json
+from dataclasses import dataclass, field
 from html import escape
 from importlib.resources import files
-from typing import Any
+from typing import Any, TypeAlias
+
+from .drawing import counted
 
 MAX_ROWS = 1000
+
+State: TypeAlias = dict[str, Any]
+"""What the browser reads, by name: JSON values and packed arrays."""
 
 _PAGE = """<!doctype html>
 <html lang="en">
@@ -23,17 +29,33 @@ _PAGE = """<!doctype html>
 """
 
 
+@dataclass(frozen=True)
+class Snapshot:
+    """All that the browser needs to show a view without a kernel."""
+
+    state: State
+    frames: dict[str, list[State]] = field(default_factory=dict)
+    """For each trait that depends on the row, its value on each of the rows."""
+    rows: int = 0
+    """How many of the user's rows it holds."""
+
+
+def built_file(name: str) -> str:
+    return (files("expwidgets") / "static" / name).read_text(encoding="utf-8")
+
+
 def _base64(content: bytes) -> str:
     return base64.b64encode(content).decode()
 
 
-def page(title: str, state: dict[str, Any], frames: dict[str, list[Any]], rows: int) -> bytes:
-    """`frames` has, for each frame trait in the state, its value on each of the file's rows."""
-    state = dict(state)
-    module = f"data:text/javascript;base64,{_base64(state.pop('_esm').encode())}"
-    css, saved = state.pop("_css"), {"state": state, "frames": frames, "module": module}
+def page(title: str, snapshot: Snapshot, module: str, css: str) -> bytes:
+    """The file's content. `module` is the view's JavaScript."""
+    saved = {**vars(snapshot), "module": f"data:text/javascript;base64,{_base64(module.encode())}"}
     content = json.dumps(saved, default=lambda buffer: {"base64": _base64(buffer)})
-    footer = f"Saved from expwidgets. This file holds {rows:,} row{'s' * (rows != 1)} of data."
-    script = (files("expwidgets") / "static" / "offline.js").read_text(encoding="utf-8")
-    parts = {"title": escape(title), "css": css, "footer": footer, "script": script}
-    return _PAGE.format(content=content.replace("<", "\\u003c"), **parts).encode()
+    return _PAGE.format(
+        title=escape(title),
+        css=css,
+        footer=f"Saved from expwidgets. This file holds {counted(snapshot.rows, 'row')} of data.",
+        content=content.replace("<", "\\u003c"),
+        script=built_file("offline.js"),
+    ).encode()

@@ -1,63 +1,172 @@
 """What the views of one input share: the selection, and the browser's requests to change it."""
 
-import threading
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Generic, TypeVar
 
 import numpy as np
 import traitlets
+from traitlets.utils.bunch import Bunch
 
-from ..data.arrays import Array
+from ..data.arrays import Codes, Indices
 from ..limits import TooLargeError
 from ..progress import progress
-from .export import MAX_ROWS
+from .export import MAX_ROWS, Snapshot, State
 from .selection import Selection
-from .view import View
+from .view import Action, RowChoice, View, ViewData, undone_on_error
+
+Data = TypeVar("Data", bound=ViewData)
 
 
-class RowView(View):
+def require_rows(rows: Codes) -> None:
+    if not len(rows):
+        raise ValueError("X has no rows. Give at least one to show.")
+
+
+class RowView(View, Generic[Data]):
+    """A view of one row at a time. A *frame* is what the browser draws for one selection."""
+
     _frame = traitlets.Dict().tag(sync=True)
     row = traitlets.CInt()
     selection = traitlets.Instance(Selection)
 
-    def __init__(self, selection: Selection, payload: dict[str, Any], **traits: Any) -> None:
-        if not len(selection.rows):
-            raise ValueError("X has no rows. Give at least one to show.")
-        # Messages from the browser may arrive on another thread than the cell's code.
-        self._lock = threading.RLock()
+    def __init__(self, selection: Selection, payload: State) -> None:
+        require_rows(selection.rows)
         payload = {"rows": len(selection.rows), **payload}
-        super().__init__(_payload=payload, selection=selection.at(selection.row), **traits)
-        self.on_msg(self._receive)
+        super().__init__(_payload=payload, selection=selection.at(selection.row))
 
-    def _frame_of(self, selection: Selection) -> dict[str, Any]:
-        """Work out what to show, keep it as the view's data, and return the browser's part."""
+    def _data_of(self, selection: Selection) -> Data:
         raise NotImplementedError
 
-    def draw(self, changes: Mapping[int, int]) -> None:
-        """Set features, by position, to value numbers: 0 or 1 for a pixel."""
+    def _frame_of(self, data: Data) -> State:
+        raise NotImplementedError
+
+    @property
+    def data(self) -> Data:
+        """What the view shows now, as plain data."""
+        return self._data
+
+    def draw(self, changes: Mapping[int, float]) -> None:
+        """Edit the input on screen. Neither `X` nor the model changes.
+
+        Parameters
+        ----------
+        changes : dict
+            For each feature's position, its new code: 0 or 1 for a pixel that is off or on, a
+            value number for a range or a category, and the number itself for a number.
+
+        Examples
+        --------
+        >>> import expwidgets as ew
+        >>> view = ew.ReasonView(ew.Neuron([2, 1], 2), [[1, 0]])
+        >>> view.draw({0: 0})
+        >>> view.reason
+        Reason(0 because x0 = 0)
+        """
         with self._lock:
             self.selection = self.selection.edited(changes)
 
     def undo(self) -> None:
-        """Take back the last stroke or scramble."""
+        """Take back the last edit, stroke or scramble.
+
+        Examples
+        --------
+        >>> import expwidgets as ew
+        >>> view = ew.ReasonView(ew.Neuron([2, 1], 2), [[1, 0]])
+        >>> view.draw({0: 0})
+        >>> view.draw({1: 1})
+        >>> view.undo()
+        >>> view.x
+        array([False, False])
+        """
         with self._lock:
             self.selection = self.selection.undone()
 
-    def _stepped(self, selection: Selection, by: int) -> Selection:
-        return selection.at(min(max(selection.row + by, 0), len(selection.rows) - 1))
+    def reset(self) -> None:
+        """Drop all the edits.
 
-    def _chosen(self, rows: Any) -> Array:
+        Examples
+        --------
+        >>> import expwidgets as ew
+        >>> view = ew.ReasonView(ew.Neuron([2, 1], 2), [[1, 0]])
+        >>> view.draw({0: 0, 1: 1})
+        >>> view.reset()
+        >>> view.x
+        array([ True, False])
+        """
+        with self._lock:
+            self.selection = self.selection.at(self.row)
+
+    def _whole_frame(self, selection: Selection, data: Data) -> State:
+        return {
+            **self._frame_of(data),
+            "row": selection.row,
+            "edited": selection.edit_count > 0,
+            "undoable": bool(selection.history),
+        }
+
+    def _show(self, selection: Selection) -> None:
+        """Nothing changes until the whole frame has been worked out."""
+        data = self._data_of(selection)
+        frame = self._whole_frame(selection, data)
+        self._data = data
+        self._frame = frame
+
+    @traitlets.observe("selection")
+    @undone_on_error
+    def _show_selection(self, change: Bunch) -> None:
+        self._show(change.new)
+
+    @traitlets.observe("selection")
+    def _mirror_row(self, _: Bunch) -> None:
+        self.row = self.selection.row
+
+    @traitlets.validate("row")
+    def _within_the_rows(self, proposal: Bunch) -> int:
+        return self.selection.at(proposal.value).row
+
+    @traitlets.observe("row")
+    @undone_on_error
+    def _go_to_row(self, change: Bunch) -> None:
+        if change.new != self.selection.row:
+            self.selection = self.selection.at(change.new)
+
+    def _act(self, actions: list[Action]) -> None:
+        # Only the last selection is explained, however many actions came during a drag.
+        selection = self.selection
+        for action in actions:
+            selection = self._apply(selection, action)
+        self.selection = selection
+
+    def _apply(self, selection: Selection, action: Action) -> Selection:
+        match action:
+            case {"kind": "row", "row": int(row)}:
+                return selection.at(row)
+            case {"kind": "draw", "changes": list(changes)}:
+                return selection.edited(dict(changes))
+            case {"kind": "step", "by": int(by)}:
+                return self._stepped(selection, by)
+            case {"kind": "undo"}:
+                return selection.undone()
+        raise ValueError(f"unknown action {action!r}.")
+
+    def _stepped(self, selection: Selection, by: int) -> Selection:
+        last = len(selection.rows) - 1
+        return selection.at(min(max(selection.row + by, 0), last))
+
+    def _chosen(self, rows: RowChoice) -> Indices:
         count = len(self.selection.rows)
+        if rows is None:
+            return np.array([self.row])
         try:
-            chosen = np.arange(count)[[self.row] if rows is None else rows].ravel()
+            chosen = np.arange(count)[rows].ravel()  # type: ignore[index]
         except IndexError as error:
             raise ValueError(f"rows must be positions below {count:,}.") from error
         if not len(chosen):
             raise ValueError("rows is empty. List some, or leave it out.")
         return chosen
 
-    def _offline(self, rows: Any) -> tuple[dict[str, Any], dict[str, list[Any]], int]:
+    def _snapshot(self, rows: RowChoice) -> Snapshot:
         chosen = self._chosen(rows)
         if len(chosen) > MAX_ROWS:
             raise TooLargeError(f"an HTML file holds up to {MAX_ROWS:,} rows, not {len(chosen):,}.")
@@ -67,81 +176,14 @@ class RowView(View):
         alone = Selection(
             current.model, current.rows[chosen], kind=current.kind, numbers=chosen, wanted=wanted
         )
-        selections = [
-            replace(alone, row=i, edits=current.edits if row == self.row else {})
-            for i, row in enumerate(chosen)
-        ]
-        with self._lock, progress(selections, "Saving", "row") as steps:
-            try:
-                frames = [self._whole_frame(selection) for selection in steps]
-            finally:
-                self._frame_of(current)
-        payload = self._payload | {"rows": len(chosen)}
-        return (
-            self._state_to_share() | {"_payload": payload, "_frame": frames[0]},
-            {"_frame": frames},
-            len(chosen),
-        )
-
-    def _whole_frame(self, selection: Selection) -> dict[str, Any]:
-        state = {"revision": selection.revision, "row": selection.row, "error": None}
-        flags = {"edited": bool(selection.edits), "undoable": bool(selection.history)}
-        return self._frame_of(selection) | state | flags
-
-    def reset(self) -> None:
-        """Drop the edits."""
-        with self._lock:
-            self.selection = self.selection.at(self.row)
-
-    @traitlets.validate("row")
-    def _within_the_rows(self, proposal: Any) -> int:
-        return self.selection.at(proposal.value).row
-
-    @traitlets.observe("row")
-    def _go_to_row(self, change: Any) -> None:
-        with self._lock:
-            if change.new != self.selection.row:
-                self.selection = self.selection.at(change.new)
-
-    @traitlets.observe("selection")
-    def _show(self, change: Any) -> None:
-        selection = change.new
-        try:
-            frame = self._whole_frame(selection)
-        except Exception:
-            if isinstance(change.old, Selection):
-                self.selection = replace(change.old, revision=selection.revision)
-            raise
-        self._frame = frame
-        self.row = selection.row
-
-    def _refresh(self) -> None:
-        with self._lock:
-            self.selection = replace(self.selection, revision=self.selection.revision + 1)
-
-    def _receive(self, _: Any, message: Any, buffers: Any) -> None:
-        """Apply the browser's actions, and answer with a frame of at least its revision."""
-        with self._lock:
-            selection = before = self.selection
-            revision = max(message["revision"], selection.revision + 1)
-            try:
-                for action in message["actions"]:
-                    selection = self._apply(selection, action)
-                self.selection = replace(selection, revision=revision)
-            except Exception as error:
-                # ipywidgets would swallow it, and the browser would wait for ever.
-                self.selection = replace(before, revision=revision)
-                text = str(error) if isinstance(error, ValueError) else repr(error)
-                self._frame = {**self._frame, "error": text[:1].upper() + text[1:]}
-
-    def _apply(self, selection: Selection, action: dict[str, Any]) -> Selection:
-        match action:
-            case {"kind": "row", "row": int(row)}:
-                return selection.at(row)
-            case {"kind": "draw", "changes": list(changes)}:
-                return selection.edited(dict(changes), action.get("sameStroke", False))
-            case {"kind": "step", "by": int(by)}:
-                return self._stepped(selection, by)
-            case {"kind": "undo"}:
-                return selection.undone()
-        raise ValueError(f"unknown action {action!r}.")
+        frames = []
+        with self._lock, progress(chosen, "Saving", "row") as steps:
+            for position, row in enumerate(steps):
+                selection = alone.at(position)
+                if row == current.row:
+                    selection = replace(selection, edits=current.edits, greys=current.greys)
+                frames.append(self._whole_frame(selection, self._data_of(selection)))
+        state = super()._snapshot(None).state
+        state["_payload"] = {**self._payload, "rows": len(chosen)}
+        state["_frame"] = frames[0]
+        return Snapshot(state, {"_frame": frames}, len(chosen))

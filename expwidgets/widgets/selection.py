@@ -1,20 +1,23 @@
 """Which input is being looked at: the state that linked views share."""
 
 import itertools
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from numbers import Integral
-from typing import Any
+from numbers import Integral, Real
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..data.arrays import Array
+from ..data.arrays import Codes, Indices
+from ..limits import TooLargeError
 from ..logic.answers import Contrast, NoReasonError
-from ..logic.diagrams.chances import Marginals
+from ..logic.background import Background
 from ..logic.engine import Engine
 from ..logic.reason import Reason
 from ..logic.row_query import RowQuery
+from .scrambling import scrambled
 
 KINDS = ("sufficient", "contrastive", "probable", "corrective")
 PROBABILITY = 0.95
@@ -22,35 +25,56 @@ MAX_ALTERNATIVES = 200
 _MOST_UNDONE = 100
 
 
+class Answer(NamedTuple):
+    reason: Reason | Contrast | None
+    """None if there is no such reason, or if the search gave up."""
+    obstacle: str = ""
+    """Why the search gave up, if it did."""
+
+
+class _Edits(NamedTuple):
+    codes: Mapping[int, float]
+    greys: Mapping[int, int]
+
+
 @dataclass(frozen=True, eq=False)
 class Selection:
     """A model, one of the rows that it is shown on, the edits to that row, and which reason."""
 
     model: Engine
-    rows: Array
+    rows: Codes
     row: int = 0
-    edits: Mapping[int, int] = field(default_factory=dict)
+    edits: Mapping[int, float] = field(default_factory=dict)
+    """The code of each feature that no longer has the row's."""
+    greys: Mapping[int, int] = field(default_factory=dict)
+    """The level, from 0 to 255, of each painted pixel of a grey image. Its code may not tell."""
     kind: str = "sufficient"
     alternative: int = 0
     held: Reason | None = None
     """The reason that a scramble kept. The next edit lets go of it."""
-    revision: int = 0
-    numbers: Array | None = None
+    numbers: Indices | None = None
     """If `rows` are only some of the user's, the position of each among them all."""
-    wanted: Array | None = None
-    """The class number of each row's label, or -1 for a label that the model lacks."""
-    history: tuple[Mapping[int, int], ...] = ()
+    wanted: Indices | None = None
+    """The class number of each row's label."""
+    history: tuple[_Edits, ...] = ()
     """The edits as they were before each stroke."""
+    answers: dict[tuple[str, int], Answer] = field(default_factory=dict, init=False)
+    """What has been found for this input so far, by kind and alternative."""
 
-    @property
-    def codes(self) -> Array:
+    @cached_property
+    def codes(self) -> Codes:
         """The row as edited."""
         codes = self.rows[self.row].copy()
         codes[list(self.edits)] = list(self.edits.values())
         return codes
 
     @property
+    def edit_count(self) -> int:
+        return len(self.edits.keys() | self.greys.keys())
+
+    @property
     def number(self) -> int:
+        """The row's position in the user's X."""
         return self.row if self.numbers is None else int(self.numbers[self.row])
 
     @property
@@ -65,44 +89,59 @@ class Selection:
     def query(self) -> RowQuery:
         return self.model.query(self.codes)
 
-    @cached_property
-    def reason(self) -> Reason | Contrast | None:
-        """None if there is no such reason: the alternatives have run out, or nothing can change."""
+    @property
+    def answer(self) -> Answer:
         if self.held is not None:
-            return self.held
-        if self.kind == "probable":
-            marginals = Marginals.of_codes(self.model.domain, self.rows)
-            return None if self.alternative else self.query.probable(PROBABILITY, marginals)
-        if self.kind == "corrective":
-            if self.label_index is None:
-                raise ValueError("a corrective reason leads to the row's label. Give the view y.")
-            try:
-                hopeless = self.alternative or self.label_index < 0
-                return None if hopeless else self.query.contrastive(class_index=self.label_index)
-            except NoReasonError:
-                return None
-        if self.kind == "sufficient" and not self.alternative:
-            return self.query.sufficient()
-        contrastive = self.kind == "contrastive"
-        found: Iterator[Any] = (
-            self.query.contrastive_reasons() if contrastive else self.query.sufficient_reasons()
-        )
-        return next(itertools.islice(found, self.alternative, None), None)
+            return Answer(self.held)
+        return self.answer_to(self.kind, self.alternative)
 
-    def solved(self) -> "Selection":
-        """Itself, once its reason has been found."""
-        _ = self.reason
-        return self
+    @property
+    def reason(self) -> Reason | Contrast | None:
+        return self.answer.reason
+
+    def answer_to(self, kind: str, alternative: int = 0) -> Answer:
+        if (kind, alternative) not in self.answers:
+            try:
+                answer = Answer(self._search(kind, alternative))
+            except NoReasonError:
+                answer = Answer(None)
+            except TooLargeError as error:
+                answer = Answer(None, str(error))
+            self.answers[kind, alternative] = answer
+        return self.answers[kind, alternative]
+
+    def _search(self, kind: str, alternative: int) -> Reason | Contrast | None:
+        query = self.query
+        if kind == "corrective" and self.label_index is None:
+            raise ValueError(
+                "a corrective reason leads to the row's label. Give the view y, and for a "
+                "regressor, cutoff= too."
+            )
+        if kind == "sufficient" and not alternative:
+            return query.sufficient()
+        if kind in ("sufficient", "contrastive"):
+            every: Iterator[Reason | Contrast] = (
+                query.sufficient_reasons() if kind == "sufficient" else query.contrastive_reasons()
+            )
+            return next(itertools.islice(every, alternative, None), None)
+        if alternative:
+            return None
+        if kind == "corrective":
+            return query.contrastive(class_index=self.label_index)
+        return query.probable(PROBABILITY, Background(self.model.domain, self.rows))
 
     def _next(self, **changes: Any) -> "Selection":
-        fresh: dict[str, Any] = {"alternative": 0, "held": None, "revision": self.revision + 1}
-        return replace(self, **fresh | changes)
+        return replace(self, **{"alternative": 0, "held": None, **changes})
 
     def at(self, row: int) -> "Selection":
         """Another row, or this one, without edits."""
         if not 0 <= row < len(self.rows):
             raise ValueError(f"row must be from 0 to {len(self.rows) - 1:,}, not {row}.")
-        return self._next(row=row, edits={}, history=())
+        return self._next(row=row, edits={}, greys={}, history=())
+
+    def under(self, model: Engine) -> "Selection":
+        """The same input and kind of reason, for another model on the same domain."""
+        return self._next(model=model)
 
     def asking(self, kind: str, alternative: int = 0) -> "Selection":
         """Another kind of reason, or another of its kind."""
@@ -111,36 +150,60 @@ class Selection:
                 f"a view shows the first {MAX_ALTERNATIVES} reasons of a kind in {KINDS}."
             )
         asked = self._next(kind=kind, alternative=alternative)
+        asked.answers.update(self.answers)
         if alternative and asked.reason is None:
-            raise ValueError(f"this input has no more {kind} reasons.")
+            raise ValueError(asked.answer.obstacle or f"this input has no more {kind} reasons.")
         return asked
 
     def undone(self) -> "Selection":
-        return (
-            self._next(edits=self.history[-1], history=self.history[:-1]) if self.history else self
-        )
+        if not self.history:
+            return self
+        last = self.history[-1]
+        return self._next(edits=last.codes, greys=last.greys, history=self.history[:-1])
 
-    def edited(self, changes: Mapping[int, int], same_stroke: bool = False) -> "Selection":
-        """With these features, by position in the domain, set to these value numbers."""
-        sizes = self.model.domain.sizes
-        for feature, value in changes.items():
-            if not isinstance(feature, Integral) or not 0 <= feature < len(sizes):
-                raise ValueError(f"features run from 0 to {len(sizes) - 1:,}, not {feature!r}.")
-            if value not in range(sizes[feature]):
-                raise ValueError(f"feature {feature} has no value {value!r}.")
-        original = self.rows[self.row]
-        return self._next(
-            edits={f: int(v) for f, v in {**self.edits, **changes}.items() if original[f] != v},
-            history=self.history if same_stroke else (*self.history[-_MOST_UNDONE:], self.edits),
-        )
+    def _checked(self, feature: int, code: float) -> float:
+        domain = self.model.domain
+        count = len(domain.features)
+        if not isinstance(feature, Integral) or not 0 <= feature < count:
+            raise ValueError(f"features run from 0 to {count - 1:,}, not {feature!r}.")
+        if not domain.is_number[feature]:
+            if code not in range(domain.sizes[feature]):
+                raise ValueError(f"feature {feature} has no value {code!r}.")
+            return int(code)
+        name = domain.features[feature].name
+        if not isinstance(code, Real) or math.isinf(code):
+            raise ValueError(f"{name!r} takes a finite number, not {code!r}.")
+        if math.isnan(code) and domain.sizes[feature] == 1:
+            raise ValueError(f"{name!r} needs a value, since the model takes no gap there.")
+        return float(code)
+
+    def edited(
+        self,
+        changes: Mapping[int, float],
+        same_stroke: bool = False,
+        greys: Mapping[int, int] | None = None,
+    ) -> "Selection":
+        """With these features, by position in the domain, set to these codes."""
+        original = self.rows[self.row].tolist()
+        edits = dict(self.edits)
+        for feature, given in changes.items():
+            code = self._checked(feature, given)
+            edits[feature] = code
+            if code == original[feature] or (math.isnan(code) and math.isnan(original[feature])):
+                del edits[feature]
+        painted = {pixel: grey for pixel, grey in self.greys.items() if pixel not in changes}
+        history = self.history
+        if not same_stroke:
+            history = (*history[-_MOST_UNDONE:], _Edits(self.edits, self.greys))
+        return self._next(edits=edits, greys={**painted, **(greys or {})}, history=history)
 
     def scrambled(self, rng: np.random.Generator) -> "Selection":
         """With every feature outside the sufficient reason drawn at random."""
         reason = self.reason
         if self.kind != "sufficient" or not isinstance(reason, Reason):
             raise ValueError("only a sufficient reason is sure to survive a scramble.")
-        noise = rng.integers(reason.domain.sizes)
-        noise[list(reason.kept)] = self.codes[list(reason.kept)]
+        noise = scrambled(reason, self.codes, self.rows, rng)
+        kept_greys = {pixel: self.greys[pixel] for pixel in reason.kept if pixel in self.greys}
         # The reason still holds with nothing to spare, but the new input may have a smaller one.
-        held = replace(reason, proven_smallest=len(reason) <= 1)
-        return replace(self.edited(dict(enumerate(noise.tolist()))), held=held)
+        held = replace(reason, proven_smallest=reason.proven_smallest and len(reason) <= 1)
+        return replace(self.edited(dict(enumerate(noise.tolist())), greys=kept_greys), held=held)

@@ -1,42 +1,64 @@
 """A view is frozen data with three renderers: a TypeScript bundle, `plot(ax)` and text."""
 
 import base64
-import hashlib
-import io
+import functools
 import os
 import threading
-import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from importlib.resources import files
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeAlias, TypeVar
 
 import anywidget
 import numpy as np
 import traitlets
 from matplotlib.axes import Axes
-from matplotlib.backends.backend_agg import FigureCanvasAgg
-from matplotlib.figure import Figure
-from matplotlib.layout_engine import ConstrainedLayoutEngine
+from numpy.typing import ArrayLike
+from traitlets.utils.bunch import Bunch
 
-from ..data.arrays import Array
-from ..data.wording import listing
+from ..data.arrays import Indices
 from ..files import write_whole
 from ..progress import working
-from . import export
-from .drawing import PALETTE
+from . import export, pictures
+from .drawing import PALETTE, capitalised
+from .export import Snapshot, State
+from .pictures import Picture
 
-_PICTURE_DPI = 96
-_PICTURES = ("png", "svg", "pdf")
-_WIDE_FONTS = ("Noto Sans CJK JP", "Hiragino Sans", "Microsoft YaHei", "Arial Unicode MS")
-_embedded, _static = ContextVar("embedded", default=False), threading.Event()
+Action: TypeAlias = dict[str, Any]
+"""One thing that the user did in the browser. Its "kind" says which."""
+
+RowChoice: TypeAlias = Sequence[int] | Indices | slice | str | None
+"""Positions of rows, the name of an order such as "mistakes", or None for the row on screen."""
+
+_OUTPUT_DPI = 96
+_FILE_DPI = 200
+_NO_REPLY = {"revision": 0, "error": None}
+
+_embedded = ContextVar("embedded", default=False)
+_static = threading.Event()
 
 
 def set_static(on: bool = True) -> None:
-    """Show views as their picture and text alone, for notebooks that are meant to be read."""
-    (_static.set if on else _static.clear)()
+    """Show views as their picture and text alone, for notebooks that are meant to be read.
+
+    Parameters
+    ----------
+    on : bool
+        False brings the live views back.
+
+    Examples
+    --------
+    >>> import expwidgets as ew
+    >>> ew.set_static()
+    >>> sorted(ew.WeightBars(ew.Neuron([2, -1], 1))._repr_mimebundle_()[0])
+    ['image/png', 'text/plain']
+    >>> ew.set_static(False)
+    """
+    if on:
+        _static.set()
+    else:
+        _static.clear()
 
 
 @contextmanager
@@ -49,14 +71,6 @@ def embedded() -> Iterator[None]:
         _embedded.reset(token)
 
 
-class Picture(Protocol):
-    @property
-    def figure_size(self) -> tuple[float, float]:
-        """The static picture's size in inches."""
-
-    def plot(self, ax: Axes) -> None: ...
-
-
 class ViewData(Picture, Protocol):
     def text(self) -> str:
         """The findings, which nbval compares: nothing that differs between runs or machines."""
@@ -64,11 +78,10 @@ class ViewData(Picture, Protocol):
 
 def bundle(name: str) -> Any:
     """A trait that holds a built file. Given a path, anywidget would keep every widget alive."""
-    text = (files("expwidgets") / "static" / name).read_text(encoding="utf-8")
-    return traitlets.Unicode(text).tag(sync=True)
+    return traitlets.Unicode(export.built_file(name)).tag(sync=True)
 
 
-def pack(array: Any, dtype: str) -> dict[str, Any]:
+def pack(array: ArrayLike, dtype: str) -> State:
     """An array as the browser reads it: one binary buffer."""
     cast = np.asarray(array).astype(dtype, casting="unsafe")
     if not np.array_equal(cast, array):
@@ -76,21 +89,57 @@ def pack(array: Any, dtype: str) -> dict[str, Any]:
     return {"dtype": dtype, "buffer": cast.tobytes()}
 
 
-def digest(*arrays: Array) -> str:
-    """A short fingerprint of whole numbers, the same on every machine."""
-    content = b"|".join(np.asarray(array, dtype="<i8").tobytes() for array in arrays)
-    return hashlib.sha256(content).hexdigest()[:8]
+AnyView = TypeVar("AnyView", bound="View")
+
+
+def undone_on_error(observer: Callable[[AnyView, Bunch], None]) -> Callable[[AnyView, Bunch], None]:
+    """If the observer fails, its trait gets its old value back, and so still tells the truth."""
+
+    @functools.wraps(observer)
+    def guarded(view: AnyView, change: Bunch) -> None:
+        with view._lock:
+            if view._is_undoing:
+                return
+            try:
+                observer(view, change)
+            except BaseException:
+                # A trait that a constructor sets has no old value.
+                if change.old is not None:
+                    view._undo(change)
+                raise
+
+    return guarded
+
+
+def _message_of(error: BaseException) -> str:
+    if isinstance(error, KeyboardInterrupt):
+        return "Interrupted."
+    return capitalised(str(error)) if isinstance(error, ValueError) else repr(error)
 
 
 class View(anywidget.AnyWidget):
+    """What every view can do: print its findings, plot itself, and be saved."""
+
     _css = bundle("style.css")
     _palette = traitlets.Dict(PALETTE).tag(sync=True)
     _payload = traitlets.Dict().tag(sync=True)
+    """The browser builds the view afresh when this changes."""
+    _reply = traitlets.Dict(_NO_REPLY).tag(sync=True)
+    """The number of the last request that was answered, and its error if it failed."""
+    _is_undoing = False
+
+    def __init__(self, **traits: object) -> None:
+        # Messages from the browser may arrive on another thread than the cell's code.
+        self._lock = threading.RLock()
+        super().__init__(**traits)
+        self.on_msg(self._receive)
 
     @property
     def data(self) -> ViewData:
-        """What the view shows now."""
+        """What the view shows now, as plain data."""
         raise NotImplementedError
+
+    # The connection to the browser.
 
     def open(self) -> None:
         if not _embedded.get():
@@ -103,130 +152,134 @@ class View(anywidget.AnyWidget):
         return super().model_id
 
     @property
-    def shared_keys(self) -> list[str]:
+    def _shared_keys(self) -> list[str]:
         """The traits that this view's TypeScript reads."""
-        inherited = anywidget.AnyWidget.class_trait_names()
-        return [
-            key for key in self.keys if key not in (*inherited, "_esm", "_css", "_anywidget_id")
-        ]
+        others = {*anywidget.AnyWidget.class_trait_names(), "_esm", "_css", "_anywidget_id"}
+        return [key for key in self.keys if key not in others]
 
-    def _state_to_share(self) -> dict[str, Any]:
-        return {key: getattr(self, key) for key in (*self.shared_keys, "_esm", "_css")}
+    def _act(self, actions: list[Action]) -> None:
+        """Do what the user did in the browser since the last reply."""
+        raise ValueError(f"unknown action {actions[-1]!r}.")
 
-    def _offline(self, rows: Any) -> tuple[dict[str, Any], dict[str, list[Any]], int]:
-        """What an HTML file holds: the state, each frame trait per row, and how many rows."""
-        return self._state_to_share(), {}, 0
+    def _receive(self, _: object, message: State, buffers: list[bytes]) -> None:
+        """Answer a request, even one that fails. ipywidgets would hide the error, and the browser
+        would wait for ever."""
+        with self._lock, self.hold_sync():
+            text = None
+            try:
+                self._act(message["actions"])
+            except (Exception, KeyboardInterrupt) as error:
+                text = _message_of(error)
+            revision = max(message["revision"], self._reply["revision"] + 1)
+            self._reply = {"revision": revision, "error": text}
 
-    def _picture_data(self, rows: Any) -> Picture:
+    def set_state(self, sync_data: State) -> None:
+        """Take the traits that the browser has set. An observer's error is shown there."""
+        try:
+            super().set_state(sync_data)
+        except (Exception, KeyboardInterrupt) as error:
+            self.send_state([key for key in sync_data if key in self.keys])
+            self._reply = {**self._reply, "error": _message_of(error)}
+
+    def _undo(self, change: Bunch) -> None:
+        self._is_undoing = True
+        try:
+            setattr(self, change.name, change.old)
+        finally:
+            self._is_undoing = False
+
+    # Pictures, files and text.
+
+    def _snapshot(self, rows: RowChoice) -> Snapshot:
+        state = {key: getattr(self, key) for key in self._shared_keys}
+        return Snapshot({**state, "_reply": _NO_REPLY})
+
+    def _picture(self, rows: RowChoice) -> Picture:
         if rows is not None:
             raise ValueError("only a ReasonView draws several rows. Here, only HTML takes rows.")
         return self.data
 
-    def plot(self, ax: Axes | None = None, rows: Any = None) -> Axes:
-        """Draw the view as it stands on a matplotlib axis, or on a new pyplot figure.
+    def plot(self, ax: Axes | None = None, rows: RowChoice = None) -> Axes:
+        """Draw the view as it stands.
 
-        With `rows`, as in `save`, a ReasonView of images draws a sheet of the first 40.
+        Parameters
+        ----------
+        ax : matplotlib.axes.Axes, optional
+            Where to draw. The default is a new pyplot figure.
+        rows : list of int or str, optional
+            For a ReasonView of images: draw a sheet of the first 40 of these rows.
+
+        Returns
+        -------
+        matplotlib.axes.Axes
+
+        Examples
+        --------
+        >>> import expwidgets as ew
+        >>> from matplotlib.figure import Figure
+        >>> ax = ew.ReasonView(ew.Neuron([2, 1], 2), [[1, 0]]).plot(Figure().add_subplot())
+        >>> ax.get_title("left")
+        'Predicted 1: this feature decides it, whatever the other one is.'
         """
-        data = self._picture_data(rows)
+        picture = self._picture(rows)
         if ax is None:
             from matplotlib import pyplot
 
-            ax = pyplot.figure(figsize=data.figure_size, layout="constrained").add_subplot()
-        data.plot(ax)
+            ax = pyplot.figure(figsize=picture.figure_size, layout="constrained").add_subplot()
+        picture.plot(ax)
         return ax
 
-    def _picture(self, kind: str, dpi: int, rows: Any = None) -> bytes:
-        from matplotlib import font_manager, style
-
-        installed = font_manager.fontManager.get_font_names()
-        fonts = ["DejaVu Sans", *(name for name in _WIDE_FONTS if name in installed)]
-        settings: Any = ["default", {"font.family": fonts, "svg.fonttype": "none"}]
-        with style.context(settings), io.BytesIO() as buffer, warnings.catch_warnings():
-            # Which glyphs are missing depends on the machine, and nbval would compare the warning.
-            warnings.filterwarnings("ignore", "Glyph")
-            data = self._picture_data(rows)
-            figure = Figure(data.figure_size, dpi)
-            FigureCanvasAgg(figure)
-            data.plot(figure.add_subplot())
-            # A figure that held the engine would be drawn twice.
-            ConstrainedLayoutEngine(h_pad=0.12, w_pad=0.12).execute(figure)
-            figure.savefig(buffer, format=kind, dpi=dpi)
-            return buffer.getvalue()
-
     @working("Saving")
-    def save(self, path: str | os.PathLike[str], rows: Any = None) -> None:
-        """Save the view as it stands to a .png, .svg, .pdf or .html file.
+    def save(self, path: str | os.PathLike[str], rows: RowChoice = None) -> None:
+        """Save the view as it stands.
 
-        HTML works offline. It holds the row on screen and no other, unless `rows` lists positions
-        or names an order, such as "mistakes". A picture of those rows is a sheet of images.
+        Parameters
+        ----------
+        path : str or path
+            It ends in .png, .svg, .pdf or .html. HTML works offline.
+        rows : list of int or str, optional
+            Positions, or the name of an order such as "mistakes". By default the file holds the
+            row on screen and no other. A picture of several rows is a sheet of images.
+
+        Examples
+        --------
+        >>> import expwidgets as ew
+        >>> import pathlib, tempfile
+        >>> view = ew.ReasonView(ew.Neuron([2, 1], 2), [[1, 0], [0, 1], [1, 1]])
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     path = pathlib.Path(folder, "reasons.html")
+        ...     view.save(path, rows=[0, 2])
+        ...     "This file holds 2 rows" in path.read_text(encoding="utf-8")
+        True
         """
         target = Path(path)
-        kind = target.suffix.lower().removeprefix(".")
-        if kind not in ("html", *_PICTURES):
+        file_format = target.suffix.lower().removeprefix(".")
+        if file_format == "html":
+            content = export.page(type(self).__name__, self._snapshot(rows), self._esm, self._css)
+        elif file_format in pictures.FORMATS:
+            content = pictures.render(self._picture(rows), file_format, _FILE_DPI)
+        else:
             raise ValueError(
                 f"cannot save {target.name!r}. End the name in .png, .svg, .pdf or .html."
             )
-        if kind == "html":
-            write_whole({target: export.page(type(self).__name__, *self._offline(rows))})
-        else:
-            write_whole({target: self._picture(kind, 200, rows)})
+        write_whole({target: content})
 
     def __repr__(self) -> str:
         return self.data.text()
 
     def _repr_mimebundle_(self, **kwargs: Any) -> Any:
-        shown: Any = (
-            ({"text/plain": repr(self)}, {})
-            if _static.is_set()
-            else super()._repr_mimebundle_(**kwargs)
-        )
-        data, metadata = shown
-        data["image/png"] = base64.b64encode(self._picture("png", _PICTURE_DPI)).decode()
-        return data, metadata
+        shown: Any
+        if _static.is_set():
+            shown = {"text/plain": repr(self)}, {}
+        else:
+            shown = super()._repr_mimebundle_(**kwargs)
+        outputs, metadata = shown
+        png = pictures.render(self.data, "png", _OUTPUT_DPI)
+        outputs["image/png"] = base64.b64encode(png).decode()
+        return outputs, metadata
 
     def close(self) -> None:
+        """Take the view off the screen, and free its memory."""
         if "layout" in self._trait_values:
             self.layout.close()
         super().close()
-
-
-class PerClassView(View):
-    """A view that shows one class at a time where a neuron has more than two."""
-
-    _labels: list[Any]
-    _class_names = traitlets.List(traitlets.Unicode()).tag(sync=True)
-    class_index = traitlets.CInt().tag(sync=True)
-
-    def __init__(self, labels: list[Any], label: Any, **traits: Any) -> None:
-        self._labels = labels
-        position = self._position(label)
-        payload, names = self._payload_of(position), list(map(str, labels))
-        super().__init__(_payload=payload, _class_names=names, class_index=position, **traits)
-        self.observe(self._show_class, "class_index")
-
-    def _payload_of(self, position: int) -> dict[str, Any]:
-        raise NotImplementedError
-
-    def _position(self, label: Any) -> int:
-        if label is not None and label not in self._labels:
-            choice = f"one of {listing(self._labels, 10)}" if self._labels else "left out here"
-            raise ValueError(f"label must be {choice}, not {label!r}.")
-        return 0 if label is None else self._labels.index(label)
-
-    @property
-    def label(self) -> Any:
-        """The class on show, or None where the model has one set of weights."""
-        return self._labels[self.class_index] if self._labels else None
-
-    @label.setter
-    def label(self, label: Any) -> None:
-        self.class_index = self._position(label)
-
-    @traitlets.validate("class_index")
-    def _among_the_classes(self, proposal: Any) -> int:
-        if not 0 <= proposal.value < max(1, len(self._labels)):
-            raise ValueError(f"the model has no class number {proposal.value}.")
-        return proposal.value
-
-    def _show_class(self, change: Any) -> None:
-        self._payload = self._payload_of(change.new)

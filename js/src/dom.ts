@@ -38,18 +38,21 @@ export function button(text: string, onClick: () => void, label?: string): HTMLB
   return element;
 }
 
-/** A box for a whole number, which is brought within its bounds when entered. */
-export function numberBox(label: string, min: number, max: number, onEnter: (n: number) => void) {
-  const input = html("input", { type: "number", min, max, "aria-label": label });
-  const commit = () => {
-    input.valueAsNumber = clamp(Math.round(input.valueAsNumber) || min, min, max);
-    onEnter(input.valueAsNumber);
-  };
+function onCommit(input: HTMLInputElement, commit: () => void): void {
   input.onchange = commit;
   // JupyterLab cancels the change event that Enter would cause.
   input.onkeydown = (event) => {
     if (event.key === "Enter") commit();
   };
+}
+
+/** A box for a whole number, which is brought within its bounds when entered. */
+export function numberBox(label: string, min: number, max: number, onEnter: (n: number) => void) {
+  const input = html("input", { type: "number", min, max, "aria-label": label });
+  onCommit(input, () => {
+    input.valueAsNumber = clamp(Math.round(input.valueAsNumber) || min, min, max);
+    onEnter(input.valueAsNumber);
+  });
   return input;
 }
 
@@ -94,7 +97,13 @@ export function tooltip(root: HTMLElement): Tooltip {
   };
 }
 
-/** What a view says while an answer is overdue. */
-export function waiting(): HTMLElement {
-  return box("waiting", "Waiting: the kernel is busy or has stopped");
+/** A box for text, which is passed on when it is entered, if it differs from `defaultValue`. */
+export function textBox(label: string, onEnter: (text: string) => void): HTMLInputElement {
+  const input = html("input", { type: "text", "aria-label": label, spellcheck: "false" });
+  onCommit(input, () => {
+    if (input.value === input.defaultValue) return;
+    input.defaultValue = input.value;
+    onEnter(input.value);
+  });
+  return input;
 }

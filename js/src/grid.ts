@@ -12,8 +12,10 @@ export function pixelAt([height, width]: Shape, [x, y]: [number, number]): numbe
 
 /** The pixels of a line, without its start, so that a fast drag leaves no gaps. */
 export function stroke(from: number, to: number, width: number): number[] {
-  const [row, column] = [Math.floor(from / width), from % width];
-  const [down, across] = [Math.floor(to / width) - row, (to % width) - column];
+  const row = Math.floor(from / width);
+  const column = from % width;
+  const down = Math.floor(to / width) - row;
+  const across = (to % width) - column;
   const steps = Math.max(Math.abs(down), Math.abs(across));
   return Array.from({ length: steps }, (_, i) => {
     const share = (i + 1) / steps;
@@ -27,12 +29,6 @@ export function squares(pixels: number[], width: number, inset = 0): string {
   const corner = (pixel: number) =>
     `${(pixel % width) + inset} ${Math.floor(pixel / width) + inset}`;
   return pixels.map((pixel) => `M${corner(pixel)}h${side}v${side}h${-side}z`).join("");
-}
-
-/** How many pixels wide `count` marks are drawn: enough to see, but not to hide the image. */
-export function markSize([height, width]: Shape, count: number): number {
-  const roomy = Math.sqrt((height * width) / (8 * count));
-  return Math.max(1, Math.min(Math.max(height, width) / 48, roomy));
 }
 
 /** The pixels within `reach` rows and columns of these. */

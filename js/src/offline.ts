@@ -1,72 +1,59 @@
 /** The stand-in for a kernel in a saved HTML file. It can step through the file's rows. */
 
 import { clamp } from "./arrays";
-import { box } from "./dom";
-import type { AnywidgetModel } from "./host";
+import type { Action, AnywidgetModel, Reply } from "./view";
 
-interface Frame {
-  row: number;
-  revision: number;
+interface Snapshot {
+  state: Record<string, unknown>;
+  /** For each trait that depends on the row, its value on each of the file's rows. */
+  frames: Record<string, unknown[]>;
+  rows: number;
 }
 
-interface Saved {
-  state: Record<string, unknown>;
-  frames: Record<string, Frame[]>;
-  module: string;
+interface Message {
+  revision: number;
+  actions: Action[];
+  /** Which view of a dashboard it comes from. */
+  part?: string;
 }
 
 const NEEDS_KERNEL = "That control needs a running kernel, and this is a saved file.";
-const KERNEL_TRAITS = /(^|:)(class_index|measure)$/;
 
-const saved: Saved = JSON.parse(document.querySelector("script")?.textContent ?? "", (_, value) =>
-  typeof value?.base64 === "string"
-    ? new DataView(Uint8Array.from(atob(value.base64), (c) => c.charCodeAt(0)).buffer)
-    : value,
-);
-const { state, frames } = saved;
-const events = new EventTarget();
-const main = document.querySelector("main") as HTMLElement;
-const notice = box("error");
-notice.setAttribute("role", "alert");
-let row = 0;
+function modelOf({ state, frames, rows }: Snapshot): AnywidgetModel {
+  const events = new EventTarget();
+  let row = 0;
 
-function change(key: string, value: unknown) {
-  state[key] = value;
-  events.dispatchEvent(new Event(`change:${key}`));
+  function set(key: string, value: unknown) {
+    state[key] = value;
+    events.dispatchEvent(new Event(`change:${key}`));
+  }
+
+  function answer({ revision, actions, part }: Message) {
+    const reply: Reply = { revision, error: null };
+    for (const action of actions) {
+      if (action.kind === "step") row = (row + (action.by as number) + rows) % rows;
+      else if (action.kind === "row") row = clamp(action.row as number, 0, rows - 1);
+      else reply.error = NEEDS_KERNEL;
+    }
+    for (const [key, values] of Object.entries(frames)) set(key, values[row]);
+    set(part ? `${part}:_reply` : "_reply", reply);
+  }
+
+  return {
+    get: (key) => state[key],
+    set,
+    save_changes() {},
+    on: (event, listener) => events.addEventListener(event, listener),
+    off: (event, listener) => events.removeEventListener(event, listener),
+    send: (message) => queueMicrotask(() => answer(message as Message)),
+  };
 }
 
-const model: AnywidgetModel = {
-  get: (key) => state[key],
-  set(key, value) {
-    const refused = KERNEL_TRAITS.test(key) || (key === "budget" && "_summary" in state);
-    notice.textContent = refused ? NEEDS_KERNEL : "";
-    if (refused) queueMicrotask(() => change("_payload", state._payload));
-    else change(key, value);
-  },
-  save_changes() {},
-  on: (event, listener) => events.addEventListener(event, listener),
-  off: (event, listener) => events.removeEventListener(event, listener),
-  send(message) {
-    const { revision, actions } = message as {
-      revision: number;
-      actions: Record<string, unknown>[];
-    };
-    const count = Object.values(frames)[0].length;
-    notice.textContent = "";
-    for (const action of actions) {
-      if (action.kind === "step") row = (row + (action.by as number) + count) % count;
-      else if (action.kind === "row" && !action.ofAll)
-        row = clamp(action.row as number, 0, count - 1);
-      else notice.textContent = NEEDS_KERNEL;
-    }
-    queueMicrotask(() => {
-      for (const [key, own] of Object.entries(frames)) change(key, { ...own[row], revision });
-    });
-  },
-};
+function withBuffers(_: string, value: { base64?: unknown } | null): unknown {
+  if (typeof value?.base64 !== "string") return value;
+  return new DataView(Uint8Array.from(atob(value.base64), (c) => c.charCodeAt(0)).buffer);
+}
 
+const saved = JSON.parse(document.querySelector("script")?.textContent ?? "", withBuffers);
 const view = await import(saved.module);
-const banner = box("offline", notice);
-banner.classList.add("ew");
-main.append(banner);
-view.default.render({ model, el: main });
+view.default.render({ model: modelOf(saved), el: document.querySelector("main") });

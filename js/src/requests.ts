@@ -8,6 +8,10 @@ export class Requests<Action> {
     private readonly send: (message: { revision: number; actions: Action[] }) => void,
   ) {}
 
+  get isOpen(): boolean {
+    return this.awaited !== null;
+  }
+
   add(action: Action): void {
     this.waiting.push(action);
     if (this.awaited === null) this.flush();

@@ -1,9 +1,8 @@
 /** Bars and maps of weights, for any view that shows some. */
 
-import { range } from "./arrays";
+import { type Packed, range, unpack } from "./arrays";
 import { box, fractionOf, html, key, svg } from "./dom";
-import { fitted, markSize, pixelAt, type Shape, squares } from "./grid";
-import { number, signed } from "./words";
+import { fitted, pixelAt, type Shape, squares } from "./grid";
 
 /** Called with the weight under the pointer, or with null when it leaves. */
 export type Hover = (index: number | null, event: MouseEvent) => void;
@@ -14,13 +13,18 @@ export function legend([negative, positive]: string[]): HTMLElement {
   return box("legend", key("negative", `− ${negative}`), key("positive", `+ ${positive}`));
 }
 
+export interface BarStyle {
+  write: (value: number) => string;
+  hover: Hover;
+  spread?: ArrayLike<number> | null;
+}
+
+/** A bar for each position in `shown`. */
 export function bars(
   names: string[],
   values: ArrayLike<number>,
   shown: number[],
-  decimals: number,
-  hover: Hover,
-  spread: ArrayLike<number> | null = null,
+  { write, hover, spread }: BarStyle,
 ): HTMLElement {
   const low = Math.min(0, ...shown.map((i) => values[i]));
   const span = Math.max(0, ...shown.map((i) => values[i] + (spread?.[i] ?? 0))) - low || 1;
@@ -40,7 +44,7 @@ export function bars(
       { class: "ew-bar", role: "listitem", "data-index": index },
       box("name", names[index]),
       box("track", bar, ...(spread ? [whisker] : [])),
-      box("value", spread ? `${number(100 * value, 1)}%` : signed(value, decimals)),
+      box("value", write(value)),
     );
     row.onpointermove = (event) => hover(index, event);
     row.onpointerleave = (event) => hover(null, event);
@@ -55,7 +59,31 @@ export function bars(
   return list;
 }
 
-export function weightMap(values: ArrayLike<number>, shape: Shape, size: number, hover: Hover) {
+export interface MapLayout {
+  shape: Shape;
+  /** How many pixels wide each weight is drawn. */
+  markSize: number;
+  /** The pixel of each weight. A grey pixel may have several, which the map adds up. */
+  pixels: Packed;
+}
+
+export function weightMap(
+  weights: ArrayLike<number>,
+  layout: MapLayout,
+  size: number,
+  hover: Hover,
+) {
+  const { shape, markSize } = layout;
+  const pixelOf = unpack(layout.pixels);
+  const values = new Float64Array(shape[0] * shape[1]);
+  // Each pixel stands for its largest weight when it is pointed at.
+  const largest = new Map<number, number>();
+  pixelOf.forEach((pixel, i) => {
+    values[pixel] += weights[i];
+    const rival = largest.get(pixel);
+    if (rival === undefined || Math.abs(weights[i]) > Math.abs(weights[rival]))
+      largest.set(pixel, i);
+  });
   const most = range(values.length).reduce((m, i) => Math.max(m, Math.abs(values[i])), 0);
   // One path per shade keeps a large image to a few dozen elements.
   const shades = new Map<number, number[]>();
@@ -65,7 +93,7 @@ export function weightMap(values: ArrayLike<number>, shape: Shape, size: number,
     if (!shades.has(shade)) shades.set(shade, []);
     shades.get(shade)?.push(pixel);
   }
-  const inset = (1 - markSize(shape, [...shades.values()].flat().length)) / 2;
+  const inset = (1 - markSize) / 2;
   const paths = [...shades].map(([shade, pixels]) =>
     svg("path", {
       d: squares(pixels, shape[1], inset),
@@ -76,9 +104,10 @@ export function weightMap(values: ArrayLike<number>, shape: Shape, size: number,
   const cursor = svg("path", { class: "ew-cursor" });
   const attributes = { class: "ew-image ew-map", role: "img", "aria-label": "Weight map" };
   const element = svg("svg", { ...fitted(shape, size), ...attributes }, ...paths, cursor);
-  const mark = (pixel: number | null) =>
-    cursor.setAttribute("d", squares(pixel === null ? [] : [pixel], shape[1]));
-  element.onpointermove = (event) => hover(pixelAt(shape, fractionOf(element, event)), event);
+  const mark = (index: number | null) =>
+    cursor.setAttribute("d", squares(index === null ? [] : [pixelOf[index]], shape[1]));
+  element.onpointermove = (event) =>
+    hover(largest.get(pixelAt(shape, fractionOf(element, event))) ?? null, event);
   element.onpointerleave = (event) => hover(null, event);
   return { element, mark };
 }

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { Axis } from "../src/axis";
+import { Axis } from "../src/budget_heatmap/axis";
+import { Table } from "../src/budget_heatmap/table";
 import { around, pixelAt, stroke } from "../src/grid";
 import { Requests } from "../src/requests";
-import { Table } from "../src/table";
 
 test("a brush stops at the image's edges", () => {
   assert.deepEqual(around([0], [3, 4], 1), [0, 1, 4, 5]);

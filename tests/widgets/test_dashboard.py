@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from acting import act
 from loans import loans
 
 import expwidgets as ew
@@ -26,14 +27,11 @@ def test_the_slider_moves_every_view_and_leaves_the_model_alone(method, train):
     assert str(model) == before
 
 
-@pytest.mark.filterwarnings("ignore:the network has learned nothing")
 @pytest.mark.parametrize(
     ("make", "note"),
     [
         (lambda: ew.BudgetedNeuron().fit(X, y), "pass train="),
         (lambda: ew.BudgetedNeuron(4).fit(X, y.where(X.age < 70, "old")), "label="),
-        (lambda: ew.ExpDNNRegressor(epochs=2).fit(X, X.age), "fit a classifier"),
-        (lambda: ew.ExpDNNClassifier(epochs=2).fit(X, y), "bins=4"),
         (lambda: ew.compile(ew.BudgetedNeuron().fit(X, y)), "circuit size"),
     ],
 )
@@ -41,14 +39,38 @@ def test_what_a_model_cannot_give_is_named(make, note):
     assert note in ew.explain(make(), X, y)._repr_mimebundle_()[0]["text/plain"]
 
 
+def test_other_budgets_are_fitted_later_and_change_no_text():
+    model = ew.BudgetedNeuron(6).fit(X, y)
+    dashboard = ew.explain(model, X, y, train=(X, y))
+    before = repr(dashboard)
+    assert len(dashboard._slider.fitted) == 1
+    for _ in range(3):
+        act(dashboard, kind="measure")
+    fresh = [ew.BudgetedNeuron(budget).fit(X, y) for budget in (2, 3, 5)]
+    assert [point["accuracy"] for point in dashboard._points] == [m.score(X, y) for m in fresh]
+    assert repr(dashboard) == before
+    act(dashboard, kind="budget", budget=5)
+    assert np.array_equal(dashboard.model.weights_, fresh[2].weights_)
+    assert dashboard.table._refinement == ew.BudgetHeatmap(fresh[2])._refinement
+
+
+def test_a_model_with_no_weights_shows_how_often_each_feature_is_in_a_reason():
+    circuit = ew.compile(ew.BudgetedNeuron(6).fit(X, y))
+    rows = X[:40]
+    reasons = ew.Explainer(circuit).sufficient_per_row(rows)
+    expected = [np.mean([column in r.features for r in reasons]) for column in range(X.shape[1])]
+    assert ew.explain(circuit, rows).bars.data.weights.values.tolist() == expected
+
+
 def test_the_listed_reasons_cover_what_they_say():
     model = ew.BudgetedNeuron(6).fit(X, y)
     listed = ew.explain(model, X, y)._summary["rules"]["listed"]
     assert len(listed) > 1
-    for row, prediction, text, coverage, accuracy in listed:
-        reason = ew.Explainer(model).sufficient(X.iloc[row])
+    for rule in listed:
+        prediction, coverage, accuracy = rule["cells"]
+        reason = ew.Explainer(model).sufficient(X.iloc[rule["row"]])
         covered = reason.covers(X)
-        assert (prediction, text) == (reason.prediction, str(reason))
+        assert (prediction, rule["text"]) == (reason.prediction, str(reason))
         assert (coverage, accuracy) == (
             f"{covered.mean():.1%}",
             f"{(y[covered] == prediction).mean():.1%}",

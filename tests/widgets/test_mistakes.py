@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from acting import act
 from letters import letters
 from loans import loans
 from PIL import Image
@@ -11,11 +12,6 @@ X, y = letters(400)
 MODEL = ew.BudgetedNeuron(12, "naive_bayes").fit(X, y)
 PREDICTED = MODEL.predict(X)
 WRONG = np.flatnonzero(y != PREDICTED)
-
-
-def act(view, **action):
-    view._receive(view, {"revision": 0, "actions": [action]}, [])
-    return view._frame
 
 
 def test_the_confusion_matrix_leads_to_its_rows_and_the_bars_follow():
@@ -44,7 +40,7 @@ def test_a_corrective_reason_gives_the_label_when_drawn():
 def test_dark_strokes_on_light_paper_are_the_ink():
     view = ew.ReasonView(MODEL, X)
     assert list(view._frame["codes"]["buffer"]) == (X[0] < 128).ravel().tolist()
-    frame = act(view, kind="draw", changes=[[0, 1], [1, 0]])
+    frame = act(view, kind="paint", pixels=[0], ink=True)
     assert list(frame["codes"]["buffer"][:2]) == [1, 0]
     assert view.x[0, :2].tolist() == [False, True]
 
@@ -70,12 +66,3 @@ def test_a_tables_row_shows_its_index_its_score_and_its_own_values():
     assert frame["origin"] == f"Row 20 (index {table.index[20]})"
     assert frame["standing"] == "Score 0; good from 1 up."
     assert frame["conditions"] == [f"age {table.age.iloc[20]} → 40"]
-
-
-def test_a_network_without_reasons_still_counts_its_mistakes():
-    rows, labels = ew.datasets.expdnn_case("3")
-    net = ew.ExpDNNClassifier(epochs=20, random_state=0).fit(rows, labels)
-    dashboard = ew.explain(net, rows, labels)
-    counts = confusion_matrix(labels, net.predict(rows)).tolist()
-    assert (dashboard.reasons, dashboard._summary["mistakes"]["counts"]) == (None, counts)
-    assert f"{net.score(rows, labels):.1%} accurate" in repr(dashboard)

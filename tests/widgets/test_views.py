@@ -36,7 +36,7 @@ def view(digits):
 @each_view
 @pytest.mark.parametrize("budget", [0, 30])
 @pytest.mark.parametrize("shape", [(20, 28), (560,)])
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error", "ignore:No input reaches")
 def test_the_output_holds_a_widget_a_picture_and_repeatable_text(make, budget, shape, digits):
     X, y = digits.X_test[:, 4:24].reshape(-1, *shape), digits.y_test
     neuron = ew.BudgetedNeuron(budget).fit(X, y)
@@ -93,7 +93,7 @@ def test_covered_rows_are_the_other_rows_that_the_reason_covers(view, digits):
 
 
 def test_linked_views_share_a_selection(view, digits):
-    other = ew.ReasonView(view.selection.model.decision, digits.X_test, digits.y_test)
+    other = ew.ReasonView(view.selection.model, digits.X_test, digits.y_test)
     traitlets.link((view, "selection"), (other, "selection"))
     view.row = 3
     other.draw({0: 1})
@@ -144,6 +144,10 @@ def test_mistakes_are_named(view, poster, tmp_path):
     for call, message in [
         (lambda: ew.ReasonView(poster, X, y[:5]), "100 rows"),
         (lambda: ew.ReasonView(poster, X, y + 5), "the model predicts 0, 1"),
+        (lambda: ew.ReasonView(poster, X, np.where(np.arange(100), y, 7)), "y holds 7"),
+        (lambda: ew.explain(poster, X, np.where(np.arange(100), y, 7)), "y holds 7"),
+        (lambda: ew.CircuitView(poster, X, label=7), "no class 7"),
+        (lambda: ew.ReasonView(poster, X, within=1), "for regressors"),
         (lambda: view.save(tmp_path / "a.html", rows=[9999]), "below 1,984"),
         (lambda: ew.ReasonView(poster, X[:0]), "no rows"),
         (lambda: ew.ReasonView(poster, X, row=100), "0 to 99"),

@@ -1,66 +1,116 @@
 """BudgetHeatmap: the dynamic programme's table, with the path to the best fit."""
 
 import copy
-from typing import Any
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 import traitlets
+from traitlets.utils.bunch import Bunch
 
+from ...adapters.models import engine_of
 from ...analysis.weights import sides_of
-from ...data.arrays import Array
-from ..view import PerClassView, bundle, pack
-from .heatmap_data import RAMP, BudgetHeatmapData
+from ...data.arrays import Integers, Label, ModelLike
+from ...estimators.budgeted.budget_table import BudgetTable
+from ..class_view import PerClassView, map_payload
+from ..export import State
+from ..view import bundle, pack
+from .heatmap_data import MOST_BARS, RAMP, BudgetHeatmapData
 from .refinement import Refinement
+
+
+@runtime_checkable
+class HasBudgetTable(Protocol):
+    def table_of(self, label: Label = None) -> BudgetTable: ...
 
 
 class BudgetHeatmap(PerClassView):
     """A fitted BudgetedNeuron's table: parameters down, units spent across.
 
-    `budget` is the column whose path and weights are shown, and `hide_unused` hides the
-    parameters that the fit gave nothing. Both are traits. `label` picks the class of a neuron
-    with more than two. For method="logistic" the table is the naive Bayes one that the search
-    started from, and what the search moved is shown below it.
+    For method="logistic" the table is the naive Bayes one that the search started from, and what
+    the search moved is shown below it.
+
+    Parameters
+    ----------
+    neuron : BudgetedNeuron
+    budget : int, optional
+        The column whose path and weights are shown. The default is the last.
+    hide_unused : bool
+        Hide the parameters that the fit gave nothing.
+    label : label, optional
+        The class to show, for a neuron with more than two.
+
+    Attributes
+    ----------
+    budget, hide_unused
+        Traits.
+    label : label or None
+    weights : array
+        The table's weights at `budget`.
+
+    Examples
+    --------
+    >>> import expwidgets as ew
+    >>> neuron = ew.BudgetedNeuron.as_published(budget=5).fit(*ew.datasets.poster_example())
+    >>> table = ew.BudgetHeatmap(neuron)
+    >>> table.budget = 2
+    >>> table.weights
+    array([0, 1, 0])
     """
 
     _esm = bundle("budget_heatmap.js")
-    budget = traitlets.CInt().tag(sync=True)
     _refinement: Any = traitlets.Dict(None, allow_none=True).tag(sync=True)
+    budget = traitlets.CInt().tag(sync=True)
     hide_unused = traitlets.Bool(False).tag(sync=True)
 
     def __init__(
         self,
-        neuron: Any,
+        neuron: ModelLike,
         *,
         budget: int | None = None,
         hide_unused: bool = False,
-        label: Any = None,
+        label: Label | None = None,
     ) -> None:
-        if isinstance(neuron, type) or not hasattr(neuron, "table_of"):
+        if isinstance(neuron, type) or not isinstance(neuron, HasBudgetTable):
             raise TypeError(
                 f"{type(neuron).__name__} has no budget table. Pass a fitted BudgetedNeuron."
             )
-        classes = neuron.neuron_.classes.tolist()
+        self._engine = engine_of(neuron)
         # A copy, so that the view stays as it is when the neuron is fitted again.
-        self._neuron = copy.deepcopy(neuron)
-        self._most = self._neuron.table_of(classes[0]).budget
-        self._weights, self._start = self._neuron.weights_, self._most
-        labels, budget = classes * (len(classes) > 2), self._most if budget is None else budget
+        self._take_table(copy.deepcopy(neuron))
+        labels = self._engine.labels if len(self._engine.labels) > 2 else []
+        budget = self._most if budget is None else budget
         super().__init__(labels, label, budget=budget, hide_unused=hide_unused)
-        self._show_refinement(None)
+        self._show_refinement()
         self.observe(self._show_refinement, "class_index")
 
-    def _class_data(self, position: int, budget: int, hide_unused: bool) -> BudgetHeatmapData:
-        neuron = self._neuron
-        table, refinement = neuron.table_of(neuron.classes_[position]), None
-        if neuron.is_refined_:
-            start, final = table.parameters(self._start)[1:], np.atleast_2d(self._weights)
-            refinement = Refinement(table.names[1:], start, final[position])
-        subject = f" of {neuron.classes_[position]} against the rest" if self._labels else ""
-        shape = neuron.domain_.image_shape
-        return BudgetHeatmapData(table, shape, budget, hide_unused, subject, refinement)
+    @property
+    def data(self) -> BudgetHeatmapData:
+        """What the view shows now, as plain data."""
+        return self._data_of(self.class_index, self.budget, self.hide_unused)
 
-    def _payload_of(self, position: int) -> dict[str, Any]:
-        data = self._class_data(position, 0, False)
+    @property
+    def weights(self) -> Integers:
+        """The table's weights at the chosen budget. For a refined neuron, these are a start."""
+        return self.data.parameters[1:]
+
+    def _take_table(self, neuron: ModelLike) -> None:
+        self._neuron = neuron
+        self._most = neuron.table_of(neuron.classes_[0]).budget
+
+    def _data_of(self, class_index: int, budget: int, hide_unused: bool) -> BudgetHeatmapData:
+        neuron = self._neuron
+        label = neuron.classes_[class_index]
+        table = neuron.table_of(label)
+        refinement = None
+        if neuron.is_refined_:
+            start = table.parameters(self._most)[1:]
+            final = np.atleast_2d(neuron.weights_)[class_index]
+            refinement = Refinement(table.names[1:], start, final)
+        subject = f" of {label} against the rest" if self._labels else ""
+        return BudgetHeatmapData(self._engine, table, budget, hide_unused, subject, refinement)
+
+    def _payload_of(self, class_index: int) -> State:
+        data = self._data_of(class_index, 0, False)
         table = data.table
         # The dense table can be 30 MB. Each row's changes to the row above are a hundredth of it.
         return {
@@ -73,38 +123,41 @@ class BudgetHeatmap(PerClassView):
             "steps": pack(np.concatenate(table.steps), "int32"),
             "gains": pack(np.concatenate(table.gains), "float64"),
             "ramp": pack((RAMP[:, :3] * 255).round(), "uint8"),
-            "imageShape": data.image_shape,
-            "legend": sides_of(self._neuron.classes_, position),
-            "fit": data.fit,
-            "features": pack(self._neuron.domain_.owners, "int32"),
+            "map": map_payload(data.layout),
+            "legend": sides_of(self._engine.classes, class_index),
+            "headline": data.headline_template,
+            "caption": data.caption_template,
+            "mostBars": MOST_BARS,
+            "features": pack(self._engine.domain.owners, "int32"),
         }
 
-    def follow(self, neuron: Any) -> None:
-        """Show a like neuron at a smaller budget: its column, and what its search moved."""
-        self._weights, self._start = neuron.weights_, neuron.fitted_budget_
-        self.budget = min(self._start, self._most)
-        self._show_refinement(None)
+    def _follow(self, neuron: ModelLike) -> None:
+        """Show a like neuron at another budget.
 
-    def _show_refinement(self, _: Any) -> None:
+        A naive Bayes one is a column of this table. A refined one brings its own, with its moves.
+        """
+        self._engine = engine_of(neuron)
+        if not neuron.is_refined_:
+            self.budget = min(neuron.fitted_budget_, self._most)
+            return
+        self._take_table(neuron)
+        self.budget = self._most
+        self._show_refinement()
+        self._payload = self._payload_of(self.class_index)
+
+    def _show_refinement(self, _: Bunch | None = None) -> None:
         refinement = self.data.refinement
-        self._refinement = refinement and {
-            "summary": refinement.summary,
-            "moves": refinement.moves,
-            "start": pack(refinement.start, "int32"),
-            "final": pack(refinement.final, "int32"),
-        }
+        if refinement is not None:
+            self._refinement = {
+                "summary": refinement.summary,
+                "moves": refinement.moves,
+                "more": refinement.more,
+                "start": pack(refinement.start, "int32"),
+                "final": pack(refinement.final, "int32"),
+            }
 
     @traitlets.validate("budget")
-    def _within_the_table(self, proposal: Any) -> int:
+    def _within_the_table(self, proposal: Bunch) -> int:
         if not 0 <= proposal.value <= self._most:
             raise ValueError(f"budget must be from 0 to {self._most}: {proposal.value}.")
         return proposal.value
-
-    @property
-    def data(self) -> BudgetHeatmapData:
-        return self._class_data(self.class_index, self.budget, self.hide_unused)
-
-    @property
-    def weights(self) -> Array:
-        """The table's weights at the chosen budget. For a refined neuron, these are a start."""
-        return self.data.parameters[1:]

@@ -10,23 +10,27 @@ from matplotlib.colors import ListedColormap
 from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator
 
-from ...data.arrays import Array
+from ...data.arrays import Indices, Integers
 from ...estimators.budgeted.budget_table import BudgetTable
+from ...logic.engine import Engine
 from ..drawing import (
     MUTED,
     PALETTE,
+    MapLayout,
     bare,
     caption,
     counted,
     draw_bars,
     draw_weight_map,
+    minus,
     panels,
     shorten,
 )
-from ..view import digest
+from ..fingerprint import digest, model_digest
 from .refinement import Refinement
 
 RAMP = colormaps["YlGnBu"](np.linspace(0.14, 0.92, 256))
+MOST_BARS = 12
 _BELOW_BASELINE = "#e4e4e4"
 # A picture has no room for more cells than this along a side.
 _PICTURE_CELLS = 800
@@ -36,37 +40,69 @@ _STRIP = 2.0
 
 @dataclass(frozen=True, eq=False)
 class BudgetHeatmapData:
+    engine: Engine
     table: BudgetTable
-    image_shape: tuple[int, int] | None
     budget: int
     hide_unused: bool
     subject: str
+    """Which class the table is of, in words, if each has its own."""
     refinement: Refinement | None
     """How the model's weights differ from the table's, if a search went on from it."""
 
     @property
-    def fit(self) -> str:
-        """What the table's path is: the model itself, or only where its search began."""
-        return f"the {'naive Bayes start' if self.refinement else 'best fit'}{self.subject}"
-
-    @property
-    def parameters(self) -> Array:
+    def parameters(self) -> Integers:
         """The bias and the weights at the chosen budget."""
         return self.table.parameters(self.budget)
 
     @property
-    def rows(self) -> Array:
+    def rows(self) -> Indices:
         """The rows on show. The full budget uses every row that a smaller one does."""
         used = np.flatnonzero(self.table.parameters(self.table.budget))
         return used if self.hide_unused and len(used) else np.arange(len(self.table.names))
 
     @property
-    def headline(self) -> str:
+    def layout(self) -> MapLayout | None:
+        weights = self.table.parameters(self.table.budget)[1:]
+        domain = self.engine.domain
+        return MapLayout.of(weights, domain.owners, domain.image_shape)
+
+    # The browser changes the budget by itself, so these two have gaps for what depends on it.
+
+    @property
+    def headline_template(self) -> list[str]:
+        """Every second part is stressed, and only those have gaps."""
+        fit = "naive Bayes start" if self.refinement else "best fit"
+        return [
+            "With a budget of ",
+            "{budget}",
+            f", the {fit}{self.subject} gives ",
+            "{units}",
+            " to ",
+            "{used}",
+            f" of {len(self.table.names):,} parameters.",
+        ]
+
+    @property
+    def caption_template(self) -> str:
+        """What stands over the weights beside the table."""
+        if self.refinement:
+            return "Start at budget {budget}"
+        is_whole = self.engine.domain.image_shape or len(self.table.names) <= MOST_BARS
+        return "Weights at budget {budget}" if is_whole else "Largest weights at budget {budget}"
+
+    def _filled(self, template: str) -> str:
         units = np.abs(self.parameters)
-        return (
-            f"With a budget of {self.budget:,}, {self.fit} gives {counted(units.sum(), 'unit')} "
-            f"to {np.count_nonzero(units):,} of {len(units):,} parameters."
+        return template.format(
+            budget=f"{self.budget:,}",
+            units=counted(units.sum(), "unit"),
+            used=f"{np.count_nonzero(units):,}",
         )
+
+    @property
+    def headline(self) -> str:
+        parts = self.headline_template
+        parts[1::2] = map(self._filled, parts[1::2])
+        return "".join(parts)
 
     @property
     def _is_small(self) -> bool:
@@ -80,34 +116,42 @@ class BudgetHeatmapData:
         lines.append(repr(self.table))
         if self.refinement:
             lines.append(self.refinement.summary)
-        state = digest(self.parameters, *([self.refinement.final] if self.refinement else []))
+        state = digest(self.parameters, model_digest(self.engine))
         return "\n".join([*lines, f"digest {state}"])
 
     @property
     def figure_size(self) -> tuple[float, float]:
-        return 8.4, float(np.clip(1.2 + 0.36 * len(self.rows), 2.4, 4.2)) + _STRIP * bool(
-            self.refinement
-        )
+        height = float(np.clip(1.2 + 0.36 * len(self.rows), 2.4, 4.2))
+        return 8.4, height + _STRIP if self.refinement else height
 
     def plot(self, ax: Axes) -> None:
         low = (_STRIP + 0.3) / (self.figure_size[1] - 0.3) if self.refinement else 0
         boxes = (0.08, low, 0.6, 0.92 - low), (0.81, low, 0.19, 0.92 - low)
         grid, side = panels(ax, self.headline, *boxes)
         if self.refinement:
-            self.refinement.plot(ax.inset_axes((0, 0, 1, low * 0.8)), self.image_shape)
+            self.refinement.plot(ax.inset_axes((0, 0, 1, low * 0.8)), self.layout)
         self._plot_cells(grid)
         self._plot_path(grid)
+        self._plot_weights(side)
+
+    def _plot_weights(self, ax: Axes) -> None:
         parameters = self.parameters
-        if self.image_shape:
-            draw_weight_map(side, parameters[1:], self.image_shape)
+        layout = self.layout
+        if layout:
+            draw_weight_map(ax, parameters[1:], layout)
         else:
-            top = np.sort(np.argsort(-np.abs(parameters), kind="stable")[:12])
-            draw_bars(side, [shorten(self.table.names[i], 10) for i in top], parameters[top])
-        caption(side, f"{'start' if self.refinement else 'weights'} at budget {self.budget:,}")
+            top = np.argsort(-np.abs(parameters), kind="stable")[:MOST_BARS]
+            if len(parameters) > MOST_BARS:
+                top = top[parameters[top] != 0]
+            top.sort()
+            draw_bars(ax, [shorten(self.table.names[i], 10) for i in top], parameters[top])
+        caption(ax, self._filled(self.caption_template))
 
     def _plot_cells(self, ax: Axes) -> None:
-        table, rows = self.table, self.rows
-        down, across = (1 + n // _PICTURE_CELLS for n in (len(rows), table.budget))
+        table = self.table
+        rows = self.rows
+        down = 1 + len(rows) // _PICTURE_CELLS
+        across = 1 + table.budget // _PICTURE_CELLS
         values = table.values[rows[::down], ::across]
         best = table.values[-1, table.best_column]
         shades = (values - table.baseline) / (best - table.baseline or 1)
@@ -124,7 +168,7 @@ class BudgetHeatmapData:
             size = min(8.5, 380 / values.shape[1] / len(f"{values.min():.2f}"))
             for (row, column), value in np.ndenumerate(values):
                 ink = "white" if shades[row, column] > 0.55 else "black"
-                text = f"{value:.2f}".replace("-", "−")
+                text = minus(f"{value:.2f}")
                 ax.text(column, row, text, ha="center", va="center", size=size, color=ink)
         labelled = range(0, len(rows), 1 + len(rows) // 21)
         names = [shorten(table.names[rows[i]]) for i in labelled]

@@ -1,90 +1,131 @@
 """CircuitView: a circuit's diagram, with an input's path lit."""
 
+from collections.abc import Callable
 from dataclasses import asdict
-from typing import Any
 
 import numpy as np
 import traitlets
+from traitlets.utils.bunch import Bunch
 
 from ...adapters.models import engine_of
 from ...analysis.circuits import compile
+from ...data.arrays import Label, ModelLike, TableLike
 from ...logic.diagrams.circuit import Circuit
 from ...logic.engine import Engine
 from ...progress import working
-from ..dashboard.stops import Stop
 from ..drawing import counted
+from ..export import State
 from ..row_view import RowView
 from ..selection import Selection
-from ..view import bundle, pack
+from ..view import Action, bundle, pack, undone_on_error
 from .circuit_data import WINDOW, CircuitData, Layout
 
 
-class CircuitView(RowView):
-    """A circuit, or a model's circuit for `label`, with the path of each row of `X`.
+class CircuitView(RowView[CircuitData]):
+    """A circuit's diagram, with the path of each row of `X`.
 
-    Without `X` it starts from the input on which every feature has its first value. A large circuit
-    shows its width per level, and the nodes near the path from `level` on. `row`, `level` and
-    `selection` are traits.
+    A large circuit shows its width per level, and the nodes near the path from `level` on.
+
+    Parameters
+    ----------
+    circuit : Circuit or fitted model
+        A model is compiled.
+    X : table or images, optional
+        Without it, the view starts from the input on which every feature has its first value.
+    row : int
+        The position of the row to open on.
+    label : label, optional
+        For a model, the class on which the circuit is true. With two, the default is the second.
+
+    Attributes
+    ----------
+    row, level, selection
+        Traits.
+
+    Examples
+    --------
+    >>> import expwidgets as ew
+    >>> ew.CircuitView(ew.Neuron([2, 1, 1], threshold=2), [[0, 1, 1]])
+    CircuitView: The circuit is true on row 0. It tests 3 features in 3 nodes, and is true on 5 of
+    the domain's 8 inputs.
+    digest ...
     """
 
     _esm = bundle("circuit_view.js")
+    _circuit_of: Callable[[Engine], Circuit | None] | None = None
     level = traitlets.CInt(0, min=0)
 
     @working("Compiling")
-    def __init__(self, circuit: Any, X: Any = None, *, row: int = 0, label: Any = None) -> None:
-        self._layout = Layout(compiled := compile(circuit, label))
-        domain, self._has_rows = compiled.domain, X is not None
-        rows = (
-            domain.encode(X)
-            if X is not None
-            else np.zeros((1, len(domain.sizes)), domain.code_dtype)
-        )
-        self._stops: dict[Engine, Stop] = {}
-        self._layouts: dict[Stop, Layout] = {}
-        payload = {"window": WINDOW}
-        super().__init__(Selection(engine_of(compiled), rows, row), payload)
+    def __init__(
+        self,
+        circuit: ModelLike,
+        X: TableLike | None = None,
+        *,
+        row: int = 0,
+        label: Label | None = None,
+    ) -> None:
+        model = engine_of(circuit, X)
+        compiled = compile(model, label)
+        self._layout = Layout(compiled, model if len(model.classes) > 2 else None)
+        self._layouts: dict[Engine, Layout] = {}
+        self._has_rows = X is not None
+        domain = compiled.domain
+        if X is None:
+            rows = np.zeros((1, len(domain.features)), domain.code_dtype)
+        else:
+            rows = domain.encode(X)
+        super().__init__(Selection(engine_of(compiled), rows, row), {"window": WINDOW})
 
-    def share(self, selection: Selection, stops: list[Stop]) -> None:
-        """Take another view's selection, and draw the circuit of whichever stop it is on."""
-        self._stops, self._has_rows = {stop.engine: stop for stop in stops}, True
-        self._payload, self.selection = self._payload | {"rows": len(selection.rows)}, selection
-
-    @property
-    def data(self) -> CircuitData:
-        return self._data
+    def _share(self, selection: Selection, circuit_of: Callable[[Engine], Circuit | None]) -> None:
+        """Take another view's selection, and from now on draw the circuit of its model."""
+        self._circuit_of = circuit_of
+        self._has_rows = True
+        self._payload = {**self._payload, "rows": len(selection.rows)}
+        self.selection = selection
 
     @traitlets.observe("level")
-    def _show_level(self, _: Any) -> None:
-        self._refresh()
+    @undone_on_error
+    def _show_level(self, _: Bunch) -> None:
+        self._show(self.selection)
 
-    def _frame_of(self, selection: Selection) -> dict[str, Any]:
-        if (stop := self._stops.get(selection.model)) and isinstance(stop.circuit, Circuit):
-            self._layout = self._layouts[stop] = self._layouts.get(stop) or Layout(stop.circuit)
-        circuit, codes = self._layout.circuit, selection.codes
-        if selection.model.domain != circuit.domain:
+    def _layout_for(self, model: Engine) -> Layout:
+        circuit = self._circuit_of(model) if self._circuit_of else None
+        if circuit is None or circuit is self._layout.circuit:
+            return self._layout
+        if model not in self._layouts:
+            self._layouts[model] = Layout(circuit)
+        return self._layouts[model]
+
+    def _data_of(self, selection: Selection) -> CircuitData:
+        layout = self._layout_for(selection.model)
+        if selection.model.domain != layout.circuit.domain:
             raise ValueError("linked views need the same domain.")
         origin = f"row {selection.number:,}" if self._has_rows else "this input"
         if selection.edits and self._has_rows:
-            origin += f" with {counted(len(selection.edits), 'edit')}"
-        self._data = data = CircuitData.of(self._layout, codes, origin, self.level)
+            origin += f" with {counted(selection.edit_count, 'edit')}"
+        return CircuitData.of(layout, selection.codes, origin, self.level)
+
+    def _frame_of(self, data: CircuitData) -> State:
+        circuit = data.layout.circuit
         tested = circuit.diagram.features[data.top : data.top + len(data.tests)]
+        tests = []
+        for text, feature in zip(data.tests, tested, strict=True):
+            next_value = (int(data.codes[feature]) + 1) % circuit.domain.sizes[feature]
+            tests.append({"text": text, "feature": feature, "next": next_value})
         return {
             "headline": data.headline,
-            "widths": pack(self._layout.widths, "int32"),
+            "widths": pack(data.layout.widths, "int32"),
             "note": data.note,
             "top": data.top,
             "whole": data.is_whole,
-            "nodes": list(map(asdict, data.nodes)),
-            "edges": list(map(asdict, data.edges)),
-            # Each test with the change that a click on it makes: its feature's next value.
-            "tests": [
-                [text, [f, (int(codes[f]) + 1) % circuit.domain.sizes[f]]]
-                for text, f in zip(data.tests, tested, strict=True)
-            ],
+            "nodes": [asdict(node) for node in data.nodes],
+            "edges": [asdict(edge) for edge in data.edges],
+            "tests": tests,
         }
 
-    def _apply(self, selection: Selection, action: dict[str, Any]) -> Selection:
-        if action["kind"] != "level":
-            return super()._apply(selection, action)
-        self.level = action["level"]
-        return selection
+    def _apply(self, selection: Selection, action: Action) -> Selection:
+        match action:
+            case {"kind": "level", "level": int(level)}:
+                self.level = level
+                return selection
+        return super()._apply(selection, action)

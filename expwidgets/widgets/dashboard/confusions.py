@@ -2,57 +2,65 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
 from ...analysis.groups import tally
-from ...data.arrays import Array
+from ...data.arrays import Indices, Integers
 from ..drawing import counted
+from ..export import State
 from ..reason_view.browsing import confusion_name
 
 _MOST_CLASSES = 12
+_MOST_NAMED = 3
 
 
 @dataclass(frozen=True, eq=False)
 class Confusions:
-    labels: list[Any]
-    counts: Array
+    names: list[str]
+    counts: Integers
     """Rows by label and by prediction."""
-    rows: int
-    """All the rows, those with a label that the model lacks too."""
 
     @staticmethod
-    def of(labels: list[Any], wanted: Array, leaves: Array) -> "Confusions":
-        counts = tally(wanted + 1, leaves, (len(labels) + 1, len(labels)))
-        return Confusions(labels, counts[1:], len(leaves))
+    def of(names: list[str], wanted: Indices, predicted: Indices) -> "Confusions":
+        return Confusions(names, tally(wanted, predicted, (len(names), len(names))))
 
     @property
     def accuracy(self) -> float:
-        return float(self.counts.trace() / self.rows)
-
-    @property
-    def figure(self) -> tuple[str, str]:
-        return f"{self.accuracy:.1%}", f"accurate on the {counted(self.rows, 'row')} shown"
+        return float(self.counts.trace() / self.counts.sum())
 
     @cached_property
-    def matrix(self) -> dict[str, Any]:
+    def _commonest_first(self) -> Indices:
+        """Every pair of a label and a prediction, by how many mistakes it has: (pairs, 2)."""
+        mistakes = self.counts - np.diag(self.counts.diagonal())
+        order = np.argsort(-mistakes.ravel(), kind="stable")
+        return np.column_stack(np.divmod(order, len(self.names)))
+
+    def _name(self, label: int, prediction: int) -> str:
+        return confusion_name(self.names[label], self.names[prediction])
+
+    @property
+    def worst(self) -> str:
+        """The commonest mistakes in words, where there are more than two classes."""
+        if len(self.names) <= 2:
+            return ""
+        return ", ".join(
+            f"{self._name(label, prediction)} ({self.counts[label, prediction]:,})"
+            for label, prediction in self._commonest_first[:_MOST_NAMED]
+            if label != prediction and self.counts[label, prediction]
+        )
+
+    @cached_property
+    def matrix(self) -> State:
         """As the browser draws it, cut to the classes in the commonest mistakes."""
-        counts, labels = self.counts, self.labels
-        wrong = counts - np.diag(counts.diagonal())
-        pairs = np.column_stack(np.divmod(np.argsort(-wrong.ravel(), kind="stable"), len(labels)))
-        shown = sorted(list(dict.fromkeys(pairs.ravel().tolist()))[:_MOST_CLASSES])
-        worst = [
-            f"{confusion_name(labels[a], labels[b])} ({wrong[a, b]:,})"
-            for a, b in pairs[:3]
-            if wrong[a, b]
-        ]
-        title = counted(self.rows - int(counts.trace()), "mistake")
+        classes = list(dict.fromkeys(self._commonest_first.ravel().tolist()))
+        shown = sorted(classes[:_MOST_CLASSES])
+        title = counted(int(self.counts.sum() - self.counts.trace()), "mistake")
+        if len(shown) < len(classes):
+            title += f"; {len(shown)} of {len(classes)} classes"
         return {
-            "title": title
-            + f"; {len(shown)} of {len(labels)} classes" * (len(shown) < len(labels)),
-            "worst": ", ".join(worst) if len(labels) > 2 else "",
-            "classes": [str(labels[leaf]) for leaf in shown],
-            "counts": counts[np.ix_(shown, shown)].tolist(),
-            "orders": [[confusion_name(labels[a], labels[b]) for b in shown] for a in shown],
+            "title": title,
+            "classes": [self.names[class_index] for class_index in shown],
+            "counts": self.counts[np.ix_(shown, shown)].tolist(),
+            "orders": [[self._name(label, prediction) for prediction in shown] for label in shown],
         }

@@ -1,112 +1,91 @@
-"""Ways through many rows: orders to browse them in, and a few reasons that cover most."""
+"""The orders in which a ReasonView steps through its rows."""
 
 import itertools
-from dataclasses import dataclass
-from typing import Any
+import time
+from collections.abc import Callable
 
 import numpy as np
 
-from ...data.arrays import Array
+from ...data.arrays import Codes, Floats, Indices
+from ...logic.box import differing
 from ...logic.engine import Engine
-from ...logic.reason import Reason
 from ...progress import working
+from ..selection import Selection
 
-_LISTED, _JUDGED_ON = 5, 2000
-
-
-def affordable(model: Engine, blocks: int) -> int:
-    """How many rows can be explained in about the time of this many blocks of work."""
-    return blocks * model.block_rows
-
-
-def orders(model: Engine, has_labels: bool) -> list[str]:
-    by_class = [f"predicted {label}" for label in model.labels]
-    return ["all", *by_class, *["mistakes"] * has_labels, "shortest reason", "most fragile"]
+# How many of the engine's blocks of work a sorted order takes.
+_SEARCHED_BLOCKS = 10
+_CLOSED_FORM_BLOCKS = 400
+_MOST_SECONDS = 1.5
 
 
-def confusion_name(label: Any, prediction: Any) -> str:
+def confusion_name(label: str, prediction: str) -> str:
     return f"{label} taken for {prediction}"
 
 
-@working("Sorting")
-def order_of(name: str, model: Engine, rows: Array, wanted: Array | None) -> Array:
-    """The positions of the rows to step through. Sorted orders take as many rows as is quick.
+def _by_class(class_names: list[str]) -> list[str]:
+    return [f"predicted {name}" for name in class_names]
 
-    `wanted` is the class number of each row's label.
-    """
+
+def orders(class_names: list[str], has_labels: bool) -> list[str]:
+    """The orders in the menu."""
+    mistakes = ["mistakes"] if has_labels else []
+    return ["all", *_by_class(class_names), *mistakes, "shortest reason", "most fragile"]
+
+
+def _reason_lengths(engine: Engine, rows: Codes) -> Floats:
+    return np.array([np.inf if found is None else len(found) for found in engine.reasons(rows)])
+
+
+def _change_sizes(engine: Engine, rows: Codes) -> Floats:
+    """The size of the smallest change that was found, proven smallest or not."""
+    sizes = differing(engine.changes(rows).codes, rows).sum(axis=1)
+    return np.where(sizes > 0, sizes, np.inf)
+
+
+def _has_closed_forms(engine: Engine) -> bool:
+    return engine.neuron is not None or engine.compiles_quickly
+
+
+def _measured(measure: Callable[[Engine, Codes], Floats], engine: Engine, rows: Codes) -> Floats:
+    """The measure of the leading rows. An engine that must search stops when its time is up."""
+    rows = rows[: _SEARCHED_BLOCKS * engine.block_rows]
+    is_timed = not _has_closed_forms(engine)
+    step = 1 if is_timed else engine.block_rows
+    deadline = time.monotonic() + _MOST_SECONDS
+    found = []
+    for start in range(0, len(rows), step):
+        found.append(measure(engine, rows[start : start + step]))
+        if is_timed and time.monotonic() > deadline:
+            break
+    return np.concatenate(found)
+
+
+def _fragility(engine: Engine, rows: Codes) -> Floats:
+    if _has_closed_forms(engine):
+        return engine.robustness(rows[: _CLOSED_FORM_BLOCKS * engine.block_rows])
+    return _measured(_change_sizes, engine, rows)
+
+
+@working("Sorting")
+def order_of(name: str, selection: Selection, class_names: list[str]) -> Indices:
+    """The positions of the rows to step through. Sorted orders take as many rows as is quick."""
+    engine = selection.model
+    rows = selection.rows
+    wanted = selection.wanted
     if name == "all":
         return np.arange(len(rows))
     if name == "shortest reason":
-        blocks = np.array_split(rows[: affordable(model, 10)], 10)
-        lengths = [
-            len(reason) for block in blocks for reason in model.reasons(block) if reason is not None
-        ]
-        return np.argsort(lengths, kind="stable")
+        return np.argsort(_measured(_reason_lengths, engine, rows), kind="stable")
     if name == "most fragile":
-        return np.argsort(model.robustness(rows[: affordable(model, 400)]), kind="stable")
-    leaves, named = model.decide(rows), orders(model, wanted is not None)
-    if name in named:
-        return np.flatnonzero(
-            leaves != wanted if name == "mistakes" else leaves == named.index(name) - 1
-        )
+        return np.argsort(_fragility(engine, rows), kind="stable")
+    if name in _by_class(class_names):
+        return np.flatnonzero(engine.decide(rows) == _by_class(class_names).index(name))
+    examples = orders(class_names, wanted is not None)
     if wanted is not None:
-        for (own, label), (class_index, prediction) in itertools.product(
-            enumerate(model.labels), repeat=2
-        ):
-            if name == confusion_name(label, prediction):
-                return np.flatnonzero((wanted == own) & (leaves == class_index))
-        named.append(confusion_name(*model.labels[:2]))
-    raise ValueError(f"the rows can be taken in orders such as {named}, not {name!r}.")
-
-
-@dataclass(frozen=True)
-class Rule:
-    """A row's reason, with the share of rows that it covers and its accuracy on those."""
-
-    row: int
-    reason: Reason
-    coverage: float
-    accuracy: float | None
-
-
-@dataclass(frozen=True)
-class Overview:
-    mean_length: float
-    explained: int
-    """How many rows, evenly spread, gave their reasons."""
-    rules: list[Rule]
-    judged: int
-    """How many rows, evenly spread, the rules' shares are of."""
-    covered: float
-
-    @staticmethod
-    def of(model: Engine, rows: Array, labels: Array | None) -> "Overview":
-        """Of a sample's reasons, greedily take those that cover the most rows not yet covered."""
-
-        def spread(count: int) -> Array:
-            return np.linspace(0, len(rows) - 1, min(count, len(rows))).astype(int)
-
-        sample, judged = spread(min(100, affordable(model, 1))), spread(_JUDGED_ON)
-        reasons = [reason for reason in model.reasons(rows[sample]) if reason is not None]
-        codes = np.asfortranarray(rows[judged])
-        firsts = {
-            reason: row
-            for row, reason in reversed(list(zip(sample.tolist(), reasons, strict=True)))
-        }
-        options = sorted(
-            (row, reason.rows_covered(codes), reason) for reason, row in firsts.items()
-        )
-        open_rows, rules = np.ones(len(judged), bool), list[Rule]()
-        while len(rules) < _LISTED:
-            row, covered, reason = max(options, key=lambda option: int(open_rows[option[1]].sum()))
-            if not open_rows[covered].any() or len(covered) < 2:
-                break
-            open_rows[covered] = False
-            right = (
-                None
-                if labels is None
-                else float((labels[judged[covered]] == reason.prediction).mean())
-            )
-            rules.append(Rule(row, reason, len(covered) / len(judged), right))
-        length = float(np.mean([len(reason) for reason in reasons]))
-        return Overview(length, len(sample), rules, len(judged), 1 - float(open_rows.mean()))
+        if name == "mistakes":
+            return np.flatnonzero(engine.decide(rows) != wanted)
+        for label, prediction in itertools.product(range(len(class_names)), repeat=2):
+            if name == confusion_name(class_names[label], class_names[prediction]):
+                return np.flatnonzero((wanted == label) & (engine.decide(rows) == prediction))
+        examples.append(confusion_name(*class_names[:2]))
+    raise ValueError(f"the rows can be taken in orders such as {examples}, not {name!r}.")

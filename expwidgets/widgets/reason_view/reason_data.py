@@ -1,241 +1,269 @@
 """What ReasonView shows for one input, in words and as a static picture."""
 
-import math
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
 
-from ...data.arrays import Array
-from ...data.edits import change_text
+from ...data.arrays import Floats, Indices, Label, Labels, Mask
+from ...data.wording import written
 from ...limits import TooLargeError
 from ...logic.answers import Contrast, count_text
 from ...logic.reason import Reason
 from ..drawing import counted
-from ..selection import Selection
-from ..view import digest
-from .reason_pictures import MOST_LINES, plot_conditions, plot_image
+from ..fingerprint import ModelDigests, digest
+from ..framing import Framing
+from ..selection import PROBABILITY, Selection
+from . import sentences
+from .canvas import Canvas
+from .form import Form
+from .reason_pictures import conditions_height, plot_conditions, plot_image
 
 EXAMPLES = 12
+_CONDITIONS_IN_TEXT = 8
+_RANGES_IN_TEXT = 4
+# A certain reason with more features than this is long, and a probable one is offered.
+_LONG = {"feature": 8, "pixel": 30}
 
 
-def _shading(selection: Selection) -> tuple[Array | None, str]:
-    try:
-        total, counts = selection.query.count_sufficient()
-    except TooLargeError as error:
-        return None, f"No shading: {error}"
-    note = f"More green is in more of the {count_text(total)} sufficient reasons."
-    shares = np.array([count / total for count in counts])
-    return shares, note if total > 1 else "This is the only sufficient reason."
+class Shading(NamedTuple):
+    shares: Floats | None
+    note: str
 
 
-def _points(number: Any) -> str:
-    return f"{number:,}".replace("-", "−")
+class Offer(NamedTuple):
+    """A way from a long certain reason to the probable one, or back."""
+
+    kind: str
+    label: str
+    sizes: str
+    """How long the two reasons are, once both have been found."""
 
 
 @dataclass(frozen=True, eq=False)
 class ReasonData:
     selection: Selection
-    labels: Array | None
-    image_shape: tuple[int, int] | None
-    paper: int
-    """The value that most pixels have, which is drawn blank."""
+    framing: Framing
+    editor: Canvas | Form
+    labels: Labels | None
+    """The label of each of the selection's rows."""
     index: str
     """The row's name in the user's frame, if that is not its position."""
-    cells: Mapping[int, str]
-    """The row's own numbers and dates by feature, of which its values give only the range."""
     heated: bool
+    digests: ModelDigests
 
     @property
-    def prediction(self) -> Any:
-        # Asked of the model and not of the reason, so that a scramble is a real test.
-        return self.selection.model.labels[self.selection.query.class_index]
-
-    @cached_property
-    def covered(self) -> Array:
-        """The other rows that the reason covers."""
-        if not isinstance(reason := self.selection.reason, Reason):
-            return np.arange(0)
-        rows = reason.rows_covered(self.selection.rows)
-        return rows[rows != self.selection.row]
-
-    @cached_property
-    def _shading(self) -> tuple[Array | None, str]:
-        return _shading(self.selection) if self.heated else (None, "")
+    def prediction(self) -> Label:
+        return self.selection.query.prediction
 
     @property
-    def heat(self) -> Array | None:
-        """For each feature, the share of all the sufficient reasons that hold it."""
-        return self._shading[0]
+    def noun(self) -> str:
+        return "pixel" if isinstance(self.editor, Canvas) else "feature"
 
-    @property
-    def heat_note(self) -> str:
-        return self._shading[1]
-
-    def ink(self, codes: Array) -> Array:
-        """The codes as they are drawn."""
-        return codes ^ 1 if self.paper else codes
+    # The reason.
 
     @property
     def marked(self) -> tuple[int, ...]:
         """The features of the reason."""
         reason = self.selection.reason
-        return (
-            () if reason is None else reason.kept if isinstance(reason, Reason) else reason.changed
-        )
+        if reason is None:
+            return ()
+        return reason.kept if isinstance(reason, Reason) else reason.changed
 
-    @property
+    @cached_property
     def conditions(self) -> list[str]:
-        return [] if self.selection.reason is None else self.selection.reason.conditions
+        reason = self.selection.reason
+        return [] if reason is None else reason.conditions
 
     @property
     def listed(self) -> list[str]:
-        """The conditions, or the changes from the row's own values."""
-        reason, codes = self.selection.reason, self.selection.codes.tolist()
-        if not isinstance(reason, Contrast):
-            return self.conditions
-        features = reason.domain.features
-        return [
-            change_text(
-                features[f], self.cells.get(f) or features[f].labels[codes[f]], codes[f], int(v)
-            )
-            for f, v in zip(reason.changed, reason.values, strict=True)
-        ]
+        """The conditions, or for a form, the changes from the row's own values."""
+        reason = self.selection.reason
+        if isinstance(reason, Contrast) and isinstance(self.editor, Form):
+            return self.editor.changes(self.selection, reason)
+        return self.conditions
+
+    def solid_marks(self, canvas: Canvas) -> Mask:
+        return canvas.solid_marks(self.selection.reason, self.selection.codes)
+
+    @cached_property
+    def covered(self) -> Indices:
+        """The other rows that the reason covers."""
+        reason = self.selection.reason
+        if not isinstance(reason, Reason):
+            return np.arange(0)
+        rows = reason.rows_covered(self.selection.rows)
+        return rows[rows != self.selection.row]
 
     @property
-    def keys(self) -> list[str]:
-        """What the mark on a blank pixel means, and that on one with ink."""
-        if self.selection.is_change:
-            return ["to ink", "to erase"] if self.paper else ["to turn on", "to turn off"]
-        return ["must be paper", "must be ink"] if self.paper else ["must be off", "must be on"]
-
-    @property
-    def examples(self) -> Array:
+    def examples(self) -> Indices:
         """The first few covered rows after the selected one, wrapping round."""
-        return np.roll(self.covered, -self.covered.searchsorted(self.selection.row))[:EXAMPLES]
+        first = self.covered.searchsorted(self.selection.row)
+        return np.roll(self.covered, -first)[:EXAMPLES]
+
+    @cached_property
+    def _shading(self) -> Shading:
+        if not self.heated:
+            return Shading(None, "")
+        try:
+            total, counts = self.selection.query.count_sufficient()
+        except TooLargeError as error:
+            return Shading(None, f"No shading: {error}")
+        shares = np.array([count / total for count in counts])
+        if total == 1:
+            return Shading(shares, "This is the only sufficient reason.")
+        return Shading(
+            shares, f"More green is in more of the {count_text(total)} sufficient reasons."
+        )
+
+    @property
+    def heat(self) -> Floats | None:
+        """For each feature, the share of all the sufficient reasons that hold it."""
+        return self._shading.shares
+
+    @property
+    def heat_note(self) -> str:
+        return self._shading.note
+
+    @cached_property
+    def offer(self) -> Offer | None:
+        selection = self.selection
+        if selection.is_change or selection.held is not None:
+            return None
+        certain = selection.answer_to("sufficient").reason
+        if certain is None or len(certain) <= _LONG[self.noun]:
+            return None
+        # The probable reason takes longer to find, so it waits until it is asked for.
+        found = selection.answers.get(("probable", 0))
+        sizes = ""
+        if found is not None and found.reason is not None:
+            sizes = (
+                f"A certain reason takes {counted(len(certain), self.noun)}, "
+                f"and a {PROBABILITY:.0%} one {len(found.reason):,}."
+            )
+        if selection.kind == "probable":
+            return Offer("sufficient", "Show the certain reason", sizes)
+        return Offer("probable", f"Show a {PROBABILITY:.0%} reason", sizes)
+
+    # The words.
 
     @property
     def headline(self) -> list[str]:
         """The opening sentence. Every second part is stressed."""
-        noun = "pixel" if self.image_shape else "feature"
-        reason, held = self.selection.reason, self.selection.held is not None
-        kept, rest = len(self.marked), self.selection.rows.shape[1] - len(self.marked)
-        these = f"this {noun}" if kept == 1 else f"these {kept:,} {noun}s"
-        decide = f"{these} {'decides' if kept == 1 else 'decide'} it"
-        others = "the other one is" if rest == 1 else f"the other {rest:,} are"
-        parts = ["Still predicted " if held else "Predicted ", str(self.prediction)]
-        if reason is None and self.selection.kind == "corrective":
-            is_right = self.selection.query.class_index == self.selection.label_index
-            ending = (
-                ", as labelled: nothing to correct." if is_right else ": no change gives its label."
-            )
-            return [*parts, ending]
-        if reason is None:
-            return [*parts, ": the model always does, so no change alters it."]
-        if isinstance(reason, Contrast):
-            parts += [f": a change to {these} would make it ", str(reason.alternative), "."]
-        elif reason.distribution:
-            given = (
-                f"with {these} as {'it is' if kept == 1 else 'they are'}"
-                if kept
-                else "knowing nothing"
-            )
-            chance = f"{math.floor(1000 * reason.probability) / 10}%"
-            return [*parts, f": {given}, it has a chance of {chance} under {reason.distribution}."]
-        elif not kept:
-            parts.append(f": the model always does, so no {noun} is needed.")
-        elif not rest:
-            parts.append(f": it takes every {noun} to decide it.")
-        else:
-            parts.append(
-                f": {decide}, though {others} now random."
-                if held
-                else f": {decide}, whatever {others}."
-            )
-        if not (reason.proven_smallest or held or self.selection.alternative):
-            parts[-1] += " None is spare, but a smaller reason may exist."
-        return parts
+        return sentences.headline(self.selection, self.framing, self.noun)
+
+    @property
+    def standing(self) -> str:
+        return sentences.standing(self.selection, self.framing)
+
+    def _label_text(self, labels: Labels) -> str:
+        label = labels[self.selection.row]
+        return written(label) if self.framing.regressor else str(label)
+
+    def _origin(self, row: str) -> str:
+        parts = [row]
+        if self.labels is not None:
+            verb = "actually" if self.framing.regressor else "labelled"
+            parts.append(f"{verb} {self._label_text(self.labels)}")
+        if self.selection.held is not None:
+            parts.append("scrambled")
+        elif self.selection.edit_count:
+            parts.append(f"with {counted(self.selection.edit_count, 'edit')}")
+        return ", ".join(parts)
 
     @property
     def origin(self) -> str:
         """Which row this is."""
-        selection = self.selection
-        text = f"Row {selection.number:,}"
-        if self.labels is not None:
-            text += f", labelled {self.labels[selection.row]}"
-        if selection.held is not None:
-            return f"{text}, scrambled"
-        return f"{text}, with {counted(len(selection.edits), 'edit')}" if selection.edits else text
+        return self._origin(f"Row {self.selection.number:,}")
 
     @property
     def whereabouts(self) -> str:
         """The same, with the row's index."""
-        row, comma, rest = self.origin.partition(", ")
-        return f"{row} (index {self.index}){comma}{rest}" if self.index else self.origin
+        if not self.index:
+            return self.origin
+        return self._origin(f"Row {self.selection.number:,} (index {self.index})")
 
     @property
     def caption(self) -> tuple[str, str]:
         """Two short lines: the row with its label, and its prediction."""
-        selection, row = self.selection, f"row {self.selection.number:,}"
-        if self.labels is None:
-            return row, f"predicted {self.prediction}"
-        verb = (
-            "predicted"
-            if selection.label_index in (None, selection.query.class_index)
-            else "taken for"
-        )
-        return f"{row}: {self.labels[selection.row]}", f"{verb} {self.prediction}"
-
-    @property
-    def standing(self) -> str:
-        """How near a neuron's decision was."""
-        neuron, labels = self.selection.model.neuron, self.selection.model.labels
-        if neuron is None or not neuron.is_whole:
-            return ""
-        scores = neuron.scores(self.selection.codes[None])[0]
-        if not scores.ndim:
-            return f"Score {_points(scores)}; {labels[1]} from {_points(neuron.threshold)} up."
-        scores = scores - neuron.threshold
-        shown = [
-            f"{_points(scores[class_index])} for {labels[class_index]}"
-            for rank, class_index in enumerate(np.argsort(-scores, kind="stable"))
-            if rank < 3 or class_index == self.selection.label_index
-        ]
-        return f"Scores: {', '.join(shown)}."
+        selection = self.selection
+        row = f"row {selection.number:,}"
+        if self.labels is not None:
+            row += f": {self._label_text(self.labels)}"
+        is_mistake = selection.label_index not in (None, selection.query.class_index)
+        verb = "taken for" if is_mistake else "predicted"
+        return row, f"{verb} {self.framing.name_of(self.prediction)}"
 
     @property
     def coverage(self) -> str:
-        count, others = len(self.covered), len(self.selection.rows) - 1
-        if self.selection.is_change:
+        selection = self.selection
+        if not isinstance(selection.reason, Reason):
             return ""
-        if not count:
+        if not len(self.covered):
             return "The same reason covers no other row."
-        text = f"The same reason covers {count:,} of the other {counted(others, 'row')}"
-        # A circuit's true and false are not the user's labels.
-        if self.labels is None or not self.selection.model.has_labels:
+        others = counted(len(selection.rows) - 1, "row")
+        text = f"The same reason covers {len(self.covered):,} of the other {others}"
+        if selection.wanted is None:
             return f"{text}."
-        agree = np.count_nonzero(self.labels[self.covered] == self.prediction)
-        return f"{text}, {agree:,} of them labelled {self.prediction}."
+        agree = np.count_nonzero(selection.wanted[self.covered] == selection.query.class_index)
+        verb = "actually" if self.framing.regressor else "labelled"
+        return f"{text}, {agree:,} of them {verb} {self.framing.name_of(self.prediction)}."
+
+    def scope(self, is_beside_form: bool = False) -> str:
+        """The ranges of numbers that the proof covers. It is empty if it covers all numbers."""
+        reason = self.selection.reason
+        if not isinstance(reason, Reason) or reason.distribution or reason.scope is None:
+            return ""
+        if isinstance(self.editor, Canvas):
+            is_bounded = np.isfinite(reason.scope.low) | np.isfinite(reason.scope.high)
+            is_bounded &= reason.domain.is_number
+            return "The proof covers the grey levels of training." if is_bounded.any() else ""
+        ranges = self.editor.ranges(self.selection)
+        if not ranges:
+            return ""
+        if is_beside_form:
+            return "The proof covers each number over the range beside it."
+        features = reason.domain.features
+        parts = [f"{features[i].name} {text}" for i, text in ranges.items()]
+        if len(parts) > _RANGES_IN_TEXT:
+            parts[_RANGES_IN_TEXT:] = [f"and {counted(len(parts) - _RANGES_IN_TEXT, 'more range')}"]
+        return f"The proof covers {', '.join(parts)}."
+
+    @property
+    def sizes(self) -> str:
+        """Beside a probable reason, how long the certain one is."""
+        return self.offer.sizes if self.selection.kind == "probable" and self.offer else ""
 
     def text(self) -> str:
-        rule = " and ".join(self.conditions[:8])
-        if len(self.marked) > 8:
-            rule += f" and {len(self.marked) - 8:,} more"
-        state = digest(self.selection.codes, np.array(self.marked), self.covered)
-        lines = f"ReasonView: {self.origin}", "".join(self.headline), rule, self.coverage
-        return "\n".join([*filter(None, lines), *filter(None, [self.heat_note]), f"digest {state}"])
+        rule = " and ".join(self.conditions[:_CONDITIONS_IN_TEXT])
+        if len(self.marked) > _CONDITIONS_IN_TEXT:
+            rule += f" and {len(self.marked) - _CONDITIONS_IN_TEXT:,} more"
+        marked = np.array(self.marked, np.intp)
+        model = self.digests.of(self.selection.model)
+        state = digest(self.selection.codes, marked, self.covered, model)
+        lines = [
+            f"ReasonView: {self.origin}",
+            "".join(self.headline),
+            rule,
+            self.sizes,
+            self.scope(),
+            self.coverage,
+            self.heat_note,
+            f"digest {state}",
+        ]
+        return "\n".join(filter(None, lines))
 
     @property
     def figure_size(self) -> tuple[float, float]:
-        if self.image_shape is None:
-            return 7.6, 1.15 + 0.24 * min(len(self.marked), MOST_LINES + 1)
-        return 7.6, float(np.clip(0.7 + 3 * self.image_shape[0] / self.image_shape[1], 2.9, 3.7))
+        if isinstance(self.editor, Form):
+            return 7.6, conditions_height(self)
+        height, width = self.editor.shape
+        return 7.6, float(np.clip(0.7 + 3 * height / width, 2.9, 3.7))
 
     def plot(self, ax: Axes) -> None:
-        if self.image_shape is None:
+        if isinstance(self.editor, Form):
             plot_conditions(self, ax)
         else:
-            plot_image(self, self.image_shape, ax)
+            plot_image(self, self.editor, ax)

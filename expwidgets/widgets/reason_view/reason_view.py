@@ -1,44 +1,97 @@
 """ReasonView: an input with its reason marked, live under the user's edits."""
 
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 import traitlets
 from narwhals.dependencies import is_pandas_like_dataframe
+from traitlets.utils.bunch import Bunch
 
 from ...adapters.models import engine_of
-from ...data.arrays import Array
-from ...data.columns import Column
-from ...data.features import Binned
+from ...data.arrays import Array, ColumnLike, Indices, Label, ModelLike, TableLike
 from ...data.table import read_table
-from ...encoding.targets import class_numbers, distinct_labels, known_labels
 from ...logic.answers import Contrast
+from ...logic.engine import Engine
 from ...logic.reason import Reason
 from ...progress import progress, working
 from ..drawing import counted
-from ..row_view import RowView
+from ..export import State
+from ..fingerprint import ModelDigests
+from ..framing import Framing
+from ..pictures import Picture
+from ..row_view import RowView, require_rows
 from ..selection import KINDS, Selection
-from ..view import Picture, bundle, pack
+from ..view import Action, RowChoice, bundle, undone_on_error
 from .browsing import order_of, orders
+from .canvas import Canvas, canvas_of
+from .form import Form
+from .frames import editor_payload, frame_of
 from .reason_data import ReasonData
 from .reason_pictures import MOST_TILES, ContactSheet
 
-_READ_AT_ONCE = 2**20
+# Without a neuron's formula, reasons are counted by listing them, which takes few features.
+_MOST_FEATURES_SHADED = 60
 
 
-class ReasonView(RowView):
+class _Order(NamedTuple):
+    model: Engine
+    name: str
+    rows: Indices
+
+
+class ReasonView(RowView[ReasonData]):
     """The rows of `X` one at a time, each with a reason for its prediction.
 
-    `y` adds the true labels. `kind` is "sufficient", "contrastive", "probable" or "corrective",
-    the change that gives a row its label. `heat` shades each feature by how many of the sufficient
-    reasons hold it. `browse` is the order to step through the rows in, such as "mistakes" or
-    "4 taken for 9". These, `row`, `alternative` and `selection` are traits. `random_state` seeds
-    the scrambles. Edits change neither `X` nor the model.
+    Parameters
+    ----------
+    model : fitted model
+        One of ours, another library's, or an `Engine`.
+    X : table or images
+    y : array, optional
+        The true labels, or a regressor's true numbers.
+    row : int, optional
+        The position of the row to open on. The default is the first of `browse`.
+    browse : str
+        The order to step through the rows in, such as "mistakes" or "4 taken for 9".
+    kind : {"sufficient", "contrastive", "probable", "corrective"}
+        A corrective reason is the change that gives a row its label.
+    heat : bool
+        Shade each feature by how many of the sufficient reasons hold it.
+    within : float, optional
+        For a regressor: explain why the prediction stays this near its value. The default is
+        about half the standard deviation of the predictions for `X`.
+    cutoff : float, optional
+        For a regressor, in place of `within`: explain whether the prediction reaches this.
+    random_state : int or None
+        It seeds the scrambles.
+
+    Attributes
+    ----------
+    row, browse, kind, heat, alternative, selection
+        Traits. `alternative` numbers the reasons of a kind. Link `selection` to keep two views on
+        one input.
+    reason : Reason, Contrast or None
+    prediction : label or float
+    x : array
+        The input on screen.
+
+    Examples
+    --------
+    >>> import expwidgets as ew
+    >>> view = ew.ReasonView(ew.Neuron([3, -2, 1], threshold=1), [[1, 1, 0], [1, 0, 1]])
+    >>> view
+    ReasonView: Row 0
+    Predicted 1: this feature decides it, whatever the other 2 are.
+    x0 = 1
+    The same reason covers 1 of the other 1 row.
+    digest ...
+    >>> view.kind = "contrastive"
+    >>> view.reason
+    Contrast(0 instead of 1 if x0 = 0)
     """
 
-    _order: tuple[Any, str, Array] = (None, "", np.arange(0))
-    _cells: tuple[int, dict[int, Column]] = (-1, {})
     _esm = bundle("reason_view.js")
+    _order: _Order | None = None
     heat = traitlets.Bool(False)
     kind = traitlets.Enum(KINDS, "sufficient")
     alternative = traitlets.CInt(0, min=0)
@@ -47,205 +100,217 @@ class ReasonView(RowView):
     @working("Explaining")
     def __init__(
         self,
-        model: Any,
-        X: Any,
-        y: Any = None,
+        model: ModelLike,
+        X: TableLike,
+        y: ColumnLike | None = None,
         *,
         row: int | None = None,
         browse: str = "all",
         kind: str = "sufficient",
         heat: bool = False,
+        within: float | None = None,
+        cutoff: float | None = None,
         random_state: int | None = 0,
     ) -> None:
-        engine = engine_of(model)
-        domain, table = engine.domain, read_table(X)
-        rows = domain.encode(table)
-        self._labels = wanted = None
-        if y is not None and not engine.has_labels:
-            # A circuit's true and false are not the user's labels.
-            found, positions = distinct_labels(X, y, len(rows))
-            self._labels = found[positions]
-        elif y is not None:
-            self._labels = known_labels(X, y, len(rows), engine.labels)
-            wanted = class_numbers(self._labels, engine.labels)
-        shape = (domain.image_shape or table.schema.image_shape) if domain.is_binary else None
-        self._image_shape, self._paper = (
-            shape,
-            int(bool(shape) and rows[:1000].sum() > 0.6 * rows[:1000].size),
-        )
-        self._table, self._rng = table.aligned(domain.schema), np.random.default_rng(random_state)
+        engine = engine_of(model, X)
+        table = read_table(X)
+        rows = engine.domain.encode(table)
+        require_rows(rows)
+        self._framing = Framing.of(engine, rows, within, cutoff)
+        self._labels, wanted = self._framing.truth(X, y, len(rows))
+        self._editor = canvas_of(engine.domain, table, rows) or Form(engine.domain, table)
         self._index = X.index if is_pandas_like_dataframe(X) else range(len(rows))
-        corrects = wanted is not None and (len(engine.labels) > 2 or kind == "corrective")
-        # A probable reason needs a circuit, which many classes over many features never have.
-        compiles = len(engine.labels) == 2 or len(engine.support) <= 60
-        offered = {"corrective": corrects, "probable": compiles}
-        payload: dict[str, Any] = {
-            "imageShape": shape,
-            "orders": orders(engine, wanted is not None),
-            "kinds": [kind for kind in KINDS if offered.get(kind, True)],
-        }
-        if not shape:
-            payload["features"] = [[str(f.name), list(f.labels)] for f in domain.features]
-        super().__init__(Selection(engine, rows, wanted=wanted).asking(kind), payload)
-        self.heat, self.browse = heat, browse
-        self.row = self.row if row is None else row
+        self._digests = ModelDigests(rows, self._framing.within)
+        self._rng = np.random.default_rng(random_state)
+        selection = Selection(self._framing.engine, rows, wanted=wanted).asking(kind)
+        if row is not None:
+            selection = selection.at(int(row))
+        super().__init__(selection, self._payload_of(selection))
+        self.browse = browse
+        if row is not None:
+            self.row = row
+        self.heat = heat
 
-    @property
-    def data(self) -> ReasonData:
-        return self._data
+    def _payload_of(self, selection: Selection) -> State:
+        engine = selection.model
+        class_names = self._framing.class_names
+        has_labels = selection.wanted is not None
+        # With two classes, a corrective reason is a contrastive one.
+        corrects = has_labels and len(class_names) > 2
+        return {
+            **editor_payload(self._editor),
+            "orders": orders(class_names, has_labels),
+            "kinds": [kind for kind in KINDS if corrects or kind != "corrective"],
+            "canShade": engine.neuron is not None
+            or engine.compiles_quickly
+            or len(engine.support) <= _MOST_FEATURES_SHADED,
+        }
 
     @property
     def reason(self) -> Reason | Contrast | None:
-        return self._data.selection.reason
+        """The reason on screen. None if the input has none of this kind, or none was found."""
+        return self.data.selection.reason
 
     @property
-    def prediction(self) -> Any:
-        return self._data.prediction
+    def prediction(self) -> Label:
+        """What the model predicts for the input on screen."""
+        return self.data.prediction
 
     @property
     def x(self) -> Array:
-        """An input with the values on screen. A number stands for its range."""
+        """An input with the values on screen. A number that is cut stands for its range."""
         x = self.selection.model.domain.decode(self.selection.codes[None])[0]
-        return x.reshape(self._image_shape or -1)
+        return x.reshape(self._editor.shape if isinstance(self._editor, Canvas) else -1)
 
     def scramble(self) -> None:
-        """Randomise every feature outside the reason."""
+        """Randomise every feature outside the reason, within the ranges that its proof covers.
+
+        Examples
+        --------
+        >>> import expwidgets as ew
+        >>> view = ew.ReasonView(ew.Neuron([5, -1, 1, -1], threshold=2), [[1, 0, 0, 0]])
+        >>> view.scramble()
+        >>> view.prediction, view.x
+        (1, array([ True,  True,  True, False]))
+        """
         with self._lock:
-            self.selection = self.selection.scrambled(self._rng)
+            self.selection = self._scrambled(self.selection)
 
     def ask(self, kind: str, alternative: int = 0) -> None:
-        """Show another kind of reason, or a later one of that kind."""
+        """Show another kind of reason, or a later one of that kind.
+
+        Parameters
+        ----------
+        kind : {"sufficient", "contrastive", "probable", "corrective"}
+        alternative : int
+            From 0 to 199.
+
+        Examples
+        --------
+        >>> import expwidgets as ew
+        >>> view = ew.ReasonView(ew.Neuron([1, 1], threshold=1), [[1, 1]])
+        >>> view.ask("sufficient", 1)
+        >>> view.reason
+        Reason(1 because x1 = 1)
+        """
         with self._lock:
             self.selection = self.selection.asking(kind, alternative)
 
+    # The traits.
+
     @traitlets.observe("kind", "alternative")
-    def _ask(self, change: Any) -> None:
+    @undone_on_error
+    def _ask(self, change: Bunch) -> None:
         if change.new != getattr(self.selection, change.name):
-            self.ask(self.kind, self.alternative * (change.name == "alternative"))
+            self.ask(self.kind, self.alternative if change.name == "alternative" else 0)
 
-    @traitlets.observe("_frame")
-    def _mirror(self, _: Any) -> None:
-        self.kind, self.alternative = self.selection.kind, self.selection.alternative
+    @traitlets.observe("selection")
+    def _mirror_kind(self, _: Bunch) -> None:
+        self.kind = self.selection.kind
+        self.alternative = self.selection.alternative
 
-    def _rows_in_order(self, selection: Selection, name: str) -> Array:
-        if self._order[:2] != (selection.model, name):
-            order = order_of(name, selection.model, selection.rows, selection.wanted)
-            self._order = selection.model, name, order
-        if not len(self._order[2]):
-            raise ValueError(f"there are no rows under {name!r}.")
-        return self._order[2]
-
-    @traitlets.validate("browse")
-    def _has_rows(self, proposal: Any) -> str:
-        self._rows_in_order(self.selection, proposal.value)
-        return proposal.value
+    @traitlets.observe("heat")
+    @undone_on_error
+    def _show_heat(self, _: Bunch) -> None:
+        self._show(self.selection)
 
     @traitlets.observe("browse")
-    def _start_browsing(self, _: Any) -> None:
-        with self._lock:
-            self.selection = self.selection.at(
-                int(self._rows_in_order(self.selection, self.browse)[0])
-            )
+    @undone_on_error
+    def _start_browsing(self, _: Bunch) -> None:
+        self.selection = self._first_of(self.selection, self.browse)
+
+    # Browsing.
+
+    def _rows_in_order(self, selection: Selection, name: str) -> Indices:
+        order = self._order
+        if order is None or (order.model, order.name) != (selection.model, name):
+            rows = order_of(name, selection, self._framing.class_names)
+            if not len(rows):
+                raise ValueError(f"there are no rows under {name!r}.")
+            order = self._order = _Order(selection.model, name, rows)
+        return order.rows
+
+    def _first_of(self, selection: Selection, name: str) -> Selection:
+        return selection.at(int(self._rows_in_order(selection, name)[0]))
 
     def _stepped(self, selection: Selection, by: int) -> Selection:
         order = self._rows_in_order(selection, self.browse)
         places = np.flatnonzero(order == selection.row)
-        return selection.at(int(order[(places[0] + by) % len(order) if len(places) else 0]))
+        place = (places[0] + by) % len(order) if len(places) else 0
+        return selection.at(int(order[place]))
 
-    @traitlets.observe("heat")
-    def _show_heat(self, _: Any) -> None:
-        self._refresh()
+    def _place(self, selection: Selection) -> str:
+        """Where the row stands in the order that is being browsed."""
+        order = self._order
+        if order is None or order.name == "all" or selection.numbers is not None:
+            return ""
+        if (order.model, order.name) != (selection.model, self.browse):
+            return ""
+        places = np.flatnonzero(order.rows == selection.row)
+        return f"{places[0] + 1:,} of {len(order.rows):,}" if len(places) else ""
 
-    def _chosen(self, rows: Any) -> Array:
-        is_order = isinstance(rows, str)
-        return super()._chosen(self._rows_in_order(self.selection, rows) if is_order else rows)
+    def _chosen(self, rows: RowChoice) -> Indices:
+        if isinstance(rows, str):
+            return self._rows_in_order(self.selection, rows)
+        return super()._chosen(rows)
 
-    def _picture_data(self, rows: Any) -> Picture:
+    # What is shown.
+
+    def _data_of(self, selection: Selection) -> ReasonData:
+        labels = self._labels
+        if labels is not None and selection.numbers is not None:
+            labels = labels[selection.numbers]
+        index = str(self._index[selection.number])
+        if index == str(selection.number):
+            index = ""
+        return ReasonData(
+            selection, self._framing, self._editor, labels, index, self.heat, self._digests
+        )
+
+    def _frame_of(self, data: ReasonData) -> State:
+        return {**frame_of(data), "browse": self.browse, "place": self._place(data.selection)}
+
+    def _picture(self, rows: RowChoice) -> Picture:
         if rows is None:
             return self.data
-        if self._image_shape is None:
+        if not isinstance(self._editor, Canvas):
             raise ValueError(
                 "a picture of several rows is for images. For a table's rows, save HTML or use "
                 "Explainer.report."
             )
-        chosen, current = self._chosen(rows), self.selection
+        chosen = self._chosen(rows)
+        tiles = []
         with progress(chosen[:MOST_TILES].tolist(), "Explaining", "row") as steps:
-            selections = [current.at(row).solved() for row in steps]
-        tiles = list(map(self._data_of, selections))
-        count = f"{len(tiles)} of " * (len(tiles) < len(chosen)) + counted(len(chosen), "row")
-        title = f"{current.kind.capitalize()} reasons: {count}"
-        return ContactSheet(title, tiles, self._image_shape)
+            for row in steps:
+                selection = self.selection.at(row)
+                selection.answer_to(selection.kind)
+                tiles.append(self._data_of(selection))
+        count = counted(len(chosen), "row")
+        if len(tiles) < len(chosen):
+            count = f"{len(tiles)} of {count}"
+        return ContactSheet(f"{self.kind.capitalize()} reasons: {count}", tiles, self._editor)
 
-    def _own_cells(self, selection: Selection) -> dict[int, str]:
-        domain = selection.model.domain
-        step = max(1, _READ_AT_ONCE // len(domain.features))
-        block, row = divmod(selection.number, step)
-        if self._cells[0] != block and not domain.is_binary:
-            rows = self._table.take(slice(block * step, (block + 1) * step))
-            numeric = (i for i, own in enumerate(domain.features) if isinstance(own, Binned))
-            self._cells = block, {i: rows.column(domain.sources[i][0]) for i in numeric}
-        return {i: own.text(row) for i, own in self._cells[1].items() if i not in selection.edits}
+    # The browser's actions.
 
-    def _data_of(self, selection: Selection) -> ReasonData:
-        every = self._labels is None or selection.numbers is None
-        labels = self._labels if every else np.asarray(self._labels)[selection.numbers]
-        index = str(self._index[selection.number])
-        index = "" if index == str(selection.number) else index
-        cells = self._own_cells(selection)
-        return ReasonData(
-            selection, labels, self._image_shape, self._paper, index, cells, self.heat
-        )
+    def _scrambled(self, selection: Selection) -> Selection:
+        if isinstance(self._editor, Canvas):
+            return self._editor.scrambled(selection, self._rng)
+        return selection.scrambled(self._rng)
 
-    def _place(self, selection: Selection) -> str:
-        """Where the row stands in the order that is being browsed."""
-        model, name, order = self._order
-        if (
-            name == "all"
-            or (model, name) != (selection.model, self.browse)
-            or selection.numbers is not None
-        ):
-            return ""
-        places = np.flatnonzero(order == selection.row)
-        return f"{places[0] + 1:,} of {len(order):,}" if len(places) else ""
-
-    def _frame_of(self, selection: Selection) -> dict[str, Any]:
-        data, dtype = self._data_of(selection), selection.rows.dtype.name
-        features = range(0 if self._image_shape else selection.rows.shape[1])
-        frame = {
-            "codes": pack(data.ink(selection.codes), dtype),
-            "reason": pack(data.marked, "int32"),
-            "kind": selection.kind,
-            "alternative": selection.alternative,
-            "browse": self.browse,
-            "place": self._place(selection),
-            "keys": data.keys,
-            "conditions": data.listed if features else [],
-            "cells": [data.cells.get(feature, "") for feature in features],
-            "heated": self.heat,
-            "heat": None if data.heat is None else pack((data.heat * 100).round(), "uint8"),
-            "heatNote": data.heat_note,
-            "headline": data.headline,
-            "origin": data.whereabouts,
-            "standing": data.standing,
-            "coverage": data.coverage,
-            "examples": data.examples.tolist(),
-            "exampleCodes": pack(data.ink(selection.rows[data.examples]), dtype),
-        }
-        self._data = data
-        return frame
-
-    def _apply(self, selection: Selection, action: dict[str, Any]) -> Selection:
-        match action:
-            case {"kind": "scramble"}:
-                return selection.scrambled(self._rng)
-            case {"kind": "ask", "reason": str(kind), "alternative": int(alternative)}:
+    def _apply(self, selection: Selection, action: Action) -> Selection:
+        match self._editor, action:
+            case Canvas() as canvas, {"kind": "paint", "pixels": list(pixels), "ink": bool(ink)}:
+                return canvas.painted(selection, pixels, ink, action.get("sameStroke", False))
+            case Form() as form, {"kind": "type", "feature": int(feature), "text": str(text)}:
+                return form.typed(selection, feature, text)
+            case _, {"kind": "scramble"}:
+                return self._scrambled(selection)
+            case _, {"kind": "ask", "reason": str(kind), "alternative": int(alternative)}:
                 return selection.asking(kind, alternative)
-            case {"kind": "browse", "order": str(name)}:
+            case _, {"kind": "browse", "order": str(name)}:
                 self.browse = name
-                return selection.at(int(self._rows_in_order(selection, name)[0]))
-            case {"kind": "draw", "changes": list(changes)} if self._paper:
-                action = action | {"changes": [(pixel, 1 - ink) for pixel, ink in changes]}
-            case {"kind": "heat", "on": bool(on)}:
+                return self._first_of(selection, name)
+            case _, {"kind": "heat", "on": bool(on)}:
                 self.heat = on
                 return selection
         return super()._apply(selection, action)

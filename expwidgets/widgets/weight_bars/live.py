@@ -2,9 +2,10 @@
 
 import time
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Protocol, runtime_checkable
 
-from ...analysis.weights import Weights
+from ...analysis.weights import Weights, WeightSets
+from ...data.arrays import ColumnLike, ModelLike, TableLike
 from ...progress import working
 from .weight_bars import WeightBars
 
@@ -12,11 +13,45 @@ _WIDGET = "application/vnd.jupyter.widget-view+json"
 _SECONDS_PER_FRAME = 0.15
 
 
-def watch(net: Any, X: Any, y: Any) -> WeightBars:
-    """Fit an ExpDNN while its bars and its loss curve move, and return the bars of the result."""
+@runtime_checkable
+class _TrainsLive(Protocol):
+    def _fit(
+        self, X: TableLike, y: ColumnLike, show: Callable[[Callable[[], Weights]], None]
+    ) -> object:
+        """Fit, and call `show` now and then with a way to get the weights so far."""
+
+    def _weights(self) -> dict[str, Weights]: ...
+
+
+def watch(net: ModelLike, X: TableLike, y: ColumnLike) -> WeightBars:
+    """Fit an ExpDNN while its bars and its loss curve move.
+
+    Parameters
+    ----------
+    net : ExpDNNClassifier or ExpDNNRegressor
+        It is fitted in place, as by `fit`.
+    X : table or images
+    y : array
+
+    Returns
+    -------
+    WeightBars
+        The bars of the fitted network.
+
+    Examples
+    --------
+    >>> import expwidgets as ew
+    >>> from IPython.utils.capture import capture_output
+    >>> X = [[a, b] for a in range(10) for b in range(10)]
+    >>> net = ew.ExpDNNRegressor(epochs=150, random_state=0)
+    >>> with capture_output():
+    ...     bars = ew.watch(net, X, [3 * a + b for a, b in X])
+    >>> bars
+    WeightBars: by importance, x0 > x1
+    """
     from IPython.display import display
 
-    if not hasattr(net, "_fit"):
+    if not isinstance(net, _TrainsLive):
         raise TypeError(f"only an ExpDNN trains live, not a {type(net).__name__}.")
     view: WeightBars | None = None
     handle: Any = None
@@ -27,11 +62,11 @@ def watch(net: Any, X: Any, y: Any) -> WeightBars:
         if time.monotonic() < due:
             return
         if view is None:
-            view = WeightBars(so_far())
+            view = WeightBars(WeightSets([so_far()], [], []))
             # With no text, and gone at the end, the moving view leaves nbval nothing to compare.
             reference = {"version_major": 2, "version_minor": 0, "model_id": view.model_id}
             handle = display({_WIDGET: reference}, raw=True, display_id=True)
-        view.show_training(so_far())
+        view._show_training(so_far())
         due = time.monotonic() + _SECONDS_PER_FRAME
 
     try:

@@ -1,109 +1,184 @@
 """WeightBars: a model's weights as named, signed bars."""
 
-from typing import Any
+from collections.abc import Hashable
 
 import numpy as np
 import traitlets
+from traitlets.utils.bunch import Bunch
 
-from ...analysis.weights import Weights, weights_of
-from ..view import PerClassView, bundle, pack
+from ...adapters.models import engine_of
+from ...analysis.weights import (
+    Weights,
+    WeightSets,
+    measured_weights,
+    neuron_weights,
+    require_neuron,
+)
+from ...data.arrays import Label, ModelLike
+from ...logic.engine import Engine
+from ..class_view import PerClassView, map_payload
+from ..export import State
+from ..view import Action, bundle, pack, undone_on_error
 from .bars_data import WeightBarsData
 
 MAX_BARS = 1000
+_USUAL_BARS = 12
+# Up to this many weights are all shown.
+_FEW_BARS = 20
 _CURVE_POINTS = 200
 
 
 class WeightBars(PerClassView):
-    """The weights of a neuron, an ExpDNN or an ExplainableLayer, with the weight map for images.
+    """A model's weights as bars, with the weight map for images.
 
-    `top` is how many of the largest weights get a bar, and `sort` orders those bars by "size",
-    by signed "value" or as in the "input". `label` picks the class of a neuron with more than two.
+    Parameters
+    ----------
+    model : fitted model
+        A neuron, a linear model, an ExpDNN, or a torch module with an `ExplainableLayer`.
+    sort : {"size", "value", "input"}
+        The order of the bars: by size, by signed value, or as in the input.
+    top : int, optional
+        How many of the largest weights get a bar, up to 1,000.
+    label : label, optional
+        The class to show, for a neuron with more than two.
+    measure : {"importance", "weight"}, optional
+        For a network, what the bars show.
+    cutoff : float
+        For a network, the bars below this are struck out.
 
-    A network's `measure` is "importance" or "weight". `selected` lists the columns whose measure
-    reaches `cutoff`. All but `label` are traits.
+    Attributes
+    ----------
+    sort, top, measure, cutoff
+        Traits.
+    label : label or None
+    selected : list
+        For a network, the columns whose measure reaches `cutoff`. It is a read-only trait.
+
+    Examples
+    --------
+    >>> import expwidgets as ew
+    >>> ew.WeightBars(ew.Neuron([1, -5, 0, 2], threshold=1), top=2)
+    WeightBars: Predicts 1 when the weights of the inputs that are on add up to 1 or more, and 0
+    otherwise. It uses 3 of 4 inputs.
+    x1 -5, x3 +2
+    digest ...
     """
 
     _esm = bundle("weight_bars.js")
     _names = traitlets.Tuple().tag(sync=True)
     sort = traitlets.Enum(("size", "value", "input"), "size").tag(sync=True)
-    top = traitlets.CInt(12, min=1).tag(sync=True)
+    top = traitlets.CInt(_USUAL_BARS, min=1).tag(sync=True)
     measure = traitlets.Unicode("weight").tag(sync=True)
     cutoff = traitlets.CFloat(0, min=0).tag(sync=True)
-    selected: Any = traitlets.List(read_only=True)
+    selected: traitlets.List[Hashable] = traitlets.List(read_only=True)
 
     def __init__(
         self,
-        model: Any,
+        model: ModelLike,
         *,
         sort: str = "size",
         top: int | None = None,
-        label: Any = None,
+        label: Label | None = None,
         measure: str | None = None,
         cutoff: float = 0,
     ) -> None:
-        self._weights, labels, self._measures = weights_of(model)
+        self._engine: Engine | None = None
+        # A dashboard and `watch` pass weights that they have worked out.
+        found = model if isinstance(model, WeightSets) else measured_weights(model)
+        if found is None:
+            self._engine = engine_of(model)
+            found = neuron_weights(require_neuron(self._engine))
+        self._sets, labels, self._measures = found
+        self.measure = measure or self._offered_measures[0]
         top = self._usual_top() if top is None else top
-        self.measure = measure or (self._measures or ["weight"])[0]
         super().__init__(labels, label, sort=sort, top=top, cutoff=cutoff)
-        self._select(None)
-        self.observe(self._select, ["measure", "cutoff"])
+        self._select()
+        self.observe(self._show_measure, "measure")
+        self.observe(self._select, "cutoff")
+
+    @property
+    def data(self) -> WeightBarsData:
+        """What the view shows now, as plain data."""
+        weights = self._weights_of(self.class_index)
+        return WeightBarsData(weights, self.sort, self.top, self.cutoff, self._engine)
+
+    @property
+    def _offered_measures(self) -> list[str]:
+        return self._measures or ["weight"]
 
     def _usual_top(self) -> int:
-        count = len(self._weights[0].names)
-        used = max(np.count_nonzero(weights.values) for weights in self._weights)
-        return max(1, count if count <= 20 else int(used) if 0 < used <= 20 else 12)
+        count = len(self._sets[0].names)
+        if count <= _FEW_BARS:
+            return max(1, count)
+        used = max(int(np.count_nonzero(weights.values)) for weights in self._sets)
+        return used if 0 < used <= _FEW_BARS else _USUAL_BARS
 
-    def _shown(self, position: int) -> Weights:
-        return self._weights[self._measures.index(self.measure) if self._measures else position]
+    def _weights_of(self, class_index: int) -> Weights:
+        return self._sets[self._measures.index(self.measure) if self._measures else class_index]
 
-    def _payload_of(self, position: int) -> dict[str, Any]:
-        weights = self._shown(position)
+    def _payload_of(self, class_index: int) -> State:
+        weights = self._weights_of(class_index)
         # Apart from the payload, the names are not sent again for each budget or class.
         self._names = weights.names
-        data, losses = WeightBarsData(weights, "size", 1), weights.losses
+        data = WeightBarsData(weights, "size", 1)
+        losses = np.empty(0) if weights.losses is None else weights.losses
         return {
             "values": pack(weights.values, "float64"),
             "spread": None if weights.spread is None else pack(weights.spread, "float64"),
             "features": None if weights.features is None else pack(weights.features, "int32"),
-            "losses": []
-            if losses is None
-            else losses[:: 1 + len(losses) // _CURVE_POINTS].tolist(),
-            "whole": weights.values.dtype.kind == "i",
-            "imageShape": weights.image_shape,
+            "losses": losses[:: 1 + len(losses) // _CURVE_POINTS].tolist(),
+            "measure": weights.measure,
+            "decimals": data.decimals,
+            "map": map_payload(data.layout),
             "headline": data.headline,
-            "ranked": data.is_ranked or bool(weights.sides),
+            "ranked": not data.is_faded,
             "legend": weights.sides,
+            "note": data.note,
             "measures": self._measures,
             "mostBars": min(len(weights.names), MAX_BARS),
         }
 
-    def follow(self, model: Any) -> None:
-        """Show another model on the same inputs and classes."""
-        chosen, self._weights = self.top != self._usual_top(), weights_of(model)[0]
-        self.top = self.top if chosen else self._usual_top()
+    def _follow(self, engine: Engine) -> None:
+        """Show another neuron on the same inputs and classes."""
+        has_usual_top = self.top == self._usual_top()
+        self._sets = neuron_weights(require_neuron(engine)).sets
+        self._engine = engine
+        if has_usual_top:
+            self.top = self._usual_top()
         self._payload = self._payload_of(self.class_index)
 
-    def show_training(self, weights: Weights) -> None:
+    def _show_training(self, weights: Weights) -> None:
         """Show a network that is still training."""
-        self._weights = [weights]
-        self._payload = self._payload_of(0) | {"headline": ["Training…"]}
+        self._sets = [weights]
+        self._payload = {**self._payload_of(0), "headline": ["Training…"]}
 
-    def _select(self, change: Any) -> None:
-        if change and change.name == "measure":
-            self.cutoff, self._payload = 0, self._payload_of(0)
-        kept = zip(self.data.weights.columns, self.data.kept, strict=False)
-        self.set_trait("selected", list(dict.fromkeys(column for column, on in kept if on)))
+    @undone_on_error
+    def _show_measure(self, _: Bunch) -> None:
+        payload = self._payload_of(0)
+        self.cutoff = 0
+        self._payload = payload
+        self._select()
+
+    def _select(self, _: Bunch | None = None) -> None:
+        data = self.data
+        pairs = zip(data.weights.columns, data.kept, strict=False)
+        self.set_trait("selected", list(dict.fromkeys(column for column, kept in pairs if kept)))
 
     @traitlets.validate("measure")
-    def _one_that_there_is(self, proposal: Any) -> str:
-        if proposal.value not in (choices := self._measures or ["weight"]):
+    def _among_the_measures(self, proposal: Bunch) -> str:
+        choices = self._offered_measures
+        if proposal.value not in choices:
             raise ValueError(f"measure must be one of {choices}, not {proposal.value!r}.")
         return proposal.value
 
     @traitlets.validate("top")
-    def _no_more_than_there_are(self, proposal: Any) -> int:
-        return max(1, min(proposal.value, max(len(own.names) for own in self._weights), MAX_BARS))
+    def _no_more_than_there_are(self, proposal: Bunch) -> int:
+        count = max(len(weights.names) for weights in self._sets)
+        return max(1, min(proposal.value, count, MAX_BARS))
 
-    @property
-    def data(self) -> WeightBarsData:
-        return WeightBarsData(self._shown(self.class_index), self.sort, self.top, self.cutoff)
+    def _apply(self, action: Action) -> None:
+        match action:
+            case {"kind": "measure", "name": str(name)}:
+                self.measure = name
+            case _:
+                super()._apply(action)

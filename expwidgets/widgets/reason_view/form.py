@@ -1,0 +1,113 @@
+"""An input as a form: its fields, the text in them, and what a typed value means."""
+
+import math
+
+from ...data.cells import as_float32_prints
+from ...data.columns import Column
+from ...data.domain import Domain
+from ...data.edits import change_text
+from ...data.features import Binned
+from ...data.moments import iso_date, seconds
+from ...data.number import Number
+from ...data.table import Table
+from ...logic.answers import Contrast
+from ..export import State
+from ..selection import Selection
+
+_CELLS_READ_AT_ONCE = 2**20
+
+
+def number_text(feature: Number, code: float) -> str:
+    """A gap is the empty string."""
+    if math.isnan(code):
+        return ""
+    return feature.written(code if feature.is_date else as_float32_prints(code))
+
+
+def range_text(feature: Number, low: float, high: float) -> str:
+    """An interval, such as "4.3 to 7.9". One with no ends is the empty string."""
+    if math.isinf(low):
+        return "" if math.isinf(high) else f"up to {number_text(feature, high)}"
+    if math.isinf(high):
+        return f"{number_text(feature, low)} or more"
+    return f"{number_text(feature, low)} to {number_text(feature, high)}"
+
+
+def _parsed(feature: Number, text: str) -> float:
+    if not text:
+        return math.nan
+    if feature.is_date:
+        moment = iso_date(text)
+        if moment is None:
+            raise ValueError(f"{feature.name!r} takes a date such as 2024-03-31, not {text!r}.")
+        return seconds(moment, feature.time_zone)
+    try:
+        return float(text.replace("−", "-"))
+    except ValueError:
+        raise ValueError(f"{feature.name!r} takes a number such as 1234.5, not {text!r}.") from None
+
+
+class Form:
+    def __init__(self, domain: Domain, table: Table) -> None:
+        self._domain = domain
+        self._table = table.aligned(domain.schema)
+        features = list(enumerate(domain.features))
+        self._typed = {i: feature for i, feature in features if isinstance(feature, Number)}
+        self._binned = [i for i, feature in features if isinstance(feature, Binned)]
+        self._block = -1
+        self._columns: dict[int, Column] = {}
+
+    @property
+    def fields(self) -> list[State]:
+        return [
+            {"name": str(feature.name), "choices": None if i in self._typed else feature.labels}
+            for i, feature in enumerate(self._domain.features)
+        ]
+
+    def numbers(self, selection: Selection) -> dict[int, str]:
+        """The text in each field that is typed."""
+        codes = selection.codes.tolist()
+        return {i: number_text(feature, codes[i]) for i, feature in self._typed.items()}
+
+    def ranges(self, selection: Selection) -> dict[int, str]:
+        """For each number that has one, the range that the answers cover."""
+        if not self._typed:
+            return {}
+        scope = selection.query.scope
+        if selection.held is not None and selection.held.scope is not None:
+            scope = selection.held.scope
+        ranges = {
+            i: range_text(feature, float(scope.low[i]), float(scope.high[i]))
+            for i, feature in self._typed.items()
+        }
+        return {i: text for i, text in ranges.items() if text}
+
+    def cells(self, selection: Selection) -> dict[int, str]:
+        """The row's own numbers and dates, where its values give only their range."""
+        block_rows = max(1, _CELLS_READ_AT_ONCE // len(self._domain.features))
+        block, row = divmod(selection.number, block_rows)
+        if self._binned and self._block != block:
+            rows = self._table.take(slice(block * block_rows, (block + 1) * block_rows))
+            self._columns = {i: rows.column(self._domain.sources[i][0]) for i in self._binned}
+            self._block = block
+        unedited = (i for i in self._binned if i not in selection.edits)
+        return {i: self._columns[i].text(row) for i in unedited}
+
+    def changes(self, selection: Selection, contrast: Contrast) -> list[str]:
+        """Each change, from the row's own value: "age 23 → 40"."""
+        cells = self.cells(selection)
+        lines = []
+        for i, after in zip(contrast.changed, contrast.values, strict=True):
+            before = selection.codes[i].item()
+            if i in self._typed:
+                old, new = (number_text(self._typed[i], c) or "(missing)" for c in (before, after))
+                lines.append(f"{self._typed[i].name} {old} → {new}")
+            else:
+                feature = self._domain.features[i]
+                old = cells.get(i) or feature.labels[int(before)]
+                lines.append(change_text(feature, old, int(before), int(after)))
+        return lines
+
+    def typed(self, selection: Selection, feature: int, text: str) -> Selection:
+        """With a number or a date as the user typed it. An empty field is a gap."""
+        return selection.edited({feature: _parsed(self._typed[feature], text.strip())})

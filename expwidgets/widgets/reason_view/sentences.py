@@ -1,0 +1,123 @@
+"""What ReasonView says of an answer. In a list of parts, every second one is stressed."""
+
+import math
+
+from ...data.wording import written
+from ...logic.answers import Contrast
+from ...logic.reason import Reason
+from ..drawing import minus
+from ..framing import Framing
+from ..selection import Selection
+
+_MOST_SCORES = 3
+
+
+def _these(count: int, noun: str) -> str:
+    return f"this {noun}" if count == 1 else f"these {count:,} {noun}s"
+
+
+def _nothing_found(selection: Selection, framing: Framing) -> str:
+    if selection.answer.obstacle:
+        return f". No {selection.kind} reason was found: {selection.answer.obstacle}"
+    if selection.kind == "corrective" and selection.query.class_index == selection.label_index:
+        return ", as labelled: nothing to correct."
+    if selection.kind == "corrective":
+        return ": no change gives its label."
+    if framing.within is not None:
+        return f": no change moves it by more than {written(framing.within)}."
+    return ": the model always does, so no change alters it."
+
+
+def _change(contrast: Contrast, framing: Framing, noun: str) -> list[str]:
+    ending = "." if framing.within is None else f", more than {written(framing.within)} away."
+    start = f": a change to {_these(len(contrast), noun)} would make it "
+    return [start, framing.name_of(contrast.alternative), ending]
+
+
+def _probable(reason: Reason, framing: Framing, noun: str) -> str:
+    if not reason.kept:
+        given = "knowing nothing"
+    else:
+        given = f"with {_these(len(reason), noun)} as {'it is' if len(reason) == 1 else 'they are'}"
+    chance = f"{math.floor(1000 * reason.probability) / 10}%"
+    if not reason.exact:
+        chance = f"at least {chance}"
+    if framing.within is not None:
+        chance += f" to stay within {written(framing.within)} of that"
+    sentence = f": {given}, it has a chance of {chance} under {reason.distribution}."
+    return sentence if reason.exact else f"{sentence} That bound comes from samples."
+
+
+def _certain(reason: Reason, selection: Selection, framing: Framing, noun: str) -> str:
+    kept = len(reason)
+    rest = len(selection.codes) - kept
+    if framing.within is None:
+        verb, effect = "decide", "it"
+        always = "the model always does"
+    else:
+        centre = "that" if selection.held is None else framing.name_of(reason.prediction)
+        near = f"within {written(framing.within)} of {centre}"
+        verb, effect = "keep", f"it {near}"
+        always = f"it always stays {near}"
+    if not kept:
+        return f": {always}, so no {noun} is needed."
+    if not rest:
+        return f": it takes every {noun} to {verb} {effect}."
+    claim = f"{_these(kept, noun)} {verb}{'s' if kept == 1 else ''} {effect}"
+    others = "the other one is" if rest == 1 else f"the other {rest:,} are"
+    if selection.held is not None:
+        return f": {claim}, though {others} now random."
+    return f": {claim}, whatever {others}."
+
+
+def _shortness(reason: Reason | Contrast, selection: Selection) -> str:
+    if not reason.proven_minimal:
+        return " It may not be minimal: the search stopped at its work limit."
+    if reason.proven_smallest or selection.held is not None or selection.alternative:
+        return ""
+    return " None is spare, but a smaller reason may exist."
+
+
+def headline(selection: Selection, framing: Framing, noun: str) -> list[str]:
+    """The prediction, and what decides it. `noun` is "pixel" or "feature"."""
+    is_unchanged = selection.held is not None and framing.within is None
+    opening = "Still predicted " if is_unchanged else "Predicted "
+    # The model is asked, and not the reason, so that a scramble is a real test.
+    parts = [opening, framing.name_of(selection.query.prediction)]
+    reason = selection.reason
+    if reason is None:
+        return [*parts, _nothing_found(selection, framing)]
+    if isinstance(reason, Contrast):
+        parts += _change(reason, framing, noun)
+    elif reason.distribution:
+        return [*parts, _probable(reason, framing, noun)]
+    else:
+        parts.append(_certain(reason, selection, framing, noun))
+    parts[-1] += _shortness(reason, selection)
+    return parts
+
+
+def standing(selection: Selection, framing: Framing) -> str:
+    """How near the decision was: a neuron's scores, or a regressor's number."""
+    row = selection.codes[None]
+    if framing.regressor is not None:
+        if framing.cutoff is None:
+            return ""
+        return f"The prediction is {framing.number_text(framing.regressor.predictions(row)[0])}."
+    neuron = selection.model.neuron
+    if neuron is None or not neuron.is_whole:
+        return ""
+    labels = selection.model.labels
+    scores = neuron.scores(row)[0]
+    if selection.model.points is not None:
+        return (
+            f"Score {minus(f'{scores:,}')}; {labels[1]} from {minus(f'{neuron.threshold:,}')} up."
+        )
+    leads = (scores - neuron.threshold).tolist()
+    ranking = sorted(range(len(labels)), key=lambda class_index: -leads[class_index])
+    shown = [
+        f"{minus(f'{leads[class_index]:,}')} for {labels[class_index]}"
+        for rank, class_index in enumerate(ranking)
+        if rank < _MOST_SCORES or class_index == selection.label_index
+    ]
+    return f"Scores: {', '.join(shown)}."
