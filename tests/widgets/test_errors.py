@@ -19,7 +19,8 @@ def failing(error):
 
 
 @pytest.mark.parametrize(
-    ("error", "text"), [(RuntimeError("oh"), "RuntimeError('oh')"), (KeyboardInterrupt(), "Interrupted.")]
+    ("error", "text"),
+    [(RuntimeError("oh"), "RuntimeError('oh')"), (KeyboardInterrupt(), "Interrupted.")],
 )
 @pytest.mark.parametrize(
     ("part", "action"),

@@ -38,11 +38,20 @@ def test_a_corrective_reason_gives_the_label_when_drawn():
 
 
 def test_dark_strokes_on_light_paper_are_the_ink():
-    view = ew.ReasonView(MODEL, X)
+    view = ew.ReasonView(ew.BudgetedNeuron(12, "naive_bayes").fit(X >= 128, y), X >= 128)
     assert list(view._frame["codes"]["buffer"]) == (X[0] < 128).ravel().tolist()
     frame = act(view, kind="paint", pixels=[0], ink=True)
     assert list(frame["codes"]["buffer"][:2]) == [1, 0]
     assert view.x[0, :2].tolist() == [False, True]
+
+
+def test_a_neurons_grey_image_keeps_its_levels_beside_a_stroke():
+    view = ew.ReasonView(MODEL, X)
+    frame = act(view, kind="paint", pixels=[0], ink=True)
+    painted = X[0].copy()
+    painted[0, 0] = 0
+    assert list(frame["codes"]["buffer"]) == painted.ravel().tolist()
+    assert view.reason == ew.Explainer(MODEL).sufficient(painted)
 
 
 def test_the_mistakes_are_saved_as_a_sheet_and_as_a_page(tmp_path):

@@ -12,7 +12,12 @@ from expwidgets.data.number import Number
 from expwidgets.data.table import Schema
 
 DOMAIN = ew.Domain(
-    [Number("size", 0, 10), Number("age", 0, 80, missing=True), Number("noise", -1, 1), Binary("lift")]
+    [
+        Number("size", 0, 10),
+        Number("age", 0, 80, missing=True),
+        Number("noise", -1, 1),
+        Binary("lift"),
+    ]
 )
 WEIGHTS = [1, -0.02, 0.1, 0.5]
 RNG = np.random.default_rng(0)
@@ -60,7 +65,9 @@ def test_a_scramble_stays_within_the_proof():
 
 
 @pytest.mark.parametrize("kind", ["sufficient", "contrastive", "probable"])
-@pytest.mark.parametrize("model", [MODEL, Undecided(DOMAIN, WEIGHTS, 5), regressor(DOMAIN, WEIGHTS)])
+@pytest.mark.parametrize(
+    "model", [MODEL, Undecided(DOMAIN, WEIGHTS, 5), regressor(DOMAIN, WEIGHTS)]
+)
 def test_every_kind_and_order_is_shown_and_saved(model, kind, tmp_path):
     dashboard = ew.explain(model, X[:6])
     view = dashboard.reasons
@@ -118,7 +125,9 @@ def test_a_grey_image_is_drawn_as_it_is_and_can_be_painted(dtype, tmp_path):
     greys[0, 0, 0] = 255
     images = greys.astype(dtype) if dtype == np.uint8 else (greys / 255).astype(dtype)
     pixels = [Number(name, 0, 1, is_pixel=True) for name in Schema.of_shape((4, 4)).names]
-    scale = {"white": 256, "pixel_type": "integer"} if dtype == np.uint8 else {"pixel_type": "float"}
+    scale = (
+        {"white": 256, "pixel_type": "integer"} if dtype == np.uint8 else {"pixel_type": "float"}
+    )
     domain = ew.Domain(pixels, (4, 4), by_name=False, **scale)
     view = ew.ReasonView(Between(domain, [5, -5, *[0.01] * 14], -0.5), images)
     assert list(view._frame["codes"]["buffer"]) == greys[0].ravel().tolist()

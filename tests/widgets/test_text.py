@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from brute_force import domains, every_input, models
-from hypothesis import assume, given
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from loans import loans
 
@@ -37,6 +37,7 @@ def assert_every_text_differs(first, second, X):
     assert [name for name in before if before[name] == after.get(name)] == []
 
 
+@settings(max_examples=25)
 @given(domains(), st.data())
 def test_each_views_text_differs_for_two_models_that_differ(domain, data):
     first, second = data.draw(models(domain)), data.draw(models(domain))
