@@ -11,21 +11,13 @@ import numpy as np
 
 from . import unknown_cells
 from .arrays import Array, Codes, FeatureNames, Floats, Indices, Mask, Points, RowLike, TableLike
+from .bits import zeros_and_ones
 from .columns import Column
 from .conditions import Condition, Interval
 from .features import Binary, Binned, Feature, Ignored, Number
 from .images import PixelType, binarise, example_levels, grey_levels, levels_reached
 from .table import Position, Schema, Table, as_names, read_row, read_table
 from .wording import listing
-
-
-def zeros_and_ones(table: Table) -> Codes | None:
-    """The table as uint8, if it is a matrix of nothing but zeros and ones."""
-    matrix = table.matrix
-    if matrix is None or (matrix[:1].astype(bool) != matrix[:1]).any():
-        return None
-    on = matrix.astype(bool)
-    return on.view(np.uint8) if matrix.dtype == bool or (on == matrix).all() else None
 
 
 class Positions(tuple[int, ...]):

@@ -6,6 +6,7 @@ from collections.abc import Hashable
 import numpy as np
 
 from ..data.arrays import Codes, Integers
+from ..data.bits import packed_columns
 from ..data.domain import Domain
 from ..data.features import Binary
 from ..data.table import Table
@@ -16,15 +17,6 @@ def _as_integer(packed: Integers) -> int:
     return int.from_bytes(packed.tobytes())
 
 
-def _packed_columns(bits: Codes) -> Integers:
-    """`np.packbits(bits, axis=0).T`, which reads across the rows and is ten times slower."""
-    packed = np.zeros((-(-len(bits) // 8), bits.shape[1]), np.uint8)
-    for place in range(8):
-        rows = bits[place::8]
-        packed[: len(rows)] |= rows * np.uint8(128 >> place)
-    return packed.T
-
-
 def one_hot_notes(domain: Domain, table: Table, bits: Codes | None) -> dict[Hashable, str]:
     """Find runs of neighbouring 0/1 columns of which every row has exactly one on."""
     notes: dict[Hashable, str] = {}
@@ -32,7 +24,7 @@ def one_hot_notes(domain: Domain, table: Table, bits: Codes | None) -> dict[Hash
     run: deque[tuple[Hashable, int]] = deque()
     covered = 0
     every_row = _as_integer(np.packbits(np.ones(len(table), bool)))
-    packed = None if bits is None else _packed_columns(bits)
+    packed = None if bits is None else packed_columns(bits)
     for feature, (position, *_) in zip(domain.features, domain.sources, strict=True):
         if not isinstance(feature, Binary):
             run.clear()

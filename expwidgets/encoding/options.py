@@ -90,8 +90,6 @@ def warn_if_unused(thresholds: Thresholds, unknown: str, domain: Domain) -> None
     else:
         is_set = not isinstance(thresholds, str | Mapping | None)
     if is_set and not any(isinstance(feature, Binned) for feature in domain.features):
-        cause = (
-            "X is black and white" if domain.image_shape else "X has no numbers to cut"
-        )
+        cause = "X is black and white" if domain.image_shape else "X has no numbers to cut"
         note = f"thresholds={thresholds} (for a network, bins) has no effect: {cause}."
         warnings.warn(note, stacklevel=5)

@@ -5,12 +5,11 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
-from scipy.special import expit
 from threadpoolctl import ThreadpoolController
 
 from ....data.arrays import Floats, Indices, Integers
 from ....progress import progress
-from .loss import Target, calibrate
+from .loss import Target, calibrate, chances
 from .moves import Limits, Quadratic, largest
 from .rows import Rows, thinning
 
@@ -22,6 +21,9 @@ _NEGLIGIBLE = 2e-5
 # Rows whose chance is wrong by less than this are sampled when the model is formed.
 _SETTLED = 0.03
 _SAMPLED_FROM = 2000
+# Only grey images give more cells than the first. Their model is formed on about the second.
+_MANY_CELLS = 60_000_000
+_MODEL_CELLS = 20_000_000
 
 
 _controller = cache(ThreadpoolController)
@@ -75,7 +77,13 @@ def _informative_rows(
         return slice(None), 1.0
     wrong = target.yes * (1 - chance) + target.no * chance
     always_kept = min(_SETTLED * (target.yes + target.no).mean(), wrong.sum() / 1000)
-    return thinning(wrong / always_kept, rows.row_hash)
+    importance = wrong / always_kept
+    if len(chance) * rows.width > _MANY_CELLS:
+        # The model only proposes. Each proposal is still judged on all the rows.
+        most = max(_SAMPLED_FROM, _MODEL_CELLS // rows.width)
+        for _ in range(3):
+            importance *= min(1, most / importance.clip(max=1).sum())
+    return thinning(importance, rows.row_hash)
 
 
 def _model(
@@ -86,7 +94,7 @@ def _model(
     Returns the model, those variables, and their means under the loss's curvature.
     """
     offset = 0 if target.offset is None else target.offset
-    chance = expit(fit.scale * fit.scores + (fit.intercept + offset))
+    chance = chances(fit.scale * fit.scores + (fit.intercept + offset))
     total = target.yes + target.no
     kept, factors = _informative_rows(rows, target, chance)
     chance = chance[kept]
@@ -108,7 +116,7 @@ def _model(
         promise[held] = np.inf
         working = working[np.sort(largest(promise, held.sum() + _CANDIDATES))]
 
-    block = rows.columns[working]
+    block = rows.columns(working)
     if not isinstance(kept, slice):
         block = block.take(kept, axis=1)
     block = block.astype(np.float32)

@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit
 
 from ....data.arrays import Floats, Integers
 
 _LEAST_SCALE = 1e-6
+# Higher odds would overflow.
+_MOST_LOG_ODDS = 600
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,16 +24,52 @@ class Target:
     """Log-odds that other classes' scores add to each row. With them, the scale is held fixed."""
 
 
+def chances(log_odds: Floats) -> Floats:
+    """scipy's `expit`, which is several times slower than numpy's `exp`."""
+    return 1 / (1 + np.exp(np.minimum(-log_odds, _MOST_LOG_ODDS)))
+
+
 def _histograms(scores: Integers, target: Target) -> tuple[Floats, Floats, Floats]:
     """Whole scores take few values, so the rows that share one can be added up first."""
     low = scores.min(axis=1, keepdims=True)
     bins = scores - low
     width = int(bins.max()) + 1
-    if target.offset is not None or width > scores.shape[1]:
+    if width > scores.shape[1]:
         return scores.astype(np.float64), target.yes, target.no
     yes = np.array([np.bincount(candidate, target.yes, width) for candidate in bins], float)
     no = np.array([np.bincount(candidate, target.no, width) for candidate in bins], float)
     return (low + np.arange(width)).astype(np.float64), yes, no
+
+
+def _calibrate_intercept(
+    scores: Integers, squares: int, scale: float, intercept: float, target: Target, steps: int
+) -> tuple[float, float]:
+    """The lowest loss at a fixed scale, and its intercept. The rows' offsets allow no histogram."""
+    total = target.yes + target.no
+    total_yes = target.yes.sum()
+    margins = scale * scores + target.offset
+    fixed_loss = target.ridge * squares * scale**2 / 2 - target.yes @ margins
+    lowest = np.inf
+    best = intercept
+    for step in range(steps + 1):
+        log_odds = margins + intercept
+        odds = np.exp(np.minimum(log_odds, _MOST_LOG_ODDS))
+        softplus = np.maximum(np.log1p(odds), log_odds)
+        loss = total @ softplus - total_yes * intercept + fixed_loss
+        gain = lowest - loss
+        if gain > 0:
+            lowest = loss
+            best = intercept
+        if step == steps or abs(gain) < 1e-7:
+            break
+        if gain > 0:
+            against = 1 / (1 + odds)
+            expected = total * odds * against
+            shift = (total_yes - expected.sum()) / (expected @ against + 1e-9)
+            intercept += np.clip(shift, -4, 4)
+        else:
+            intercept = (intercept + best) / 2
+    return lowest, best
 
 
 def calibrate(
@@ -47,13 +84,19 @@ def calibrate(
 
     Returns the lowest loss that each reached, with its scale and intercept.
     """
+    if target.offset is not None:
+        results = [
+            _calibrate_intercept(*candidate, target, steps)
+            for candidate in zip(scores, squares, scale, intercept, strict=True)
+        ]
+        losses, intercepts = np.array(results).T
+        return losses, scale, intercepts
     values, yes, no = _histograms(scores, target)
     total = yes + no
     penalty = target.ridge * squares
-    offset = 0 if target.offset is None else target.offset
     best = np.array([np.full(len(scores), np.inf), scale, intercept])
     for step in range(steps + 1):
-        log_odds = scale[:, None] * values + (intercept[:, None] + offset)
+        log_odds = scale[:, None] * values + intercept[:, None]
         softplus = np.maximum(log_odds, 0) + np.log1p(np.exp(-np.abs(log_odds)))
         loss = (total * softplus - yes * log_odds).sum(axis=1) + penalty * scale**2 / 2
         gain = best[0] - loss
@@ -61,18 +104,16 @@ def calibrate(
         best = np.where(better, [loss, scale, intercept], best)
         if step == steps or np.abs(gain).max() < 1e-7:
             break
-        chance = expit(log_odds)
+        chance = chances(log_odds)
         expected = total * chance
         residual = expected - yes
         curve = expected * (1 - chance)
         mass = curve.sum(axis=1) + 1e-9
         centre = (curve * values).sum(axis=1) / mass
-        change = 0.0
-        if target.offset is None:
-            spread = values - centre[:, None]
-            slope = (residual * spread).sum(axis=1) + penalty * scale
-            change = -slope / ((curve * spread**2).sum(axis=1) + penalty + 1e-9)
-            change = np.maximum(change, _LEAST_SCALE - scale)
+        spread = values - centre[:, None]
+        slope = (residual * spread).sum(axis=1) + penalty * scale
+        change = -slope / ((curve * spread**2).sum(axis=1) + penalty + 1e-9)
+        change = np.maximum(change, _LEAST_SCALE - scale)
         shift = (-residual.sum(axis=1) / mass).clip(-4, 4) - centre * change
         # A step that raised the loss is halved.
         scale = np.where(better, scale + change, (scale + best[1]) / 2)

@@ -59,7 +59,7 @@ class Quadratic:
         H = self.H
         c = self.c
         diagonal = self.H.diagonal()
-        held = np.flatnonzero(weights)
+        held = weights.nonzero()[0]
         sizes = np.abs(weights)
         large = held[sizes[held] > 1]
         # The moves form a grid. A row adds `taken` to one weight: nothing, one unit towards zero,
@@ -68,8 +68,8 @@ class Quadratic:
         taken = np.concatenate([[0], -np.sign(weights[held]), -weights[large], -weights[large]])
         given = np.concatenate([np.ones(len(shrunk) - len(large), np.int64), sizes[large]])
         side, grown = (self.limits.signs & [weights <= 0, weights >= 0]).nonzero()
-        grown = np.append(grown, 0)
-        direction = np.append(2 * side - 1, 0)
+        grown = np.concatenate([grown, [0]])
+        direction = np.concatenate([2 * side - 1, [0]])
 
         H_weights = H @ weights
         pull = c @ weights
@@ -90,30 +90,33 @@ class Quadratic:
             given = given[best_rows]
             grown = grown[best_columns]
             direction = direction[best_columns]
-        added = np.multiply.outer(given, direction)
+        # Mixed dtypes would convert the whole grid at each step below.
+        added = np.multiply.outer(given.astype(float), direction.astype(float))
         pulls = (pull + taken * c[shrunk])[:, None] + added * c[grown]
-        cross = (H_weights + taken[:, None] * H[shrunk])[:, grown]
+        cross = H_weights[grown] + taken.astype(float)[:, None] * H[shrunk].take(grown, axis=1)
         curves = (curve + taken * (2 * H_weights[shrunk] + taken * diagonal[shrunk]))[:, None]
         merits = self.merit(pulls, curves + added * (2 * cross + added * diagonal[grown]))
         # The first row takes nothing, and the last column gives nothing.
         if sizes.sum() >= self.limits.budget:
             merits[0] = -np.inf
-        is_dropped = (weights[shrunk] == -taken) & (taken != 0)
-        blocked = self.limits.blocked(weights, np.where(is_dropped, shrunk, -1))
-        if blocked is not None:
-            merits[:, :-1][blocked[:, grown[:-1]]] = -np.inf
+        if self.limits.max_features is not None:
+            is_dropped = (weights[shrunk] == -taken) & (taken != 0)
+            blocked = self.limits.blocked(weights, np.where(is_dropped, shrunk, -1))
+            if blocked is not None:
+                merits[:, :-1][blocked[:, grown[:-1]]] = -np.inf
         # These moves change nothing.
         merits[0, -1] = -np.inf
-        merits[(shrunk[:, None] == grown) & (added == -taken[:, None])] = -np.inf
+        same = np.divmod(np.flatnonzero(shrunk[:, None] == grown), len(grown))
+        merits[same] = np.where(added[same] == -taken[same[0]], -np.inf, merits[same])
 
         flat = merits.ravel()
         best = largest(flat, count)
         best = best[flat[best] > -np.inf]
         rows, columns = np.divmod(best, len(grown))
-        moved = np.tile(weights, (len(best), 1))
+        moved = weights[None].repeat(len(best), axis=0)
         each = np.arange(len(best))
         moved[each, shrunk[rows]] += taken[rows]
-        moved[each, grown[columns]] += added[rows, columns]
+        moved[each, grown[columns]] += given[rows] * direction[columns]
         return moved, float(flat.max() - self.merit(pull, curve))
 
     def climb(self, weights: Integers, width: int, tolerance: float) -> list[Integers]:
@@ -190,5 +193,5 @@ def largest(values: Floats, count: int) -> Indices:
     if count == 1:
         return np.array([values.argmax()])
     place = max(0, len(values) - count)
-    top = np.flatnonzero(values >= np.partition(values, place)[place])
+    top = (values >= np.partition(values, place)[place]).nonzero()[0]
     return top[np.argsort(-values[top], kind="stable")[:count]]

@@ -25,7 +25,7 @@ def refine(
     domain: Domain, rows: Rows, settings: Settings, start: Integers, warm: bool, n_jobs: int | None
 ) -> Solution:
     """Search from `start`: the naive Bayes weights, or if `warm`, a smaller budget's answer."""
-    varies = rows.columns.any(axis=1) & ~rows.columns.all(axis=1)
+    varies = rows.varies
     enough = max(_UNITS_PER_VARIABLE * int(varies.sum()), int(np.abs(start).sum(axis=-1).max()))
     budget = min(settings.budget, enough, _MOST_UNITS)
     limits = Limits(budget, settings.max_features, domain.owners, settings.signs & varies)
@@ -80,7 +80,7 @@ def _worth(domain: Domain, rows: Rows, weights: Integers) -> Floats:
     for feature in np.unique(domain.owners[weights.any(axis=0)]):
         variables = domain.variables_of(feature)
         centred = weights[:, variables] - weights[:, variables].mean(axis=0)
-        points = centred @ rows.columns[variables]
+        points = centred @ rows.columns(variables)
         means = points @ total[:, None] / total.sum()
         worth[feature] = ((points - means) ** 2 @ total).sum()
     return worth

@@ -2,12 +2,12 @@
 
 import math
 from dataclasses import dataclass
-from itertools import product
 
 import numpy as np
 from scipy.sparse import csc_array
 
 from ....data.arrays import Codes, Floats, Indices, Integers, Mask
+from ....data.bits import packed_columns
 from ....data.domain import Domain
 
 # With more cells than this, the search runs on a weighted sample of the rows.
@@ -39,12 +39,27 @@ def thinning(importance: Floats, row_hash: Floats) -> tuple[Indices, Floats]:
     return kept, 1 / np.minimum(importance[kept], 1)
 
 
+def _packed_variables(domain: Domain, codes: Codes, rows: Indices) -> tuple[Integers, Integers]:
+    """The variables that these rows pass, as `Rows.by_row` and `Rows.by_variable`."""
+    by_row = []
+    by_variable = []
+    # Blocks are whole bytes of rows, and large enough to be worth a call for each feature.
+    step = 8 * max(_BLOCK_CELLS // max(len(domain.owners), 1), 1 if domain.image_shape else 256)
+    for start in range(0, len(rows), step):
+        passes = domain.indicators(codes[rows[start : start + step]])
+        by_row.append(np.packbits(passes, axis=1))
+        by_variable.append(packed_columns(passes))
+    return np.vstack(by_row), np.ascontiguousarray(np.hstack(by_variable))
+
+
 @dataclass(frozen=True, eq=False)
 class Rows:
-    variables: Mask
-    """(rows, variables)"""
-    columns: Mask
-    """The same, transposed in memory."""
+    width: int
+    """How many variables there are."""
+    by_row: Integers
+    """Which variables each row passes, eight to a byte: (rows, bytes)."""
+    by_variable: Integers
+    """Which rows pass each variable, eight to a byte: (variables, bytes)."""
     counts: Floats
     """The weight of each class in each row: (classes, rows)."""
     row_hash: Floats
@@ -60,43 +75,55 @@ class Rows:
         example = np.empty(len(keys), np.intp)
         example[merged] = np.arange(len(codes))
         importance = (np.bincount(merged, weights) > 0).astype(np.float64)
+        width = len(domain.owners)
+        # More grey levels must not cost rows, so a pixel counts once for up to four of them.
+        cells = max(len(domain.features), width // 4) if domain.image_shape else width
         # A class's chances take about as much memory as eight variables.
-        most = max(1000, MAX_CELLS // max(len(domain.variables), 8 * classes))
+        most = max(1000, MAX_CELLS // max(cells, 8 * classes))
         if len(keys) > most:
             # Each class gets an equal part of the sample, so a rare one stays whole.
             shares = weights / totals.clip(1e-300)[class_indices]
             importance = np.bincount(merged, shares) * most / classes
         kept, factors = thinning(importance, keys / 2.0**64)
-        variables = domain.indicators(codes[example[kept]])
-        # Transposing a block at a time stays within the cache.
-        columns = np.empty(variables.shape[::-1], bool)
-        for start in range(0, len(kept), 256):
-            columns[:, start : start + 256] = variables[start : start + 256].T
+        by_row, by_variable = _packed_variables(domain, codes, example[kept])
         row_hash = (keys[kept] >> np.uint64(8) & np.uint64(2**24 - 1)) / 2.0**24
         counts = csc_array((weights, (class_indices, merged)), (classes, len(keys)), np.float64)
         sample = counts[:, kept].toarray("C") * factors
         if len(keys) > most:
             sample *= (totals / sample.sum(axis=1))[:, None]
-        return Rows(variables, columns, sample, row_hash)
+        return Rows(width, by_row, by_variable, sample, row_hash)
+
+    def columns(self, variables: Indices | slice) -> Integers:
+        """1 where a row passes one of these variables: uint8 (variables, rows)."""
+        return np.unpackbits(self.by_variable[variables], axis=1, count=len(self.row_hash))
+
+    @property
+    def varies(self) -> Mask:
+        """The variables that some rows pass and some do not."""
+        mixed = np.bitwise_or.reduce(self.by_row) & ~np.bitwise_and.reduce(self.by_row)
+        return np.unpackbits(mixed, count=self.width).astype(bool)
 
     def scores(self, weights: Integers) -> Integers:
         """`weights @ columns`, for weights (variables,) or (candidates, variables)."""
         used = np.flatnonzero(np.atleast_2d(weights).any(axis=0))
-        step = max(1, _BLOCK_CELLS // len(self.row_hash))
-        total = np.zeros((*weights.shape[:-1], len(self.row_hash)), np.float32)
-        for start in range(0, len(used), step):
-            part = used[start : start + step]
-            total += weights[..., part].astype(np.float32) @ self.columns[part].astype(np.float32)
-        return total.astype(np.int64)
+        factors = weights[..., used].astype(np.float32)
+        packed = self.by_variable[used]
+        total = np.empty((*weights.shape[:-1], 8 * packed.shape[1]), np.int64)
+        step = max(1, _BLOCK_CELLS // 32 // max(len(used), 1))
+        for start in range(0, packed.shape[1], step):
+            block = np.unpackbits(packed[:, start : start + step], axis=1).astype(np.float32)
+            total[..., 8 * start : 8 * (start + step)] = factors @ block
+        return total[..., : len(self.row_hash)]
 
     def correlate(self, residuals: Floats, rows: Indices) -> Floats:
-        """`residuals @ variables[rows]`."""
-        width = min(self.variables.shape[1], _BLOCK_CELLS // 64)
-        step = _BLOCK_CELLS // 2 // width
-        total = np.zeros((len(residuals), self.variables.shape[1]))
+        """`residuals @ variables[rows]`, for whole residuals that float32 adds exactly."""
         residuals = residuals.astype(np.float32)
-        for start, left in product(range(0, len(rows), step), range(0, total.shape[1], width)):
-            block = self.variables[rows[start : start + step], left : left + width]
-            products = residuals[:, start : start + step] @ block.astype(np.float32)
-            total[:, left : left + width] += products
-        return total
+        total = np.zeros((len(residuals), 8 * self.by_row.shape[1]), np.float32)
+        step = max(4, _BLOCK_CELLS // 4 // total.shape[1])
+        for start in range(0, len(rows), step):
+            bits = np.unpackbits(self.by_row[rows[start : start + step]], axis=1)
+            block = bits.astype(np.float32)
+            # BLAS would copy the block for a matrix product, but not for a vector's.
+            for sums, residual in zip(total, residuals, strict=True):
+                sums += residual[start : start + step] @ block
+        return total[:, : self.width].astype(np.float64)

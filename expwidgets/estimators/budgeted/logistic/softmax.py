@@ -1,7 +1,7 @@
 """Several classes: each is searched in turn, against the others' scores, under one scale."""
 
 import numpy as np
-from scipy.special import logsumexp, softmax
+from scipy.special import softmax
 
 from ....data.arrays import Floats, Integers
 from ....progress import progress
@@ -17,7 +17,9 @@ _NEWTON_STEPS = 40
 
 
 def _loss(counts: Floats, logits: Floats) -> float:
-    return float(counts.sum(axis=0) @ logsumexp(logits, axis=0) - (counts * logits).sum())
+    # scipy's logsumexp takes four times as long, for cases that cannot come up here.
+    leads = logits - logits.max(axis=0)
+    return float(counts.sum(axis=0) @ np.log(np.exp(leads).sum(axis=0)) - np.vdot(counts, leads))
 
 
 def _derivatives(
