@@ -38,6 +38,7 @@ class _BudgetedSearch:
     def __init__(self, changes: "TreeChanges", box: Box, costs: Floats | None) -> None:
         engine = changes.tree_engine
         grid = engine.ensemble.grid
+        self.room = engine.ensemble.gain_space
         self.box = box
         self.row = changes.query.row
         self.at_row = grid.region_at(grid.slots(self.row[None])[0])
@@ -61,7 +62,7 @@ class _BudgetedSearch:
         first, end = search.goals.starts[goal : goal + 2, 1]
         gains = np.zeros((end - first, len(prices) + 1))
         search.work_left -= _STEP_WORK + add_gains(
-            search.space, search.goals, goal, region, self.scope, prices, budget, gains
+            search.space, self.room, search.goals, goal, region, self.scope, prices, budget, gains
         )
         gains[:, -1] = search.goals.needs[first:end] - gains[:, -1]
         return gains

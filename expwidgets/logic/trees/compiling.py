@@ -4,12 +4,16 @@ import hashlib
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import TypeVar, cast
+from typing import Any, TypeAlias, TypeVar, cast
 
 try:
     import numba
 except ImportError as error:
     raise ImportError("tree models need an extra: pip install 'expwidgets[trees]'") from error
+
+Records: TypeAlias = Any
+"""A structured array. Compiled code reads the fields of its Records as attributes."""
+Record: TypeAlias = Any
 
 Function = TypeVar("Function", bound=Callable[..., object])
 

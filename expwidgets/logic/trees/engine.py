@@ -67,6 +67,10 @@ class TreeEngine(Engine):
         return np.flatnonzero(self.ensemble.grid.is_tested)
 
     @cached_property
+    def usage(self) -> Floats:
+        return self.ensemble.usage[self.support]
+
+    @cached_property
     def can_widen(self) -> Mask:
         """For each feature of the support, whether it has conditions between one value and all."""
         return (self.domain.is_number | np.greater(self.domain.sizes, 2))[self.support]

@@ -10,9 +10,13 @@ from ...data.arrays import Codes, Floats, Indices, Integers
 from ...data.domain import Domain
 from .grid import Grid
 from .link import Link
-from .routing_loops import add_leaves
+from .gain_loops import CHANGE, VISIT, GainSpace
+from .routing_loops import BITS, CUT, FEATURE, LEAF, LEFT, NODE, RIGHT, TEST, add_leaves
+from .search_loops import BUCKET, BUCKETS, LEVEL, TREE, Workspace
 
 _BLOCK_ROWS = 2048
+_MOST_LEVELS = 2048
+_DEEPEST_COUNTED = 20
 # Sums of leaves that are multiples of this are exact, as a forest's votes are.
 _EXACT_STEP = 2.0**-10
 
@@ -74,9 +78,9 @@ class Ensemble:
     def _reach(self) -> Floats:
         """For each tree, how large a sum can be once that tree is added."""
         sizes = np.abs(self.leaves).max(axis=1)
-        is_leaf = self.nodes[:, 0] < 0
+        is_leaf = self.nodes[:, TEST] < 0
         by_node = np.zeros(len(self.nodes))
-        by_node[is_leaf] = sizes[self.nodes[is_leaf, 1]]
+        by_node[is_leaf] = sizes[self.nodes[is_leaf, LEFT]]
         by_tree = np.maximum.reduceat(by_node, self.roots)
         reach = np.empty(len(self.roots))
         for output in np.unique(self.outputs):
@@ -104,3 +108,54 @@ class Ensemble:
         is_exact = (self.leaves % _EXACT_STEP == 0).all(axis=1)
         is_exact &= self.link.kind == "identity" and step <= _EXACT_STEP and not self.base.any()
         return np.where(is_exact, 0.0, doubt)
+
+    @cached_property
+    def workspace(self) -> Workspace:
+        """Room for searching. Pages that a search never reaches take no memory."""
+        features = len(self.domain.features)
+        leads = max(len(self.base), 3)
+        tests = np.array(self.grid.tests)
+        # Half of the room must hold a copy of every tree for every lead.
+        nodes = np.empty((2 * leads + 4) * len(self.nodes) + 2**16, NODE)
+        is_test = self.nodes[:, TEST] >= 0
+        lines = tests[self.nodes[is_test, TEST]]
+        model = nodes[: len(self.nodes)]
+        model["feature"] = LEAF
+        for field, column in [("feature", FEATURE), ("cut", CUT), ("bits", BITS)]:
+            model[field][is_test] = lines[:, column]
+        for field, column in [("test", TEST), ("left", LEFT), ("right", RIGHT)]:
+            model[field] = self.nodes[:, column]
+        levels = np.zeros(_MOST_LEVELS + features, LEVEL)
+        levels["nodes_end"][0] = len(model)
+        levels["narrowed"][0] = -1
+        return Workspace(
+            nodes=nodes,
+            tests=tests,
+            values=np.column_stack([self.leaves, np.zeros(len(self.leaves)), self.doubts]),
+            rounder=float(self.rounder),
+            trees=np.empty((4 * leads + 64) * len(self.roots) + 2**12, TREE),
+            levels=levels,
+            saved=np.empty((len(levels), tests.shape[1]), np.int64),
+            bounds=np.zeros((len(levels), 2 * leads)),
+            buckets=np.zeros((features, 1 + BUCKETS), BUCKET),
+        )
+
+    @cached_property
+    def gain_space(self) -> GainSpace:
+        features = len(self.domain.features)
+        largest_tree = np.diff(self.roots, append=len(self.nodes)).max()
+        return GainSpace(
+            np.zeros(largest_tree, VISIT), np.zeros(features + 1, CHANGE), np.zeros(features)
+        )
+
+    @cached_property
+    def usage(self) -> Floats:
+        """How often each feature is tested, where a test counts half as much as its parent."""
+        usage = np.zeros(len(self.domain.features))
+        nodes = self.nodes[self.roots]
+        for depth in range(_DEEPEST_COUNTED):
+            nodes = nodes[nodes[:, TEST] >= 0]
+            features = self.grid.tests[nodes[:, TEST], FEATURE]
+            usage += 0.5**depth * np.bincount(features, minlength=len(usage))
+            nodes = self.nodes[nodes[:, LEFT:].ravel()]
+        return usage

@@ -1,17 +1,31 @@
 """How much changing each feature can add to a lead, compiled."""
 
-from ...data.arrays import Floats, Integers
-from .compiling import compiled
-from .routing_loops import FEATURE, GOES_BOTH, GOES_LEFT, GOES_RIGHT, LEFT, RIGHT, TEST, sides
-from .search_loops import LEAD, MINUS, PLUS, ROOT, Goals, Workspace
+from typing import NamedTuple
 
-# The columns of the stack: a node, the changes that lead to it, and the last of those.
-_NODE, _CHANGES, _LAST = 0, 1, 2
+import numpy as np
+
+from ...data.arrays import Floats, Integers
+from .compiling import Records, compiled
+from .routing_loops import GOES_BOTH, GOES_LEFT, GOES_RIGHT, LEAF, sides
+from .search_loops import Goals, Workspace
+
+# A node that is still to visit, with the number of changes that lead to it, and the last of them.
+VISIT = np.dtype([("node", "u4"), ("changes", "u4"), ("last", "u4")])
+# The feature of a change on the present path, and the price of all up to it.
+CHANGE = np.dtype([("feature", "u4"), ("price", "f8")], align=True)
+
+
+class GainSpace(NamedTuple):
+    stack: Records
+    changes: Records
+    """The first stands for no change."""
+    shares: Floats
 
 
 @compiled
 def add_gains(
     space: Workspace,
+    room: GainSpace,
     goals: Goals,
     goal: int,
     region: Integers,
@@ -26,60 +40,51 @@ def add_gains(
     higher shares its rise among the changes that it takes, by price. Each tree adds each feature's
     largest share. So a set of changes adds at most its features' gains. Gives the nodes visited.
     """
-    nodes = space.nodes
+    stack, changes, shares = room
     values = space.values
-    stack = space.trees
-    changes = space.levels[1:, 0]
-    spent = space.bottoms
-    shares = space.tops[: len(prices)]
-    shares[:] = 0
     work = 0
-    for tree in range(goals.starts[goal, 0], goals.starts[goal + 1, 0]):
-        top = -1e300
+    for number in range(goals.starts[goal, 0], goals.starts[goal + 1, 0]):
+        tree = goals.trees[number]
+        top = -np.inf
         # The first walk finds the highest leaf with no change. The second has the budget.
-        for allowance in (0.0, budget):
-            stack[0, _NODE] = goals.trees[tree, ROOT]
-            stack[0, _CHANGES] = 0
-            spent[0] = 0
+        for walk in range(2):
+            stack[0].node = tree.root
+            stack[0].changes = 0
             height = 1
             while height:
                 height -= 1
-                node = stack[height, _NODE]
-                count = stack[height, _CHANGES]
+                node = space.nodes[stack[height].node]
+                count = stack[height].changes
+                last = stack[height].last
                 if count:
-                    changes[count - 1] = stack[height, _LAST]
-                    spent[count] = spent[count - 1] + prices[changes[count - 1]]
-                last = stack[height, _LAST]
-                while nodes[node, TEST] >= 0:
+                    changes[count].feature = last
+                    changes[count].price = changes[count - 1].price + prices[last]
+                spent = changes[count].price
+                while node.feature != LEAF:
                     work += 1
-                    test = nodes[node, TEST]
-                    feature = space.tests[test, FEATURE]
-                    way = sides(space.tests, test, region)
+                    way = sides(node, space.tests, region)
                     is_open = way == GOES_BOTH
                     for change in range(count):
-                        is_open |= changes[change] == feature
-                    if (is_open or spent[count] + prices[feature] <= allowance) and sides(
-                        space.tests, test, scope
-                    ) == GOES_BOTH:
-                        stack[height, _NODE] = nodes[node, RIGHT if way & GOES_LEFT else LEFT]
-                        stack[height, _CHANGES] = count if is_open else count + 1
-                        stack[height, _LAST] = last if is_open else feature
+                        is_open |= changes[1 + change].feature == node.feature
+                    can_turn = is_open or spent + prices[node.feature] <= walk * budget
+                    if can_turn and sides(node, space.tests, scope) == GOES_BOTH:
+                        visit = stack[height]
+                        visit.node = node.right if way & GOES_LEFT else node.left
+                        visit.changes = count + (not is_open)
+                        visit.last = last if is_open else node.feature
                         height += 1
-                    node = nodes[node, RIGHT if way == GOES_RIGHT else LEFT]
-                leaf = nodes[node, LEFT]
-                value = (
-                    values[leaf, goals.trees[tree, PLUS]] - values[leaf, goals.trees[tree, MINUS]]
-                )
-                value = (value + space.rounder) - space.rounder + values[leaf, values.shape[1] - 1]
+                    node = space.nodes[node.right if way == GOES_RIGHT else node.left]
+                value = values[node.left, tree.plus] - values[node.left, tree.minus]
+                value = (value + space.rounder) - space.rounder + values[node.left, -1]
                 if count == 0 and value > top:
                     top = value
                 for change in range(count if value > top else 0):
-                    share = (value - top) * prices[changes[change]] / spent[count]
-                    if share > shares[changes[change]]:
-                        gains[goals.trees[tree, LEAD], changes[change]] += (
-                            share - shares[changes[change]]
-                        )
-                        shares[changes[change]] = share
-        gains[goals.trees[tree, LEAD], len(prices)] += top
-        shares[:] = 0
+                    feature = changes[1 + change].feature
+                    share = (value - top) * prices[feature] / spent
+                    if share > shares[feature]:
+                        gains[tree.lead, feature] += share - shares[feature]
+                        shares[feature] = share
+        gains[tree.lead, -1] += top
+        for feature in range(len(shares)):
+            shares[feature] = 0
     return work

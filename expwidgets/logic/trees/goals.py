@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -12,12 +11,12 @@ from ..box import Box
 from ..outcomes import UNKNOWN, Outcome, Witness
 from . import search_loops
 from .ensemble import Ensemble
-from .search_loops import BUCKETS, FOUND, READS, SAVED, SPENT, Goals, Workspace
+from .compiling import Records
+from .search_loops import FOUND, SPENT, TREE, Goals
 
 MAX_WORK = 100_000_000
 """The nodes that one search may visit."""
 
-_MOST_LEVELS = 2048
 _MOST_DOUBTS = 64
 
 
@@ -33,16 +32,17 @@ class Lead(NamedTuple):
 Goal = Sequence[Lead]
 
 
-def _trees_of(ensemble: Ensemble, lead: Lead, number: int) -> Integers:
-    """The trees that move a lead, as lines of the search's table."""
+def _trees_of(ensemble: Ensemble, lead: Lead, number: int) -> Records:
+    """The trees that move a lead."""
     zero = ensemble.leaves.shape[1]
-    trees = np.zeros((len(ensemble.roots), READS + 1), np.int64)
-    trees[:, search_loops.ROOT] = ensemble.roots
-    trees[:, search_loops.LEAD] = number
-    for place, output in [(search_loops.PLUS, lead.plus), (search_loops.MINUS, lead.minus)]:
+    trees = np.zeros(len(ensemble.roots), TREE)
+    trees["root"] = ensemble.roots
+    trees["lead"] = number
+    trees["reads"] = -1
+    for field, output in [("plus", lead.plus), ("minus", lead.minus)]:
         column = (-1 if output is None else output) - ensemble.outputs
-        trees[:, place] = np.where((column >= 0) & (column < zero), column, zero)
-    return trees[trees[:, search_loops.PLUS] != trees[:, search_loops.MINUS]]
+        trees[field] = np.where((column >= 0) & (column < zero), column, zero)
+    return trees[trees["plus"] != trees["minus"]]
 
 
 def _need(ensemble: Ensemble, lead: Lead) -> float:
@@ -56,7 +56,7 @@ def _need(ensemble: Ensemble, lead: Lead) -> float:
 
 def packed(ensemble: Ensemble, goals: Sequence[Goal]) -> Goals:
     """Goals as the compiled search reads them."""
-    trees = [np.zeros((0, READS + 1), np.int64)]
+    trees = [np.zeros(0, TREE)]
     needs: list[float] = []
     starts = [(0, 0)]
     for goal in goals:
@@ -64,41 +64,6 @@ def packed(ensemble: Ensemble, goals: Sequence[Goal]) -> Goals:
         needs += [_need(ensemble, lead) for lead in goal]
         starts.append((sum(map(len, trees)), len(needs)))
     return Goals(np.concatenate(trees), np.array(needs, np.float64), np.array(starts, np.int64))
-
-
-_workspaces: WeakKeyDictionary[Ensemble, Workspace] = WeakKeyDictionary()
-
-
-def workspace(ensemble: Ensemble) -> Workspace:
-    """The ensemble's room for searching. Pages that a search never reaches take no memory."""
-    if ensemble not in _workspaces:
-        most_leads = max(len(ensemble.base), 3)
-        # Half of the room must hold a copy of every tree for every lead.
-        feature_count = len(ensemble.domain.features)
-        largest_tree = np.diff(ensemble.roots, append=len(ensemble.nodes)).max()
-        node_room = (2 * most_leads + 4) * len(ensemble.nodes) + feature_count + 2**16
-        tree_room = (4 * most_leads + 64) * len(ensemble.roots) + largest_tree + 2**12
-        level_room = _MOST_LEVELS + feature_count
-        nodes = np.empty((node_room, 3), np.int32)
-        nodes[: len(ensemble.nodes)] = ensemble.nodes
-        tests = np.array(ensemble.grid.tests)
-        levels = np.zeros((level_room, SAVED + tests.shape[1]), np.int64)
-        levels[0, search_loops.NODES_END] = len(ensemble.nodes)
-        _workspaces[ensemble] = Workspace(
-            nodes=nodes,
-            tests=tests,
-            values=np.column_stack(
-                [ensemble.leaves, np.zeros(len(ensemble.leaves)), ensemble.doubts]
-            ),
-            rounder=float(ensemble.rounder),
-            tops=np.empty(node_room),
-            trees=np.empty((tree_room, READS + 1), np.int64),
-            bottoms=np.empty(tree_room),
-            levels=levels,
-            bounds=np.zeros((level_room, most_leads, 2)),
-            buckets=np.zeros((feature_count, BUCKETS + 1, 4)),
-        )
-    return _workspaces[ensemble]
 
 
 def room_for_regions(region: Integers) -> Integers:
@@ -119,7 +84,7 @@ class GoalSearch:
         limit: int | None = None,
     ) -> None:
         self.grid = ensemble.grid
-        self.space = workspace(ensemble)
+        self.space = ensemble.workspace
         self.goals = goals
         self.settle = settle
         self.work_left = MAX_WORK if limit is None else limit

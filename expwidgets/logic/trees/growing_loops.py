@@ -3,7 +3,7 @@
 from ...data.arrays import Integers
 from .compiling import compiled
 from .routing_loops import BITS, HIGH, LOW
-from .search_loops import FOUND, NONE, SPENT, Goals, Workspace, search
+from .search_loops import FOUND, NONE, SPENT, Goals, Workspace, copy_line, search
 
 # A step's columns, and its kinds. A kind of 0 or more adds that bit.
 STEP_FEATURE, KIND, OUTCOME = 0, 1, 2
@@ -26,6 +26,8 @@ def grow(
     Only the slab that a step would add is searched. A moving end is found by bisection.
     """
     saved = found[len(found) - 1, 0]
+    hint = found[len(found) - 2]
+    has_hint = False
     work = 0
     for step in range(len(steps)):
         feature = steps[step, STEP_FEATURE]
@@ -57,9 +59,19 @@ def grow(
                 region[feature, LOW + HIGH - end] = saved[end] + outwards
 
             outcome = SPENT
-            if work < limit:
-                outcome, _, visits = search(space, goals, region, found[:-1], step_limit)
+            if has_hint:
+                copy_line(region, feature, hint, feature)
+                outcome, _, visits = search(space, goals, hint, found[:-2], step_limit >> 4)
                 work += visits
+            if outcome != FOUND:
+                outcome = SPENT
+                if work < limit:
+                    outcome, _, visits = search(space, goals, region, found[:-2], step_limit)
+                    work += visits
+            if outcome == FOUND and kind == FREE:
+                has_hint = True
+                for other in range(len(region)):
+                    copy_line(found[0], other, hint, other)
             steps[step, OUTCOME] = outcome
 
             if outcome == NONE:
@@ -76,6 +88,7 @@ def grow(
                 furthest = reach - outwards
             for column in range(region.shape[1]):
                 region[feature, column] = saved[column]
+                hint[feature, column] = saved[column]
             if kind > MOVE_LOW:
                 break
     return work

@@ -38,7 +38,7 @@ class TreeReasons(ReasonSearch):
         super().__init__(query)
         self._engine = engine
         self._grid = engine.ensemble.grid
-        self._space = goals.workspace(engine.ensemble)
+        self._space = engine.ensemble.workspace
         self._goals = engine.escapes(self.target)
         self._at_row = self._grid.region_at(self._grid.slots(query.row[None])[0])
         self._scope = engine.region_around(query)
@@ -63,6 +63,7 @@ class TreeReasons(ReasonSearch):
         for goal, start in enumerate(starts[:-1]):
             add_gains(
                 self._space,
+                self._engine.ensemble.gain_space,
                 self._goals,
                 goal,
                 self._at_row,
@@ -75,8 +76,10 @@ class TreeReasons(ReasonSearch):
         return (gains[:, self.features] / slack[:, None]).max(axis=0, initial=0)
 
     def freeing_order(self, costs: Floats | None) -> Indices:
-        threats = self._threats if costs is None else (self._threats + 1e-3) / costs
-        return np.argsort(-threats, kind="stable")[::-1]
+        # Keeping a feature that is tested near the roots also keeps the searches short.
+        threats = self._threats
+        worth = (threats + 0.1 * threats.sum() / len(threats)) * self._engine.usage
+        return (-worth if costs is None else -worth / costs).argsort(kind="stable")[::-1]
 
     def search_keeping(self, kept: Mask) -> Outcome:
         search = self._engine.goal_search(self.target)

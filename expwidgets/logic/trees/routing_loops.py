@@ -10,7 +10,7 @@ bits...): the ordered cells up to CUT go left, and so do those whose bit is set.
 import numpy as np
 
 from ...data.arrays import Floats, Indices, Integers
-from .compiling import compiled, inner
+from .compiling import Record, compiled, inner
 
 LOW, HIGH, BITS = 0, 1, 2
 FEATURE, CUT = 0, 1
@@ -19,6 +19,23 @@ WIDE = -2
 
 # A node's columns. A leaf has a TEST below 0, and its line of the leaf values in LEFT.
 TEST, LEFT, RIGHT = 0, 1, 2
+
+NODE = np.dtype(
+    [
+        # A node as a search holds it, with the start of its test's line. A leaf's feature is LEAF.
+        ("feature", "u4"),
+        ("cut", "i4"),
+        ("bits", "i8"),
+        ("left", "u4"),
+        ("right", "u4"),
+        ("test", "u4"),
+        # In a copy, the highest leaf below it, and a guide between that and their mean.
+        ("top", "f8"),
+        ("hope", "f8"),
+    ],
+    align=True,
+)
+LEAF = 2**32 - 1
 
 GOES_LEFT, GOES_RIGHT, GOES_BOTH = 1, 2, 3
 
@@ -85,19 +102,30 @@ def add_leaves(
 
 
 @inner
-def sides(tests: Integers, test: int, region: Integers) -> int:
-    """Where a test sends the region: GOES_LEFT, GOES_RIGHT or GOES_BOTH."""
+def sides(node: Record, tests: Integers, region: Integers) -> int:
+    """Where a node sends the region: GOES_LEFT, GOES_RIGHT or GOES_BOTH."""
+    low = region[node.feature, LOW]
+    high = region[node.feature, HIGH]
+    left = region[node.feature, BITS] & node.bits
+    right = region[node.feature, BITS] & ~node.bits
+    if node.cut == WIDE:
+        for word in range(BITS + 1, region.shape[1]):
+            left |= region[node.feature, word] & tests[node.test, word]
+            right |= region[node.feature, word] & ~tests[node.test, word]
+    has_range = low <= high
+    goes_left = (left != 0) | (has_range & (low <= node.cut))
+    goes_right = (right != 0) | (has_range & (high > node.cut))
+    return goes_left * GOES_LEFT + goes_right * GOES_RIGHT
+
+
+@inner
+def narrow(region: Integers, tests: Integers, test: int, side: int) -> None:
+    """Keep only the part of a region that a test sends to one side."""
     feature = tests[test, FEATURE]
     cut = tests[test, CUT]
-    low = region[feature, LOW]
-    high = region[feature, HIGH]
-    left = region[feature, BITS] & tests[test, BITS]
-    right = region[feature, BITS] & ~tests[test, BITS]
-    if cut == WIDE:
-        for word in range(BITS + 1, region.shape[1]):
-            left |= region[feature, word] & tests[test, word]
-            right |= region[feature, word] & ~tests[test, word]
-    has_range = low <= high
-    goes_left = (left != 0) | (has_range & (low <= cut))
-    goes_right = (right != 0) | (has_range & (high > cut))
-    return goes_left * GOES_LEFT + goes_right * GOES_RIGHT
+    if side == GOES_LEFT and cut < region[feature, HIGH]:
+        region[feature, HIGH] = cut
+    if side == GOES_RIGHT and cut >= region[feature, LOW]:
+        region[feature, LOW] = cut + 1
+    for word in range(BITS, region.shape[1]):
+        region[feature, word] &= tests[test, word] if side == GOES_LEFT else ~tests[test, word]

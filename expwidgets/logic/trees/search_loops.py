@@ -7,198 +7,211 @@ So the trees shrink with depth, and the sum of their highest leaves bounds a lea
 
 from typing import NamedTuple
 
-from ...data.arrays import Floats, Integers
-from .compiling import compiled, inner
-from .routing_loops import (
-    BITS,
-    CUT,
-    FEATURE,
-    GOES_BOTH,
-    GOES_LEFT,
-    GOES_RIGHT,
-    HIGH,
-    LEFT,
-    LOW,
-    RIGHT,
-    TEST,
-    sides,
-)
+import numpy as np
+
+from ...data.arrays import Array, Floats, Integers
+from .compiling import Record, Records, compiled, inner
+from .routing_loops import FEATURE, GOES_BOTH, GOES_LEFT, GOES_RIGHT, HIGH, LEAF, LOW, narrow, sides
 
 # What a search ends with. DOUBTFUL means that it found only regions that rounding decides.
 NONE, FOUND, DOUBTFUL, SPENT = 0, 1, 2, 3
 
-# A tree's columns. A leaf is worth its PLUS value less its MINUS value. READS has a bit for each
-# feature that the tree still tests, modulo 64.
-ROOT, PLUS, MINUS, LEAD, READS = 0, 1, 2, 3, 4
-# A level's columns: where its trees and nodes lie, the features narrowed since those were copied,
-# the test that it branches on, the side still to search, and the line that the test narrowed.
-FIRST, END, NODES_END, NARROWED, BRANCH, PENDING, SAVED = 0, 1, 2, 3, 4, 5, 6
-UPPER, LOWER = 0, 1
-
-TIE = 0.1
-DECAY = 0.5
-MIX = 0.1
+TREE = np.dtype(
+    [
+        ("root", "u4"),
+        # A leaf is worth the value in its `plus` column, less that in its `minus` column.
+        ("plus", "u4"),
+        ("minus", "u4"),
+        ("lead", "u4"),
+        # A bit for each feature that the tree still tests, modulo 64.
+        ("reads", "i8"),
+        ("top", "f8"),
+        ("bottom", "f8"),
+    ]
+)
+LEVEL = np.dtype(
+    [
+        # The level's trees, and the end of their nodes.
+        ("first", "u4"),
+        ("end", "u4"),
+        ("nodes_end", "u4"),
+        # The test that led here, and its side that is still to search.
+        ("branch", "u4"),
+        ("pending", "i8"),
+        # The features narrowed since the trees were copied, modulo 64.
+        ("narrowed", "i8"),
+    ]
+)
+# Some neighbouring tests of a feature: what going each way loses, and the test that loses most.
+BUCKET = np.dtype([("left", "f8"), ("right", "f8"), ("most", "f8"), ("node", "i8")])
 BUCKETS = 16
-# A bucket's columns: what going each way would lose, and its weightiest test with that weight.
-LOSS_LEFT, LOSS_RIGHT, WEIGHT, HEAVIEST = 0, 1, 2, 3
+UPPER, LOWER = 0, 1
 
 
 class Workspace(NamedTuple):
     """An ensemble's arrays, with room for a search after them. A search holds the GIL."""
 
-    nodes: Integers
+    nodes: Records
     tests: Integers
     values: Floats
     """For each leaf: its values, a zero, and how far rounding may move a sum that holds it."""
     rounder: float
     """Adding this and taking it away rounds a leaf, so that all sums of leaves are exact."""
-    tops: Floats
-    """The highest leaf below each copied node."""
-    trees: Integers
-    bottoms: Floats
-    """The lowest leaf of each copied tree."""
-    levels: Integers
+    trees: Records
+    levels: Records
+    saved: Integers
+    """For each level, the line of the region that its branch narrowed."""
     bounds: Floats
-    """The UPPER and the LOWER bound of each lead at each level."""
-    buckets: Floats
-    """(features, BUCKETS + 1, 4). The last bucket's WEIGHT is the feature's total."""
+    """For each level, the UPPER and the LOWER bound of one lead after another."""
+    buckets: Records
+    """(features, 1 + BUCKETS). The first holds the total `left`, and the last used as `node`."""
 
 
 class Goals(NamedTuple):
     """Goals of which a witness must meet one."""
 
-    trees: Integers
+    trees: Records
     needs: Floats
     starts: Integers
     """Each goal's first tree and first lead, and then the ends of the last."""
 
 
 @inner
-def _copy_tree(
-    space: Workspace, region: Integers, tree: int, copy: int, end: int
-) -> tuple[int, int]:
-    """Copy what the region reaches of a tree. Gives the nodes' new end, and the nodes visited."""
+def _copy_tree(space: Workspace, region: Integers, tree: Record, end: int) -> tuple[int, int]:
+    """Point a tree at a copy of what the region reaches. Gives the new end, and the nodes visited.
+
+    Until a copied test has both children, its `left` is its parent, and its `hope` is infinite
+    while its `right` is the node that is still to be copied.
+    """
     nodes = space.nodes
     values = space.values
-    tops = space.tops
-    plus = space.trees[tree, PLUS]
-    minus = space.trees[tree, MINUS]
-    node = space.trees[tree, ROOT]
-    space.trees[copy, ROOT] = end
-    bottom = 1e300
-    reads = 0
+    place = tree.root
+    tree.root = end
+    tree.reads = 0
+    tree.bottom = np.inf
+    parent = LEAF
     visits = 0
-    # Until a copied test has both children, its LEFT is its parent, and its RIGHT is -1 minus the
-    # node that is still to be copied.
-    parent = -1
     while True:
         visits += 1
-        test = nodes[node, TEST]
-        if test >= 0:
-            way = sides(space.tests, test, region)
+        node = nodes[place]
+        if node.feature != LEAF:
+            way = sides(node, space.tests, region)
+            place = node.right if way == GOES_RIGHT else node.left
             if way == GOES_BOTH:
-                nodes[end, TEST] = test
-                nodes[end, LEFT] = parent
-                nodes[end, RIGHT] = -1 - nodes[node, RIGHT]
+                nodes[end] = node
+                nodes[end].left = parent
+                nodes[end].hope = np.inf
                 parent = end
                 end += 1
-            node = nodes[node, RIGHT if way == GOES_RIGHT else LEFT]
             continue
-        leaf = nodes[node, LEFT]
-        value = (values[leaf, plus] - values[leaf, minus] + space.rounder) - space.rounder
-        doubt = values[leaf, values.shape[1] - 1]
-        nodes[end, TEST] = -1
-        nodes[end, LEFT] = leaf
-        tops[end] = value + doubt
-        bottom = value - doubt if value - doubt < bottom else bottom
+        value = values[node.left, tree.plus] - values[node.left, tree.minus]
+        value = (value + space.rounder) - space.rounder
+        doubt = values[node.left, -1]
+        leaf = nodes[end]
+        leaf.feature = LEAF
+        leaf.left = node.left
+        leaf.top = value + doubt
+        leaf.hope = value
+        tree.bottom = value - doubt if value - doubt < tree.bottom else tree.bottom
         end += 1
-        while parent >= 0 and nodes[parent, RIGHT] >= 0:
-            done = parent
-            parent = nodes[done, LEFT]
-            left = done + 1
-            right = nodes[done, RIGHT]
-            tops[done] = tops[left] if tops[left] > tops[right] else tops[right]
+        while parent != LEAF and nodes[parent].hope != np.inf:
+            first_child = parent + 1
+            done = nodes[parent]
+            left = nodes[first_child]
+            right = nodes[done.right]
+            parent = done.left
+            done.top = left.top if left.top > right.top else right.top
+            done.hope = 0.5 * (left.hope + right.hope) + 0.2 * abs(left.hope - right.hope)
             if (
-                nodes[left, TEST] & nodes[right, TEST] < 0
-                and values[nodes[left, LEFT], plus] == values[nodes[right, LEFT], plus]
-                and values[nodes[left, LEFT], minus] == values[nodes[right, LEFT], minus]
+                left.hope == right.hope
+                and left.feature & right.feature == LEAF
+                and values[left.left, tree.plus] == values[right.left, tree.plus]
+                and values[left.left, tree.minus] == values[right.left, tree.minus]
             ):
-                nodes[done, TEST] = -1
-                nodes[done, LEFT] = nodes[left, LEFT]
-                end = left
+                done.feature = LEAF
+                done.left = left.left
+                end = first_child
             else:
-                nodes[done, LEFT] = left
-                reads |= 1 << (space.tests[nodes[done, TEST], FEATURE] & 63)
-        if parent < 0:
-            space.trees[copy, READS] = reads
-            space.bottoms[copy] = bottom
+                done.left = first_child
+                tree.reads |= 1 << (done.feature & 63)
+        if parent == LEAF:
+            tree.top = nodes[tree.root].top
             return end, visits
-        node = -1 - nodes[parent, RIGHT]
-        nodes[parent, RIGHT] = end
+        node = nodes[parent]
+        place = node.right
+        node.right = end
+        node.hope = 0
 
 
 @inner
-def _note_losses(space: Workspace, region: Integers, tree: int, weight: float) -> None:
-    """Along the path to a tree's highest leaf, note what the other side of each test would lose."""
-    nodes = space.nodes
-    buckets = space.buckets
-    node = space.trees[tree, ROOT]
-    # Where both sides are as high, a test near the root is still worth settling.
-    share = TIE * weight * (space.tops[node] - space.bottoms[tree]) + 1e-30
-    while nodes[node, TEST] >= 0:
-        test = nodes[node, TEST]
-        feature = space.tests[test, FEATURE]
-        low = region[feature, LOW]
-        cells = region[feature, HIGH] - low
-        bucket = test % BUCKETS
-        if cells > 0:
-            bucket = int((space.tests[test, CUT] - low) * (BUCKETS / cells))
-            bucket = 0 if bucket < 0 else bucket if bucket < BUCKETS else BUCKETS - 1
-        lead = space.tops[nodes[node, LEFT]] - space.tops[nodes[node, RIGHT]]
-        loss = weight * abs(lead) + share
-        buckets[feature, bucket, LOSS_RIGHT if lead >= 0 else LOSS_LEFT] += loss
-        buckets[feature, bucket, LOSS_LEFT if lead >= 0 else LOSS_RIGHT] += share
-        buckets[feature, BUCKETS, LOSS_RIGHT if lead >= 0 else LOSS_LEFT] += loss
-        if loss > buckets[feature, bucket, WEIGHT]:
-            buckets[feature, bucket, WEIGHT] = loss
-            buckets[feature, bucket, HEAVIEST] = test
-        node = nodes[node, LEFT if lead >= 0 else RIGHT]
-        share *= DECAY
+def _note_losses(space: Workspace, region: Integers, tree: Record, weight: float) -> None:
+    """Along a tree's most hopeful path, note what the other side of each test would lose."""
+    place = tree.root
+    node = space.nodes[place]
+    second_best = tree.bottom
+    # Where both sides are as hopeful, a test near the root is still worth settling.
+    share = 0.03 * weight * (tree.top - tree.bottom) + 1e-30
+    while node.feature != LEAF:
+        low = region[node.feature, LOW]
+        cuts = region[node.feature, HIGH] - low
+        number = node.test % BUCKETS
+        if cuts > 0:
+            number = node.cut - low if cuts <= BUCKETS else int((node.cut - low) * (BUCKETS / cuts))
+            number = 0 if number < 0 else number if number < BUCKETS else BUCKETS - 1
+        left = space.nodes[node.left].hope
+        right = space.nodes[node.right].hope
+        best = left if left > right else right
+        other = left + right - best
+        second_best = other if other > second_best else second_best
+        beyond = best - second_best if best > second_best else 0.0
+        loss = share + weight * (0.4 * (best - other) + 0.6 * beyond)
+        bucket = space.buckets[node.feature, 1 + number]
+        bucket.left += share if left >= right else loss
+        bucket.right += loss if left >= right else share
+        if loss >= bucket.most:
+            bucket.most = loss
+            bucket.node = place
+        total = space.buckets[node.feature, 0]
+        total.left += share if left >= right else loss
+        total.node = total.node if total.node > number else 1 + number
+        place = node.left if left >= right else node.right
+        node = space.nodes[place]
+        share = 0.5 * share + 1e-30
+        weight *= 0.7
 
 
 @inner
-def _best_branch(buckets: Floats, region: Integers) -> tuple[int, int]:
-    """The test on whose sides the trees lose most, and the side that loses less."""
+def _best_branch(buckets: Records, region: Integers) -> tuple[int, int]:
+    """The node on whose sides the trees lose most, and the side that loses less."""
     best_score = -1.0
-    best_test = 0
+    best_node = 0
     best_side = GOES_LEFT
     for feature in range(len(region)):
-        above = buckets[feature, BUCKETS, LOSS_LEFT]
-        if above + buckets[feature, BUCKETS, LOSS_RIGHT] == 0:
-            continue
-        buckets[feature, BUCKETS, LOSS_LEFT] = 0
-        buckets[feature, BUCKETS, LOSS_RIGHT] = 0
+        total = buckets[feature, 0]
         # Going left of a threshold also goes left of those above it, and right likewise.
         spills = 1.0 if region[feature, HIGH] > region[feature, LOW] else 0.0
-        above = 0.0
-        for bucket in range(BUCKETS):
-            above += buckets[feature, bucket, LOSS_LEFT]
+        above = total.left
         below = 0.0
-        for bucket in range(BUCKETS):
-            if buckets[feature, bucket, WEIGHT] == 0:
-                continue
-            above -= buckets[feature, bucket, LOSS_LEFT]
-            left = buckets[feature, bucket, LOSS_LEFT] + spills * abs(above)
-            right = buckets[feature, bucket, LOSS_RIGHT] + spills * below
-            below += buckets[feature, bucket, LOSS_RIGHT]
-            score = (left + MIX * right) * (right + MIX * left)
-            if score > best_score:
+        for number in range(total.node):
+            bucket = buckets[feature, 1 + number]
+            above -= bucket.left
+            left = bucket.left + spills * abs(above)
+            right = bucket.right + spills * below
+            below += bucket.right
+            score = (left + 0.003 * right) * (right + 0.003 * left)
+            if bucket.right > 0 and score > best_score:
                 best_score = score
-                best_test = int(buckets[feature, bucket, HEAVIEST])
+                best_node = bucket.node
                 best_side = GOES_LEFT if left <= right else GOES_RIGHT
-            for column in range(HEAVIEST):
-                buckets[feature, bucket, column] = 0
-    return best_test, best_side
+            bucket.left = bucket.right = bucket.most = 0
+        total.left = total.node = 0
+    return best_node, best_side
+
+
+@inner
+def copy_line(source: Array, line: int, target: Array, target_line: int) -> None:
+    for column in range(source.shape[1]):
+        target[target_line, column] = source[line, column]
 
 
 @compiled
@@ -218,112 +231,82 @@ def search(
     work = 0
     for goal in range(len(goals.starts) - 1):
         for feature in range(len(start)):
-            for column in range(start.shape[1]):
-                region[feature, column] = start[feature, column]
+            copy_line(start, feature, region, feature)
         first_lead = goals.starts[goal, 1]
         leads = goals.starts[goal + 1, 1] - first_lead
-        levels[0, END] = goals.starts[goal + 1, 0] - goals.starts[goal, 0]
-        for tree in range(levels[0, END]):
-            for column in range(READS + 1):
-                trees[tree, column] = goals.trees[goals.starts[goal, 0] + tree, column]
+        levels[0].end = goals.starts[goal + 1, 0] - goals.starts[goal, 0]
+        for number in range(levels[0].end):
+            trees[number] = goals.trees[goals.starts[goal, 0] + number]
         depth = 0
-        while depth >= 0:
+        while True:
             below = depth + 1
             if work > limit or below == len(levels):
                 return SPENT, count, work
-            for lead in range(leads):
-                bounds[below, lead, UPPER] = bounds[depth, lead, UPPER]
-                bounds[below, lead, LOWER] = bounds[depth, lead, LOWER]
+            level = levels[depth]
+            copy_line(bounds, depth, bounds, below)
 
-            # Copy the trees that test a narrowed feature, and share the others. Trees that the
-            # level takes straight from the model have no bounds yet.
-            is_model = levels[depth, FIRST] == 0
-            is_possible = True
-            copy = levels[depth, END]
-            end = levels[depth, NODES_END]
-            for tree in range(levels[depth, FIRST], levels[depth, END]):
-                for column in range(READS + 1):
-                    trees[copy, column] = trees[tree, column]
-                space.bottoms[copy] = space.bottoms[tree]
-                if is_model or trees[tree, READS] & levels[depth, NARROWED]:
-                    end, visits = _copy_tree(space, region, tree, copy, end)
+            # Copy the trees that test a narrowed feature, and share the others. The model's own
+            # trees have no bounds yet, so there it takes them all to rule anything out.
+            trees_end = np.int64(level.end)
+            nodes_end = np.int64(level.nodes_end)
+            for number in range(level.first, level.end):
+                trees[trees_end] = trees[number]
+                tree = trees[trees_end]
+                if tree.reads & level.narrowed:
+                    nodes_end, visits = _copy_tree(space, region, tree, nodes_end)
                     work += visits
-                    lead = trees[tree, LEAD]
-                    rise = space.tops[trees[copy, ROOT]]
-                    lift = space.bottoms[copy]
-                    if not is_model:
-                        rise -= space.tops[trees[tree, ROOT]]
-                        lift -= space.bottoms[tree]
-                    bounds[below, lead, UPPER] += rise
-                    bounds[below, lead, LOWER] += lift
-                    need = goals.needs[first_lead + lead]
-                    if not is_model and bounds[below, lead, UPPER] <= need:
+                    upper = bounds[below, 2 * tree.lead + UPPER] + tree.top - trees[number].top
+                    bounds[below, 2 * tree.lead + UPPER] = upper
+                    bounds[below, 2 * tree.lead + LOWER] += tree.bottom - trees[number].bottom
+                    if level.first > 0 and upper <= goals.needs[first_lead + tree.lead]:
                         break
-                copy += trees[copy, READS] != 0
-            work += levels[depth, END] - levels[depth, FIRST] + len(region)
+                trees_end += tree.reads != 0
+            work += level.end - level.first + len(region)
 
-            is_sure = True
+            is_possible = is_sure = True
             for lead in range(leads):
-                is_possible &= bounds[below, lead, UPPER] > goals.needs[first_lead + lead]
-                is_sure &= bounds[below, lead, LOWER] > goals.needs[first_lead + lead]
+                is_possible &= bounds[below, 2 * lead + UPPER] > goals.needs[first_lead + lead]
+                is_sure &= bounds[below, 2 * lead + LOWER] > goals.needs[first_lead + lead]
             if is_possible and is_sure:
                 return FOUND, count, work
 
-            has_tests = False
-            for tree in range(levels[depth, END], copy if is_possible else 0):
-                lead = trees[tree, LEAD]
-                slack = bounds[below, lead, UPPER] - goals.needs[first_lead + lead]
-                width = bounds[below, lead, UPPER] - bounds[below, lead, LOWER]
-                _note_losses(space, region, tree, 1 / (slack + 0.01 * abs(width) + 1e-30))
-                has_tests = True
-
-            if has_tests:
-                test, side = _best_branch(space.buckets, region)
-                feature = space.tests[test, FEATURE]
-                levels[below, FIRST] = levels[depth, END]
-                levels[below, END] = copy
-                levels[below, NODES_END] = end
-                levels[below, NARROWED] = 1 << (feature & 63)
-                if 2 * end > len(space.nodes) or 2 * copy > len(trees):
+            if is_possible and trees_end > level.end:
+                for number in range(level.end, trees_end):
+                    tree = trees[number]
+                    upper = bounds[below, 2 * tree.lead + UPPER]
+                    slack = upper - goals.needs[first_lead + tree.lead]
+                    width = upper - bounds[below, 2 * tree.lead + LOWER]
+                    _note_losses(space, region, tree, 1 / (slack + 0.01 * width + 1e-30))
+                branch, side = _best_branch(space.buckets, region)
+                deeper = levels[below]
+                deeper.first = level.end
+                deeper.end = trees_end
+                deeper.nodes_end = nodes_end
+                deeper.narrowed = 0
+                if 2 * nodes_end > len(space.nodes) or 2 * trees_end > len(trees):
                     # Room is short, so the next level starts from this one's trees again.
-                    for column in range(NARROWED):
-                        levels[below, column] = levels[depth, column]
-                    levels[below, NARROWED] |= levels[depth, NARROWED]
-                    for lead in range(leads):
-                        bounds[below, lead, UPPER] = bounds[depth, lead, UPPER]
-                        bounds[below, lead, LOWER] = bounds[depth, lead, LOWER]
-                levels[below, BRANCH] = test
-                levels[below, PENDING] = GOES_BOTH - side
-                for column in range(region.shape[1]):
-                    levels[below, SAVED + column] = region[feature, column]
+                    levels[below] = level
+                    copy_line(bounds, depth, bounds, below)
+                deeper.branch = space.nodes[branch].test
+                deeper.pending = GOES_BOTH - side
+                feature = space.nodes[branch].feature
+                deeper.narrowed |= 1 << (feature & 63)
+                copy_line(region, feature, space.saved, below)
                 depth = below
             else:
                 if is_possible:
                     if count == len(found):
                         return SPENT, count, work
                     for feature in range(len(region)):
-                        for column in range(region.shape[1]):
-                            found[count, feature, column] = region[feature, column]
+                        copy_line(region, feature, found[count], feature)
                     count += 1
                 side = 0
                 while depth > 0 and side == 0:
-                    feature = space.tests[levels[depth, BRANCH], FEATURE]
-                    for column in range(region.shape[1]):
-                        region[feature, column] = levels[depth, SAVED + column]
-                    side = levels[depth, PENDING]
-                    levels[depth, PENDING] = 0
+                    copy_line(space.saved, depth, region, space.tests[levels[depth].branch, FEATURE])
+                    side = levels[depth].pending
+                    levels[depth].pending = 0
                     depth -= side == 0
                 if side == 0:
                     break
-
-            test = levels[depth, BRANCH]
-            feature = space.tests[test, FEATURE]
-            cut = space.tests[test, CUT]
-            if side == GOES_LEFT and cut < region[feature, HIGH]:
-                region[feature, HIGH] = cut
-            if side == GOES_RIGHT and cut >= region[feature, LOW]:
-                region[feature, LOW] = cut + 1
-            for word in range(BITS, region.shape[1]):
-                bits = space.tests[test, word]
-                region[feature, word] &= bits if side == GOES_LEFT else ~bits
+            narrow(region, space.tests, levels[depth].branch, side)
     return DOUBTFUL if count > 1 else NONE, count, work
