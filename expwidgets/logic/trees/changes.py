@@ -41,7 +41,7 @@ class _BudgetedSearch:
         self.room = engine.ensemble.gain_space
         self.box = box
         self.row = changes.query.row
-        self.at_row = grid.region_at(grid.slots(self.row[None])[0])
+        self.at_row = grid.region_at(self.row)
         self.scope = grid.region(box)
         self.search = engine.goal_search(changes.target, CHANGE_WORK)
         self.prices = np.full(len(self.row), np.inf)

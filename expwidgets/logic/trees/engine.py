@@ -18,10 +18,18 @@ from .changes import TreeChanges
 from .ensemble import Ensemble
 from .floats import LARGEST, first_true
 from .goals import Goal, GoalSearch, Lead, packed
-from .reasons import TreeReasons
+from .reasons import TreeReasons, widening_steps
 from .search_loops import Goals
 
 _BLOCK_NODES = 400_000
+
+
+class _EndlessQuery(RowQuery):
+    """Where no number has a range, there is none for a row to stretch."""
+
+    @cached_property
+    def scope(self) -> Box:
+        return Box.whole(self.engine.domain)
 
 
 class TreeEngine(Engine):
@@ -63,6 +71,14 @@ class TreeEngine(Engine):
         return grid.region(query.scope) if self._has_ranges else grid.whole
 
     @cached_property
+    def unit_prices(self) -> Floats:
+        return np.ones(len(self.domain.features))
+
+    @cached_property
+    def widening_steps(self) -> Integers:
+        return widening_steps(self.ensemble.grid)
+
+    @cached_property
     def support(self) -> Indices:
         return np.flatnonzero(self.ensemble.grid.is_tested)
 
@@ -78,6 +94,9 @@ class TreeEngine(Engine):
     @property
     def block_rows(self) -> int:
         return int(np.clip(_BLOCK_NODES // len(self.ensemble.nodes), 1, 200))
+
+    def query(self, row: Codes, radius: float | None = None) -> RowQuery:
+        return (RowQuery if self._has_ranges else _EndlessQuery)(self, row, radius)
 
     def reason_search(self, query: RowQuery) -> ReasonSearch:
         return TreeReasons(query, self)

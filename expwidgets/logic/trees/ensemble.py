@@ -8,17 +8,23 @@ import numpy as np
 
 from ...data.arrays import Codes, Floats, Indices, Integers
 from ...data.domain import Domain
+from .gain_loops import CHANGE, VISIT, GainSpace
 from .grid import Grid
 from .link import Link
-from .gain_loops import CHANGE, VISIT, GainSpace
 from .routing_loops import BITS, CUT, FEATURE, LEAF, LEFT, NODE, RIGHT, TEST, add_leaves
 from .search_loops import BUCKET, BUCKETS, LEVEL, TREE, Workspace
 
 _BLOCK_ROWS = 2048
+_MOST_DOUBTS = 64
 _MOST_LEVELS = 2048
 _DEEPEST_COUNTED = 20
 # Sums of leaves that are multiples of this are exact, as a forest's votes are.
 _EXACT_STEP = 2.0**-10
+
+
+def room_for_regions(region: Integers) -> Integers:
+    """Room for the parts of a region that one search leaves in doubt."""
+    return np.empty((_MOST_DOUBTS, *region.shape), np.int64)
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,12 +72,15 @@ class Ensemble:
 
     def sums(self, codes: Codes) -> Floats:
         """Each encoded row's sum for each output, added in the library's order and precision."""
-        sums = np.empty((len(codes), len(self.base)))
-        sums[:] = self.base
+        if len(codes) <= _BLOCK_ROWS:
+            return self.sums_at(self.grid.slots(codes))
+        starts = range(0, len(codes), _BLOCK_ROWS)
+        return np.concatenate([self.sums(codes[start : start + _BLOCK_ROWS]) for start in starts])
+
+    def sums_at(self, slots: Indices) -> Floats:
+        sums = self.base[None].repeat(len(slots), axis=0)
         trees = (self.nodes, self.grid.tests, self.roots, self.outputs, self.leaves)
-        for start in range(0, len(codes), _BLOCK_ROWS):
-            block = slice(start, start + _BLOCK_ROWS)
-            add_leaves(self.grid.slots(codes[block]), *trees, self.link.is_single, sums[block])
+        add_leaves(slots, *trees, self.link.is_single, sums)
         return sums
 
     @cached_property
@@ -137,6 +146,8 @@ class Ensemble:
             levels=levels,
             saved=np.empty((len(levels), tests.shape[1]), np.int64),
             bounds=np.zeros((len(levels), 2 * leads)),
+            found=room_for_regions(self.grid.whole),
+            spare=np.empty((2, *self.grid.whole.shape), np.int64),
             buckets=np.zeros((features, 1 + BUCKETS), BUCKET),
         )
 

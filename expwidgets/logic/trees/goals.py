@@ -10,14 +10,12 @@ from ...data.arrays import Codes, Integers
 from ..box import Box
 from ..outcomes import UNKNOWN, Outcome, Witness
 from . import search_loops
-from .ensemble import Ensemble
 from .compiling import Records
+from .ensemble import Ensemble, room_for_regions
 from .search_loops import FOUND, SPENT, TREE, Goals
 
 MAX_WORK = 100_000_000
 """The nodes that one search may visit."""
-
-_MOST_DOUBTS = 64
 
 
 class Lead(NamedTuple):
@@ -64,10 +62,6 @@ def packed(ensemble: Ensemble, goals: Sequence[Goal]) -> Goals:
         needs += [_need(ensemble, lead) for lead in goal]
         starts.append((sum(map(len, trees)), len(needs)))
     return Goals(np.concatenate(trees), np.array(needs, np.float64), np.array(starts, np.int64))
-
-
-def room_for_regions(region: Integers) -> Integers:
-    return np.empty((_MOST_DOUBTS, *region.shape), np.int64)
 
 
 class GoalSearch:

@@ -12,6 +12,7 @@ from ...data.conditions import Condition, Interval
 from ...data.domain import Domain
 from ...data.features import Number
 from ..box import GAP, NUMBER, Box
+from .round_ends import rounded_towards
 from .routing_loops import (
     BITS,
     CUT,
@@ -22,6 +23,7 @@ from .routing_loops import (
     ORDERED,
     UNORDERED,
     WIDE,
+    fill_region,
     find_slots,
 )
 
@@ -67,6 +69,7 @@ class Grid:
         self.by_feature = tuple(by_feature)
         is_ordered = [tests.cuts is not None for tests in by_feature]
         self.kinds = np.where(domain.is_number, np.where(is_ordered, ORDERED, UNORDERED), FINITE)
+        self.has_unordered = bool((self.kinds == UNORDERED).any())
         self.edges = np.concatenate([tests.edges for tests in by_feature])
         self.edge_starts = np.cumsum([0, *(len(tests.edges) for tests in by_feature)])
         self.test_starts = np.cumsum([0, *map(len, by_feature)])
@@ -94,14 +97,11 @@ class Grid:
         find_slots(numbers, self.kinds, self.edges, self.edge_starts, slots)
         return slots
 
-    def region_at(self, slots: Indices) -> Integers:
-        """The region of one row's slots."""
+    def region_at(self, row: Codes) -> Integers:
+        """The region of one encoded row."""
+        slots = self.slots(row[None])[0]
         region = np.zeros((len(slots), self.tests.shape[1]), np.int64)
-        region[:, LOW] = np.maximum(slots, 0)
-        region[:, HIGH] = np.maximum(slots, -1)
-        features = np.flatnonzero(slots < 0)
-        bits = -1 - slots[features]
-        region[features, BITS + bits // _WORD] = 1 << bits % _WORD
+        fill_region(slots, region)
         return region
 
     def region(self, box: Box) -> Integers:
@@ -152,13 +152,13 @@ class Grid:
             first = others[others < cell].max(initial=-1) + 1
             last = others[others > cell].min() - 1
         low, high = self.span(feature, first, last)
-        low = _rounded_towards(number, low, code)
-        high = _rounded_towards(number, high, code)
+        low = rounded_towards(number, low, code)
+        high = rounded_towards(number, high, code)
         return Interval(low, high, missing=bool(word & 1))
 
     def nearest(self, region: Integers, box: Box, row: Codes) -> Codes:
         """The input of a region of this box that is nearest to a row of the box."""
-        at_row = self.region_at(self.slots(row[None])[0])
+        at_row = self.region_at(row)
         is_inside = (region[:, BITS:] & at_row[:, BITS:]).any(axis=1)
         is_inside |= (region[:, LOW] <= at_row[:, HIGH]) & (at_row[:, HIGH] <= region[:, HIGH])
         nearest = row.copy()
@@ -184,30 +184,5 @@ class Grid:
         low = max(low, float(box.low[feature]))
         high = min(high, float(box.high[feature]))
         if code < low:
-            return _rounded_towards(number, low, high)
-        return _rounded_towards(number, high, low) if code > high else code
-
-
-_DIGITS = 5
-_HAIR = 1e-30
-_SECONDS_PER_DAY = 86_400
-
-
-def _rounded_towards(number: Number, end: float, inside: float) -> float:
-    """A number that a person would write, from `end` towards `inside` and no further."""
-    if math.isinf(end) or end == inside:
-        return end
-    unit = _SECONDS_PER_DAY if number.is_date else 1
-    fewest = 0 if number.is_date else number.decimals
-    if fewest is None:
-        # LightGBM cuts a hair from 0, where the end's own digits say nothing.
-        size = abs(end) if abs(end) > _HAIR else min(abs(inside), 1)
-        fewest = _DIGITS - 1 - math.floor(math.log10(max(size, _HAIR)))
-    step = 1 if inside > end else -1
-    for decimals in range(fewest, fewest + 17):
-        nearest = round(end / unit, decimals)
-        if (nearest * unit - end) * step < 0:
-            nearest = round(nearest + step * 10.0**-decimals, decimals)
-        if min(end, inside) <= nearest * unit <= max(end, inside):
-            return nearest * unit + 0.0
-    return end
+            return rounded_towards(number, low, high)
+        return rounded_towards(number, high, low) if code > high else code

@@ -1,13 +1,56 @@
 """Growing a region around a row, a step at a time, while it is proven to hold no witness."""
 
 from ...data.arrays import Integers
-from .compiling import compiled
+from .compiling import compiled, inner
 from .routing_loops import BITS, HIGH, LOW
 from .search_loops import FOUND, NONE, SPENT, Goals, Workspace, copy_line, search
 
 # A step's columns, and its kinds. A kind of 0 or more adds that bit.
-STEP_FEATURE, KIND, OUTCOME = 0, 1, 2
+STEP_FEATURE, KIND = 0, 1
 FREE, DROP_LOW, DROP_HIGH, MOVE_LOW, MOVE_HIGH = -1, -2, -3, -4, -5
+
+
+@inner
+def _next_slab(
+    kind: int, stride: int, line: Integers, scope: Integers, hope: Integers, slab: Integers
+) -> bool:
+    """Write what a step would add to a feature's line. Gives whether that is worth a search."""
+    has_bits = False
+    for word in range(BITS, len(line)):
+        slab[word] = scope[word] & ~line[word] if kind == FREE else 0
+        has_bits |= slab[word] != 0
+    if kind == FREE:
+        # A row in a cell at an end of the scope leaves the rest in one piece.
+        slab[LOW] = scope[LOW] + (line[HIGH] == scope[LOW])
+        slab[HIGH] = scope[HIGH] - (line[HIGH] == scope[HIGH])
+        return has_bits or slab[LOW] <= slab[HIGH]
+    if kind >= 0:
+        word = BITS + (kind >> 6)
+        slab[LOW] = 0
+        slab[HIGH] = -1
+        slab[word] = (1 << (kind & 63)) & hope[word] & ~line[word]
+        return slab[word] != 0
+    end = LOW if kind == DROP_LOW or kind == MOVE_LOW else HIGH  # noqa: SIM109
+    outwards = -1 if end == LOW else 1
+    cells = (hope[end] - line[end]) * outwards
+    if cells <= 0 or line[LOW] > line[HIGH] or (kind > MOVE_LOW and hope[end] != scope[end]):
+        return False
+    if kind <= MOVE_LOW:
+        cells = stride if 2 * stride < cells else (cells + 1) >> 1
+    slab[end] = line[end] + outwards * cells
+    slab[LOW + HIGH - end] = line[end] + outwards
+    return True
+
+
+@inner
+def _give_up(line: Integers, slab: Integers, hope: Integers) -> None:
+    """A line is never to reach this slab."""
+    for word in range(BITS, len(line)):
+        hope[word] &= ~slab[word]
+    if line[HIGH] < slab[LOW] <= slab[HIGH]:
+        hope[HIGH] = slab[LOW] - 1
+    if slab[LOW] <= slab[HIGH] < line[LOW]:
+        hope[LOW] = slab[HIGH] + 1
 
 
 @compiled
@@ -16,79 +59,61 @@ def grow(
     goals: Goals,
     region: Integers,
     scope: Integers,
+    hopes: Integers,
     steps: Integers,
-    found: Integers,
+    endings: Integers,
     step_limit: int,
     limit: int,
-) -> int:
-    """Take each step that is proven safe, and note how its search ended. Gives the nodes visited.
+) -> None:
+    """Take each step that is proven safe, and note by feature how its last search ended.
 
-    Only the slab that a step would add is searched. A moving end is found by bisection.
+    Only the slab that a step would add is searched. `hopes` is the part of the scope that the
+    region may yet reach: each witness narrows it. An end moves in growing strides, then by halves.
     """
-    saved = found[len(found) - 1, 0]
-    hint = found[len(found) - 2]
+    found = space.found
+    line = space.spare[0, 0]
+    # The last witness to a freeing, back at the row's value there, is often near the next one.
+    hint = space.spare[1]
     has_hint = False
-    work = 0
     for step in range(len(steps)):
         feature = steps[step, STEP_FEATURE]
         kind = steps[step, KIND]
-        is_down = kind in (DROP_LOW, MOVE_LOW)
-        end = LOW if is_down else HIGH
-        outwards = -1 if is_down else 1
-        furthest = scope[feature, end]
-        steps[step, OUTCOME] = NONE
-        while kind >= FREE or (furthest - region[feature, end]) * outwards > 0:
-            for column in range(region.shape[1]):
-                saved[column] = region[feature, column]
-                region[feature, column] = 0
-            reach = furthest
-            if kind == FREE:
-                # A row in a cell at an end of the scope leaves the rest in one piece.
-                cell = saved[HIGH]
-                region[feature, LOW] = scope[feature, LOW] + (cell == scope[feature, LOW])
-                region[feature, HIGH] = scope[feature, HIGH] - (cell == scope[feature, HIGH])
-                for word in range(BITS, region.shape[1]):
-                    region[feature, word] = scope[feature, word] & ~saved[word]
-            elif kind >= 0:
-                region[feature, HIGH] = -1
-                region[feature, BITS + (kind >> 6)] = 1 << (kind & 63)
-            else:
-                if kind <= MOVE_LOW:
-                    reach -= outwards * (((furthest - saved[end]) * outwards) >> 1)
-                region[feature, end] = reach
-                region[feature, LOW + HIGH - end] = saved[end] + outwards
-
-            outcome = SPENT
-            if has_hint:
+        slab = region[feature]
+        stride = 1
+        copy_line(region, feature, space.spare[0], 0)
+        while _next_slab(kind, stride, line, scope[feature], hopes[feature], slab):
+            ending = SPENT
+            if has_hint and limit > 0:
                 copy_line(region, feature, hint, feature)
-                outcome, _, visits = search(space, goals, hint, found[:-2], step_limit >> 4)
-                work += visits
-            if outcome != FOUND:
-                outcome = SPENT
-                if work < limit:
-                    outcome, _, visits = search(space, goals, region, found[:-2], step_limit)
-                    work += visits
-            if outcome == FOUND and kind == FREE:
-                has_hint = True
-                for other in range(len(region)):
-                    copy_line(found[0], other, hint, other)
-            steps[step, OUTCOME] = outcome
+                ending = search(space, goals, hint, found, step_limit >> 4)[0]
+            if ending != FOUND and limit > 0:
+                ending, _, work = search(space, goals, region, found, step_limit)
+                limit -= work
+            endings[feature] = ending
 
-            if outcome == NONE:
-                for word in range(BITS, region.shape[1]):
-                    saved[word] |= region[feature, word]
+            if ending == NONE:
+                for word in range(BITS, len(line)):
+                    line[word] |= slab[word]
                 if kind == FREE:
-                    saved[LOW] = scope[feature, LOW]
-                    saved[HIGH] = scope[feature, HIGH]
+                    line[LOW] = scope[feature, LOW]
+                    line[HIGH] = scope[feature, HIGH]
+                elif kind < 0 and slab[LOW] < line[LOW]:
+                    line[LOW] = slab[LOW]
                 elif kind < 0:
-                    saved[end] = reach
-            elif outcome == FOUND:
-                furthest = found[0, feature, LOW + HIGH - end] - outwards
-            else:
-                furthest = reach - outwards
-            for column in range(region.shape[1]):
-                region[feature, column] = saved[column]
-                hint[feature, column] = saved[column]
+                    line[HIGH] = slab[HIGH]
+            elif ending == FOUND:
+                _give_up(line, found[0, feature], hopes[feature])
+                if kind == FREE:
+                    has_hint = True
+                    for other in range(len(region)):
+                        copy_line(found[0], other, hint, other)
+            elif kind <= MOVE_LOW:
+                # Only the slab's far end is given up.
+                end = LOW if kind == MOVE_LOW else HIGH
+                slab[LOW + HIGH - end] = slab[end]
+                _give_up(line, slab, hopes[feature])
             if kind > MOVE_LOW:
                 break
-    return work
+            stride = 4 * stride if stride < 2**30 else stride
+        copy_line(space.spare[0], 0, region, feature)
+        copy_line(region, feature, hint, feature)

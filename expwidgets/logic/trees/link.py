@@ -27,6 +27,8 @@ class Link:
         return np.float32 if self.is_single else np.float64
 
     def __call__(self, sums: Floats) -> Floats:
+        if self.kind == "identity" and not self.is_single:
+            return sums / self.divisor
         dtype = self.dtype
 
         def exp(powers: Floats) -> Floats:

@@ -1,7 +1,5 @@
 """Sufficient reasons of an ensemble, found by growing a region around the row."""
 
-import math
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -11,10 +9,10 @@ from ...data.conditions import Condition
 from ..outcomes import UNKNOWN, Outcome
 from ..reason_search import Kept, ReasonSearch
 from ..row_query import RowQuery
-from . import goals
 from .gain_loops import add_gains
-from .growing_loops import DROP_HIGH, DROP_LOW, FREE, MOVE_HIGH, MOVE_LOW, OUTCOME, grow
-from .routing_loops import BITS, ORDERED, UNORDERED
+from .grid import Grid
+from .growing_loops import DROP_HIGH, DROP_LOW, FREE, MOVE_HIGH, MOVE_LOW, STEP_FEATURE, grow
+from .routing_loops import FINITE, ORDERED, UNORDERED
 from .search_loops import FOUND, NONE
 
 if TYPE_CHECKING:
@@ -29,6 +27,19 @@ MOST_NODES_FOR_SMALLEST = 200
 """Up to this size a reason is proven smallest. Above it, only one with costs is tried for that."""
 
 
+def widening_steps(grid: Grid) -> Integers:
+    """Every interval first loses the ends that it does not need. Then the other ends move."""
+    drops = []
+    moves = []
+    for feature in np.flatnonzero(grid.is_tested).tolist():
+        if grid.kinds[feature] == ORDERED:
+            drops += [(feature, DROP_LOW), (feature, DROP_HIGH)]
+            moves += [(feature, MOVE_LOW), (feature, MOVE_HIGH), (feature, 0)]
+        elif grid.kinds[feature] == FINITE:
+            moves += [(feature, value) for value in range(grid.domain.sizes[feature])]
+    return np.array(drops + moves, np.int64).reshape(-1, 2)
+
+
 class TreeReasons(ReasonSearch):
     """Frees the features that help least first."""
 
@@ -37,48 +48,47 @@ class TreeReasons(ReasonSearch):
     def __init__(self, query: RowQuery, engine: "TreeEngine") -> None:
         super().__init__(query)
         self._engine = engine
-        self._grid = engine.ensemble.grid
-        self._space = engine.ensemble.workspace
+        self._ensemble = engine.ensemble
         self._goals = engine.escapes(self.target)
-        self._at_row = self._grid.region_at(self._grid.slots(query.row[None])[0])
+        self._at_row = engine.ensemble.grid.region_at(query.row)
         self._scope = engine.region_around(query)
-        self._found = goals.room_for_regions(self._scope)
+        # The last reason that was grown, its region, and what that may yet reach.
+        self._grown: tuple[Mask, Integers, Integers] | None = None
 
     def _region(self, kept: Mask) -> Integers:
         region = self._at_row.copy()
         free = self.features[~kept]
-        region[free] = self._scope[free]
+        if len(free):
+            region[free] = self._scope[free]
         return region
 
-    def _grow(self, region: Integers, steps: Integers, work: tuple[int, int]) -> Indices:
-        grow(self._space, self._goals, region, self._scope, steps, self._found, *work)
-        return steps[:, OUTCOME]
+    def _grow(
+        self, region: Integers, hopes: Integers, steps: Integers, work: tuple[int, int]
+    ) -> Indices:
+        endings = np.zeros(len(region), np.int64)
+        space = self._ensemble.workspace
+        grow(space, self._goals, region, self._scope, hopes, steps, endings, *work)
+        return endings
 
-    @cached_property
     def _threats(self) -> Floats:
         """For each feature, the largest share of a lead's slack that freeing it alone can take."""
-        prices = np.ones(len(self._scope))
-        starts = self._goals.starts[:, 1].tolist()
-        gains = np.zeros((starts[-1], len(prices) + 1))
-        for goal, start in enumerate(starts[:-1]):
+        rooms = (self._ensemble.workspace, self._ensemble.gain_space)
+        prices = self._engine.unit_prices
+        needs = self._goals.needs
+        gains = np.zeros((len(needs), len(prices) + 1))
+        for goal, lead in enumerate(self._goals.starts[:-1, 1].tolist()):
             add_gains(
-                self._space,
-                self._engine.ensemble.gain_space,
-                self._goals,
-                goal,
-                self._at_row,
-                self._scope,
-                prices,
-                1.0,
-                gains[start:],
+                *rooms, self._goals, goal, self._at_row, self._scope, prices, 1.0, gains[lead:]
             )
-        slack = np.abs(self._goals.needs - gains[:, -1]) + 1e-9
+        if len(needs) == 1:
+            return gains[0].take(self.features)
+        slack = np.abs(needs - gains[:, -1]) + 1e-9
         return (gains[:, self.features] / slack[:, None]).max(axis=0, initial=0)
 
     def freeing_order(self, costs: Floats | None) -> Indices:
         # Keeping a feature that is tested near the roots also keeps the searches short.
-        threats = self._threats
-        worth = (threats + 0.1 * threats.sum() / len(threats)) * self._engine.usage
+        threats = self._threats()
+        worth = (threats + 0.1 * threats.sum() / max(len(threats), 1)) * self._engine.usage
         return (-worth if costs is None else -worth / costs).argsort(kind="stable")[::-1]
 
     def search_keeping(self, kept: Mask) -> Outcome:
@@ -88,14 +98,20 @@ class TreeReasons(ReasonSearch):
     def minimal_reason(self, usable: Mask, costs: Floats | None) -> Kept:
         order = self.freeing_order(costs)
         order = order[usable[order]]
-        steps = np.full((len(order), 3), FREE)
-        steps[:, 0] = self.features[order]
-        outcomes = self._grow(self._region(usable), steps, FREEING_WORK)
-        kept = usable.copy()
-        kept[order] = outcomes != NONE
-        undecided = order[outcomes > FOUND]
-        is_minimal = not len(undecided) or self._retry(kept, undecided)
-        return Kept(kept, proven_smallest=not kept.any(), proven_minimal=is_minimal)
+        steps = np.empty((len(order), 2), np.int64)
+        steps.fill(FREE)
+        steps[:, STEP_FEATURE] = self.features[order]
+        region = self._region(usable)
+        hopes = self._scope.copy()
+        endings = self._grow(region, hopes, steps, FREEING_WORK)[self.features]
+        kept = endings != NONE
+        undecided = order[endings[order] > FOUND]
+        if len(undecided):
+            is_minimal = self._retry(kept, undecided)
+        else:
+            is_minimal = True
+            self._grown = (kept, region, hopes)
+        return Kept(kept, proven_smallest=not np.count_nonzero(kept), proven_minimal=is_minimal)
 
     def _retry(self, kept: Mask, undecided: Indices) -> bool:
         """Free what can go of these features. Gives whether every one of them is now settled.
@@ -119,34 +135,31 @@ class TreeReasons(ReasonSearch):
         return super().cheapest_reason(usable, costs)
 
     def widened(self, kept: Mask) -> dict[int, Condition]:
-        """Every interval first loses the ends that it does not need. Then the others move."""
-        grid = self._grid
-        places = np.flatnonzero(kept & self._engine.can_widen).tolist()
+        grid = self._ensemble.grid
+        places = (kept & self._engine.can_widen).nonzero()[0].tolist()
         if not places:
             return {}
-        features = self.features[places].tolist()
-        codes = self.values[places].tolist()
-        drops: list[tuple[int, int, int]] = []
-        moves: list[tuple[int, int, int]] = []
-        for feature, code in zip(features, codes, strict=True):
-            if math.isnan(code):
-                continue
-            if grid.kinds[feature] == ORDERED:
-                drops += [(feature, DROP_LOW, 0), (feature, DROP_HIGH, 0)]
-                moves += [(feature, MOVE_LOW, 0), (feature, MOVE_HIGH, 0)]
-            if self._scope[feature, BITS] or grid.kinds[feature] != ORDERED:
-                moves += [(feature, bit, 0) for bit in self._other_bits(feature)]
-        region = self._region(kept)
-        self._grow(region, np.array(drops + moves, np.int64).reshape(-1, 3), WIDENING_WORK)
-        return {
-            place: grid.condition(feature, region[feature], code)
-            for place, feature, code in zip(places, features, codes, strict=True)
-        }
+        if self._grown and self._grown[0] is kept:
+            _, region, hopes = self._grown
+            self._grown = None
+        else:
+            region = self._region(kept)
+            hopes = self._scope.copy()
+        steps = self._engine.widening_steps
+        if grid.has_unordered:
+            steps = np.concatenate([steps, self._unordered_steps(self.features[places])])
+        self._grow(region, hopes, steps, WIDENING_WORK)
+        features = self.features.tolist()
+        codes = self.values.tolist()
+        return {p: grid.condition(features[p], region[features[p]], codes[p]) for p in places}
 
-    def _other_bits(self, feature: int) -> list[int]:
-        """The bits that the row lacks, for a number from the nearest outwards."""
-        bits = np.flatnonzero(self._grid.bits(self._scope[feature] & ~self._at_row[feature]))
-        if self._grid.kinds[feature] == UNORDERED:
-            at_row = self._grid.bits(self._at_row[feature]).argmax()
-            bits = bits[np.abs(bits - at_row).argsort(kind="stable")]
-        return bits.tolist()
+    def _unordered_steps(self, features: Indices) -> Integers:
+        """For numbers whose cells are bits, those bits from the row's outwards."""
+        grid = self._ensemble.grid
+        steps = []
+        for feature in features[grid.kinds[features] == UNORDERED].tolist():
+            at_row = int(grid.bits(self._at_row[feature]).argmax())
+            bits = np.flatnonzero(grid.bits(self._scope[feature]))
+            if at_row:
+                steps += [(feature, bit) for bit in bits[abs(bits - at_row).argsort(kind="stable")]]
+        return np.array(steps, np.int64).reshape(-1, 2)

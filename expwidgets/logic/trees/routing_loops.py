@@ -68,6 +68,19 @@ def find_slots(
                 slots[row, feature] = cell if kinds[feature] == ORDERED else -2 - cell
 
 
+@compiled
+def fill_region(slots: Indices, region: Integers) -> None:
+    """Turn an array of zeros into the region of one row's slots."""
+    for feature in range(len(slots)):
+        slot = slots[feature]
+        if slot >= 0:
+            region[feature, LOW] = region[feature, HIGH] = slot
+        else:
+            bit = -1 - slot
+            region[feature, HIGH] = -1
+            region[feature, BITS + (bit >> 6)] = 1 << (bit & 63)
+
+
 @inner
 def slot_goes_left(tests: Integers, test: int, slot: int) -> bool:
     if slot >= 0:

@@ -63,6 +63,9 @@ class Workspace(NamedTuple):
     """For each level, the line of the region that its branch narrowed."""
     bounds: Floats
     """For each level, the UPPER and the LOWER bound of one lead after another."""
+    found: Integers
+    spare: Integers
+    """Regions for the searches that one compiled call both starts and reads."""
     buckets: Records
     """(features, 1 + BUCKETS). The first holds the total `left`, and the last used as `node`."""
 
@@ -302,7 +305,9 @@ def search(
                     count += 1
                 side = 0
                 while depth > 0 and side == 0:
-                    copy_line(space.saved, depth, region, space.tests[levels[depth].branch, FEATURE])
+                    copy_line(
+                        space.saved, depth, region, space.tests[levels[depth].branch, FEATURE]
+                    )
                     side = levels[depth].pending
                     levels[depth].pending = 0
                     depth -= side == 0
