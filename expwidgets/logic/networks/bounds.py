@@ -94,7 +94,7 @@ class Relaxation:
         largest = np.maximum(regions.high.max(axis=0), -regions.low.min(axis=0))
         for layer in network.hidden:
             error = largest @ layer.error_weights + layer.error_bias
-            ends = self._lowest(*layer.both_signs)
+            ends = self._second_ends() if len(self.lines) == 1 else self._lowest(*layer.both_signs)
             low = ends[:, : len(error)] - error
             high = error - ends[:, len(error) :]
             draw = relu_lines if layer.activation == "relu" else tanh_lines
@@ -108,6 +108,26 @@ class Relaxation:
             layer = self.network.hidden[depth]
             slopes, offsets = step_back(layer, self.lines[depth], slopes, offsets)
         return self.network.slots.lowest(slopes, self.regions) + offsets
+
+    def _second_ends(self) -> Floats:
+        """`_lowest` for both signs of the second layer, in an order that takes fewer operations.
+
+        A weight meets the lower line if it is positive, and else the upper. That is the weight
+        times the lines' mean, less its size times half their difference.
+        """
+        first, second = self.network.hidden[:2]
+        lines = self.lines[0]
+        mean = (lines.upper_slope + lines.lower_slope) / 2
+        half = lines.upper_slope - mean
+        mean_offsets = (lines.upper_offset + lines.lower_offset) / 2
+        half_offsets = lines.upper_offset - mean_offsets
+        slopes = second.transposed @ (mean[:, :, None] * first.transposed)
+        spread = second.weight_sizes @ (half[:, :, None] * first.transposed)
+        offsets = (mean * first.bias + mean_offsets) @ second.weights + second.bias
+        offset_spread = (half * first.bias + half_offsets) @ second.weight_sizes.T
+        both_slopes = np.concatenate([slopes - spread, -spread - slopes], axis=1)
+        both_offsets = np.concatenate([offsets - offset_spread, -offsets - offset_spread], axis=1)
+        return self.network.slots.lowest(both_slopes, self.regions) + both_offsets
 
     def through_last_layer(self, goal: Goal) -> tuple[Floats, Floats]:
         """Lower bounds on the leads, as slopes and offsets for the last activations."""

@@ -2,7 +2,6 @@
 
 import itertools
 import math
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,30 +12,26 @@ from ..outcomes import UNKNOWN, Outcome, Target, UndecidedError, Witness
 from ..row_query import RowQuery
 from .attack import descend
 from .freeing import Freeing
-
-if TYPE_CHECKING:
-    from .engine import BoundedEngine
+from .row_search import NetworkRowSearch
 
 _ATTACK_STEPS = 2
 _MOST_GROWTHS = 60
 _TINY = 1e-300
 
 
-class NetworkChanges(ChangeSearch):
+class NetworkChanges(NetworkRowSearch, ChangeSearch):
     """Changes the features that lower a lead most, and then tries every set of fewer."""
 
-    engine: "BoundedEngine"
     max_rounds = 30
 
     def __init__(self, query: RowQuery, target: Target) -> None:
         super().__init__(query, target)
         self._network = self.engine.fed.folded
         self._goal = self.engine.goal(target)
-        self._max_nodes = self.engine.max_nodes // (50 if self.engine.has_many_features else 4)
 
-    def search(self, box: Box) -> Outcome:
-        regions = self._network.slots.region(box)
-        return self.engine.search_regions(regions, box, self.target, self._max_nodes)
+    @property
+    def max_nodes(self) -> int:
+        return self.engine.max_nodes // (50 if self.engine.has_many_features else 4)
 
     def _sparse_attack(self, freeing: Freeing, box: Box, prices: Floats) -> Witness | None:
         """For each rival, free more features until an attack succeeds. The cheapest set leads."""
@@ -69,15 +64,13 @@ class NetworkChanges(ChangeSearch):
     def _search_subsets(self, freeing: Freeing, box: Box, changeable: Mask, size: int) -> Outcome:
         """Is there a change of at most this many features?"""
         places = np.flatnonzero(changeable).tolist()
-        if math.comb(len(places), size) * len(self._goal.offsets) > self._max_nodes // 2:
+        if math.comb(len(places), size) * len(self._goal.offsets) > self.max_nodes // 2:
             return UNKNOWN
         subsets = np.array(list(itertools.combinations(places, size)))
         free = np.zeros((len(subsets), len(changeable)), bool)
         np.put_along_axis(free, subsets, True, axis=1)
         regions = freeing.regions(free)
-        return self.engine.search_regions(
-            regions, box, self.target, self._max_nodes, self.query.row
-        )
+        return self.engine.search_regions(regions, box, self.target, self.max_nodes, self.query.row)
 
     def _first_witness(self, freeing: Freeing, box: Box, prices: Floats) -> Witness | None:
         outcome: Outcome = self._sparse_attack(freeing, box, prices)
@@ -96,8 +89,7 @@ class NetworkChanges(ChangeSearch):
             return super().cheapest_change(box, costs)
         box = self.box(changeable, box)
         prices = self.prices(costs)
-        region = self._network.slots.region
-        freeing = Freeing(self._network, self._goal, region(self._row_box), region(box))
+        freeing = self.freeing(box)
         witness = self._first_witness(freeing, box, prices)
         if witness is None:
             return None

@@ -37,6 +37,11 @@ class FoldedLayer:
         return np.ascontiguousarray(slopes[None]), np.concatenate([self.bias, -self.bias])
 
     @cached_property
+    def weight_sizes(self) -> Floats:
+        """The absolute weights, as (outputs, inputs)."""
+        return np.abs(self.transposed)
+
+    @cached_property
     def transposed(self) -> Floats:
         return np.ascontiguousarray(self.weights.T)
 

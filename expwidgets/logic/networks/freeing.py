@@ -72,11 +72,14 @@ class Freeing:
             leads[failing], slopes[failing] = splitting.root_bounds(failing, _SLOPE_STEPS)
         return Slack(leads, slopes)
 
+    def worst_inputs(self, free: Mask, start: Slack) -> Inputs:
+        """For each rival, the input with the least lead that gradient descent finds."""
+        regions = self.regions(free)
+        return descend(self.network, self.goal, regions, start.slopes, _ATTACK_STEPS)[0]
+
     def attacked(self, free: Mask, start: Slack) -> Slack:
         """The slack that gradient descent finds. The true one may be less."""
-        regions = self.regions(free)
-        inputs, _ = descend(self.network, self.goal, regions, start.slopes, _ATTACK_STEPS)
-        return self.slack_at(inputs)
+        return self.slack_at(self.worst_inputs(free, start))
 
     def _cheapest_first(
         self, slack: Slack, waiting: Mask, prices: Floats

@@ -46,7 +46,7 @@ def influences(relaxation: Relaxation, bound: Bound) -> Floats:
     for layer, lines, slopes in reversed(list(layers)):
         gap = lines.upper_offset - lines.lower_offset
         loss = np.abs(slopes) * gap / (lines.high - lines.low + _LEAST_SLOPE)
-        blame = (loss + blame * lines.upper_slope * 0.3) @ np.abs(layer.transposed)
+        blame = (loss + blame * lines.upper_slope * 0.3) @ layer.weight_sizes
     return blame + 0.05 * np.abs(bound.slopes)
 
 
@@ -85,7 +85,7 @@ def halves(slots: Slots, regions: Regions, scores: Floats) -> Regions:
     low = regions.low[boxes, best]
     high = regions.high[boxes, best]
     first_high = second_low = (low + high) / 2
-    if not slots.are_all_numbers:
+    if not slots.are_all_plain_numbers:
         first_high = np.where(slots.is_bit[best], low, first_high)
         second_low = np.where(slots.is_bit[best], high, second_low)
     if len(slots.choices):

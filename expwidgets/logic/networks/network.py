@@ -64,7 +64,8 @@ class Network:
             reaches = is_nonzero & reaches if is_nonzero.ndim == 1 else is_nonzero @ reaches
         return reaches
 
-    def _forward(self, x: Floats) -> Floats:
+    def forward(self, x: Floats) -> Floats:
+        """The outputs, whose last bits may depend on the batch."""
         with np.errstate(over="ignore", invalid="ignore"):
             for layer in self.layers:
                 x = layer.linear(x)
@@ -85,7 +86,7 @@ class Network:
         tiles = -(-rows // _TILE_ROWS)
         if rows % _TILE_ROWS:
             inputs = np.concatenate([inputs, inputs[-1:].repeat(-rows % _TILE_ROWS, axis=0)])
-        outputs = self._forward(np.ascontiguousarray(inputs).reshape(tiles, _TILE_ROWS, width))
+        outputs = self.forward(np.ascontiguousarray(inputs).reshape(tiles, _TILE_ROWS, width))
         return outputs.reshape(-1, len(self.layers[-1].bias))[:rows]
 
     def outputs(self, rows: Array, feed: Feeding) -> Floats:
@@ -98,7 +99,7 @@ class Network:
         """The class numbers that `outputs` gives. A few rows are padded only near a tie."""
         if len(rows) < _TILE_ROWS:
             inputs = feed(rows)
-            outputs = self._forward(inputs)
+            outputs = self.forward(inputs)
             class_indices, distances = read(outputs)
             size = 1 + np.abs(inputs).sum() + np.abs(outputs).sum()
             if (distances > _NEAR_TIE * size).all():

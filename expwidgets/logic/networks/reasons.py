@@ -1,57 +1,46 @@
 """Sufficient reasons for a network: which features to free first, and how hard to try."""
 
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ...data.arrays import Floats, Indices, Mask
 from ...data.conditions import Condition
 from ..box import Box
-from ..outcomes import UNKNOWN, Outcome
+from ..outcomes import UNKNOWN
 from ..reason_search import Kept, ReasonSearch
 from ..row_query import RowQuery
 from .attack import descend
 from .bounds import Relaxation
-from .freeing import Freeing, with_freed
+from .freeing import with_freed
 from .input_splitting import batch_size
-
-if TYPE_CHECKING:
-    from .engine import BoundedEngine
+from .row_search import NetworkRowSearch
+from .speculation import widen_against_attack
 
 FEW_FEATURES = 40
-"""Up to this many, every feature gets a search of its own, and so may a shorter reason."""
+"""Up to this many, every feature gets a search of its own from the start."""
 
 _ATTACK_STEPS = 2
 _ATTACKED_CELLS = 2**18
 _MOST_UNKNOWN = 3
+_ROUNDS = 12
+_MOST_FEATURES_FOR_ROUNDS = 16
 
 
-class NetworkReasons(ReasonSearch):
+class NetworkReasons(NetworkRowSearch, ReasonSearch):
     """Frees features in batches where there are many, and then one at a time."""
-
-    engine: "BoundedEngine"
-    max_rounds = 12
 
     def __init__(self, query: RowQuery) -> None:
         super().__init__(query)
         self._network = self.engine.fed.folded
         self._goal = self.engine.goal(self.target)
-        self._max_nodes = self.engine.max_nodes
-
-    @cached_property
-    def _freeing(self) -> Freeing:
-        region = self._network.slots.region
-        return Freeing(self._network, self._goal, region(self._row_box), region(self.query.scope))
+        self._freeing = self.freeing(query.scope)
+        self.max_rounds = _ROUNDS if len(self.features) <= _MOST_FEATURES_FOR_ROUNDS else 0
 
     @cached_property
     def _movable(self) -> Box:
         """The row, with every feature that the network reads set free."""
         return self.box(np.ones(len(self.features), bool))
-
-    def search(self, box: Box) -> Outcome:
-        regions = self._network.slots.region(box)
-        return self.engine.search_regions(regions, box, self.target, self._max_nodes)
 
     def _attack_each(self, free: Mask, places: Indices, slopes: Floats) -> tuple[Mask, Floats]:
         """Free each of these features in turn, besides `free`, and look for a witness.
@@ -63,7 +52,9 @@ class NetworkReasons(ReasonSearch):
         masks = free | (places.repeat(len(slopes))[:, None] == np.arange(len(free)))
         regions = self._freeing.regions(masks)
         goal = self._goal.take(rivals)
-        inputs, leads = descend(self._network, goal, regions, slopes[rivals], _ATTACK_STEPS, False)
+        inputs, leads = descend(
+            self._network, goal, regions, slopes[rivals], _ATTACK_STEPS, -np.inf
+        )
         leads = leads.reshape(len(places), -1)
         lowest = leads.min(axis=1)
         is_needed = lowest <= 0
@@ -99,10 +90,8 @@ class NetworkReasons(ReasonSearch):
             count = self._bounded_prefix(free, waiting) if tries_prefix else 0
             tries_prefix = count > 1
             if not count:
-                max_nodes = self._max_nodes // 8**unknown if unknown < max_unknown else 0
-                box = self.box(with_freed(free, waiting[:1]))
-                regions = self._network.slots.region(box)
-                outcome = self.engine.search_regions(regions, box, self.target, max_nodes)
+                max_nodes = self.max_nodes // 8**unknown if unknown < max_unknown else 0
+                outcome = self.search_with(self.box(with_freed(free, waiting[:1])), max_nodes)
                 unknown += outcome is UNKNOWN
                 count = int(outcome is None)
             free = with_freed(free, waiting[:count])
@@ -150,16 +139,7 @@ class NetworkReasons(ReasonSearch):
             return Kept(~free, bool(free.all()), self._are_all_needed(free))
         return self._free_singly(free, costs, 1)
 
-    def cheapest_reason(self, usable: Mask, costs: Floats | None) -> Kept:
-        if usable.sum() > FEW_FEATURES:
-            return self.minimal_reason(usable, costs)
-        return super().cheapest_reason(usable, costs)
-
     def widened(self, kept: Mask) -> dict[int, Condition]:
-        if self.engine.has_many_features:
+        if self.engine.has_many_features or not kept.any():
             return {}
-        self._max_nodes = self.engine.max_nodes // 100
-        try:
-            return super().widened(kept)
-        finally:
-            self._max_nodes = self.engine.max_nodes
+        return widen_against_attack(self, self._freeing, kept)

@@ -49,7 +49,7 @@ class Slots:
         self.choices = support[~is_plain]
         self.features = np.concatenate([support[is_plain], self.choices.repeat(choice_sizes)])
         self.places = support.searchsorted(self.features)
-        self.support_size = len(support)
+        self._support_size = len(support)
         self.starts = choice_sizes.cumsum() - choice_sizes
         self.choice_of = np.arange(len(self.choices)).repeat(choice_sizes)
         choice_values = np.arange(len(self.choice_of)) - self.starts[self.choice_of]
@@ -59,7 +59,7 @@ class Slots:
         self.is_plain_number = self.is_number & is_plain_slot
         self.is_bit = ~self.is_number & is_plain_slot
         self.has_bits = bool(self.is_bit.any())
-        self.are_all_numbers = bool(self.is_number.all())
+        self.are_all_plain_numbers = bool(self.is_number.all())
 
         fences = np.tile([[-np.inf], [np.inf]], len(domain.features))
         fences[:, feeds.features[feeds.reads_number]] = feeds.fences[:, feeds.reads_number]
@@ -90,7 +90,7 @@ class Slots:
         low = self.scaled(box.low[self.features])
         high = self.scaled(box.high[self.features])
         allowed = box.allowed[self.features, self.values]
-        if not self.are_all_numbers:
+        if not self.are_all_plain_numbers:
             low = np.where(self.is_number, low, ~(self.is_bit & box.allowed[self.features, 0]))
             high = np.where(self.is_number, high, ~self.is_bit | allowed)
         return Regions(low[None], high[None], allowed[None, self.plain :])
@@ -106,7 +106,7 @@ class Slots:
 
     def by_feature(self, of_plain: Floats, of_choices: Floats) -> Floats:
         """Numbers for the plain slots and for the choices, in the order of the support."""
-        merged = np.empty((*of_plain.shape[:-1], self.support_size))
+        merged = np.empty((*of_plain.shape[:-1], self._support_size))
         merged[..., self.places[: self.plain]] = of_plain
         merged[..., self.places[self.plain + self.starts]] = of_choices
         return merged
@@ -145,6 +145,19 @@ class Slots:
         numbers = np.arange(terms.shape[1])
         tied = np.where(terms == least[:, self.choice_of], numbers, len(numbers))
         chosen = np.minimum.reduceat(tied, self.starts, axis=1)
+        at[:, self.plain :] *= numbers == chosen[:, self.choice_of]
+        return Inputs(at, chosen)
+
+    def nearest(self, points: "Inputs", regions: Regions) -> "Inputs":
+        """The points, moved into one box. A choice that it rules out takes its first option."""
+        at = np.minimum(np.maximum(points.at, regions.low), regions.high)
+        if not len(self.choices):
+            return Inputs(at, points.chosen)
+        numbers = np.arange(len(self.choice_of))
+        first = np.minimum.reduceat(
+            np.where(regions.allowed[0], numbers, len(numbers)), self.starts
+        )
+        chosen = np.where(regions.allowed[0, points.chosen], points.chosen, first)
         at[:, self.plain :] *= numbers == chosen[:, self.choice_of]
         return Inputs(at, chosen)
 

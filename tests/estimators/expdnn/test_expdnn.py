@@ -287,9 +287,10 @@ def test_mistakes_are_named(call, message):
         call()
 
 
-def test_bins_that_cut_nothing_are_not_silent():
+@pytest.mark.parametrize("bins", [2, 4, 10])
+def test_bins_that_cut_nothing_are_not_silent(bins):
     with pytest.warns(UserWarning, match="bins.* has no effect"):
-        untrained(bits(3), [0, 1] * 4, bins=4)
+        untrained(bits(3), [0, 1] * 4, bins=bins)
 
 
 @pytest.mark.parametrize("dtype", [torch.float64, torch.float16, torch.bfloat16])

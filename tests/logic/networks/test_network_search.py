@@ -87,9 +87,9 @@ def unit_splitting_errors(seeds):
         for box, class_index in random_boxes(model, seed, 12):
             target = frozenset([class_index])
             regions = model.fed.folded.slots.region(box)
-            if model.search_regions(regions, box, target, 0) is UNKNOWN:
-                if model.search(box, target) is None:
-                    verdicts.append(by_program(model, box, class_index))
+            needs_splits = model.search_regions(regions, box, target, 0) is UNKNOWN
+            if needs_splits and model.search(box, target) is None:
+                verdicts.append(by_program(model, box, class_index))
     return len(verdicts), sum(verdicts)
 
 
