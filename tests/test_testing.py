@@ -1,5 +1,9 @@
+import re
 from contextlib import nullcontext
+from functools import partial
+from pathlib import Path
 
+import nbformat
 import pytest
 from brute_force import every_input, models
 from hypothesis import given
@@ -10,23 +14,67 @@ from loans import loans
 import expwidgets as ew
 from expwidgets import testing
 
+ROOT = Path(__file__).parents[1]
 X, y = loans()
 MODEL, SMALLER = (ew.BudgetedNeuron(budget).fit(X, y) for budget in (6, 1))
 
 
-def test_true_claims_pass(tmp_path):
+def test_each_assertion_passes_a_true_claim_and_fails_its_false_twin(tmp_path):
     ew.save(MODEL, tmp_path / "model.json")
     change = ew.compare(MODEL, SMALLER, X)
-    for claim in [
-        lambda: testing.assert_same_decisions(MODEL, tmp_path / "model.json"),
-        lambda: testing.assert_same_decisions(MODEL, SMALLER, X=X, max_row_share=change.row_share),
-        lambda: testing.assert_same_decisions(MODEL, SMALLER, max_domain_share=0.5),
-        lambda: testing.assert_ignores(SMALLER, ["port", "income"]),
-        lambda: testing.assert_monotone(MODEL, "owner"),
-        lambda: testing.assert_reason_holds(MODEL, ew.Explainer(MODEL).sufficient(X.iloc[0])),
-        lambda: testing.assert_ranking(SMALLER, ["age >= 40"]),
+    domain_share = change.disagreements / change.total
+    reason = ew.Explainer(MODEL).sufficient(X.iloc[0])
+    other_class = next(label for label in MODEL.classes_ if label != reason.prediction)
+    same = partial(testing.assert_same_decisions, MODEL, SMALLER)
+    for claim, true, false in [
+        (
+            lambda model: testing.assert_same_decisions(model, tmp_path / "model.json"),
+            MODEL,
+            SMALLER,
+        ),
+        (lambda share: same(X=X, max_row_share=share), change.row_share, change.row_share - 1e-6),
+        (lambda share: same(max_domain_share=share), domain_share + 1e-9, domain_share - 1e-9),
+        (lambda names: testing.assert_ignores(SMALLER, names), ["port", "income"], ["port", "age"]),
+        (lambda rising: testing.assert_monotone(MODEL, "owner", rising), True, False),
+        (partial(testing.assert_reason_holds, MODEL, reason), reason.prediction, other_class),
+        (partial(testing.assert_ranking, SMALLER), ["age >= 40"], ["owner"]),
     ]:
-        assert claim() is None
+        claim(true)
+        with pytest.raises(AssertionError):
+            claim(false)
+
+
+def page_code(name, containing=""):
+    text = (ROOT / "docs" / name).read_text(encoding="utf-8")
+    return next(
+        code for code in re.findall(r"```python\n(.*?)```", text, re.S) if containing in code
+    )
+
+
+def notebook_code():
+    cells = nbformat.read(ROOT / "notebooks" / "guard.ipynb", 4).cells
+    return "\n".join([cell.source for cell in cells if cell.cell_type == "code"][:2])
+
+
+@pytest.mark.parametrize(
+    ("code", "old", "new"),
+    [
+        (page_code("testing.md"), ".fit(X, y)", ".fit(X, X.x3)"),
+        ("blind = MODEL\n" + page_code("score-card.md", "assert_same"), "MODEL", "SMALLER"),
+        (notebook_code(), '"budget": 8', '"budget": 2'),
+    ],
+    ids=["testing", "score-card", "guard"],
+)
+def test_an_example_pasted_as_printed_guards(code, old, new, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    names = {"ew": ew, "MODEL": MODEL, "SMALLER": SMALLER, "X_test": X}
+    exec(code, dict(names))
+    (approved,) = tmp_path.iterdir()
+    saved = approved.read_bytes()
+    with pytest.raises(AssertionError, match="The models differ"):
+        exec(code.replace(old, new), dict(names))
+    assert approved.read_bytes() == saved
+    exec(code, dict(names))
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import narwhals as nw
 import numpy as np
 
-from ..data.arrays import ColumnLike, Indices, Integers, Label
+from ..data.arrays import Array, ColumnLike, Indices, Integers, Label
 from ..data.cells import folded, read_cell, spelling
 from ..data.columns import Column, column_of_array, column_of_series
 from ..data.features import Binned, Categorical, Feature
@@ -70,32 +70,47 @@ class Grouping:
         no such feature they are a group if an Encoder would merge them, unless `keeps_spellings`.
         """
         column = self.column.as_labels()
+        values = column.values
         levels = list(column.levels)
         if isinstance(feature, Categorical):
-            levels = [_category_of(feature, level) for level in levels]
-        elif self.column.kind == "label" and not (column.declared or keeps_spellings):
+            # A pooled label stays a group of its own.
+            codes = feature.encode([replace(self.column, source=self.cells)])
+            is_category = (codes >= 0) & (codes < len(feature.categories))
+            values = np.where(is_category, codes.astype(np.intp) + len(levels), values)
+            levels += feature.categories
+        elif self.column.kind == "label" and keeps_spellings:
+            values, levels = _as_typed(column, np.asarray(self.cells, object))
+        elif self.column.kind == "label" and not column.declared:
             levels = _respelled(column)
-        kinds = list(dict.fromkeys(levels))
-        if self.order:
-            ranks = {label: rank for rank, label in enumerate(self.order)}
-            rank_of = dict(zip(levels, map(ranks.__getitem__, column.levels), strict=True))
-            kinds.sort(key=rank_of.__getitem__)
-        elif self.column.kind == "label" or self.column.exact_labels is not None:
-            kinds.sort()
-        numbers = {kind: number for number, kind in enumerate(kinds)}
-        values = np.array([*map(numbers.__getitem__, levels), len(kinds)])[column.values]
+        numbers = {level: number for number, level in enumerate(levels)}
+        values = np.array([*map(numbers.__getitem__, levels), -1])[values]
         present, firsts, places = np.unique(values, return_index=True, return_inverse=True)
-        cells = [read_cell(cell) for cell in np.asarray(self.cells)[firsts]]
+        labels = [levels[value] if value >= 0 else None for value in present.tolist()]
+        order = self._rising(labels, column, firsts)
+        cells = np.asarray(self.cells)[firsts]
         names = []
-        for place, value in enumerate(present.tolist()):
-            if value == len(kinds):
-                names.append(f"{column.name} is missing")
-                continue
-            label = str(cells[place]) if isinstance(cells[place], bool) else kinds[value]
-            names.append(f"{column.name} = {label}")
-            if isinstance(cells[place], str):
-                cells[place] = label
-        return Groups(names, places, cells)
+        shown = []
+        for group in order:
+            label = labels[group]
+            cell = read_cell(cells[group])
+            text = cell if isinstance(cell, bool) else label
+            names.append(f"{column.name} {'is missing' if label is None else f'= {text}'}")
+            shown.append(label if isinstance(cell, str | None) else cell)
+        return Groups(names, np.argsort(order)[places], shown)
+
+    def _rising(self, labels: list[str | None], column: Column, firsts: Indices) -> list[int]:
+        """The groups with these labels and first rows, in the order of their dtype. A gap is last."""
+        ranks = {label: rank for rank, label in enumerate(self.order)}
+
+        def key(group: int) -> tuple[bool, float, str]:
+            row = firsts[group]
+            if labels[group] is None:
+                return True, 0, ""
+            if self.column.kind != "label":
+                return False, self.column.values[row], str(labels[group])
+            return False, ranks.get(column.text(row), len(ranks)), str(labels[group])
+
+        return sorted(range(len(labels)), key=key)
 
     def by_range(self, thresholds: ColumnThresholds) -> Groups:
         """Numbers or dates cut at these thresholds, or at as many round ones as a count says."""
@@ -121,10 +136,15 @@ class Grouping:
         return self.by_value(feature, keeps_spellings)
 
 
-def _category_of(feature: Categorical, label: str) -> str:
-    """The category that a label is a spelling of. A pooled label stays itself."""
-    value = feature.value_of(label)
-    return feature.categories[value] if 0 <= value < len(feature.categories) else label
+def _as_typed(column: Column, cells: Array) -> tuple[Indices, list[str]]:
+    """A column's values and levels, with a further level for each text that reading has tidied."""
+    values = column.values.copy()
+    levels = list(column.levels)
+    for cell in set(cells[~column.gaps].tolist()):
+        if isinstance(cell, str) and read_cell(cell) != cell:
+            values[[isinstance(other, str) and other == cell for other in cells]] = len(levels)
+            levels.append(ascii(cell))
+    return values, levels
 
 
 def _respelled(column: Column) -> list[str]:

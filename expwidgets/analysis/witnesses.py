@@ -56,7 +56,9 @@ def prediction_texts(engines: Sequence[Engine], predictions: Sequence[Label]) ->
 
 
 def range_clause(domain: Domain) -> str:
-    """What a proof over a domain with numbers ranges over, where that needs saying."""
+    """What a proof over a whole domain ranges over, where that needs saying."""
+    if domain.premise:
+        return f", {domain.premise}"
     low, high = domain.ranges
     is_bounded = np.isfinite(low) | np.isfinite(high)
     return ", for numbers within their ranges" if is_bounded.any() else ""

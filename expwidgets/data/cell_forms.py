@@ -7,7 +7,7 @@ from datetime import datetime
 import numpy as np
 
 from .binned import Cell
-from .cells import is_numeral, match_key, read_cell, seconds
+from .cells import is_missing, is_numeral, match_key, read_cell, seconds
 from .dtypes import Slot, read_stored
 from .features import Binned, Categorical, Feature, Number
 from .moments import iso_date, midnight_before, moment_at, written_date
@@ -86,10 +86,12 @@ def _date_forms(number: float, falls: bool, zone: str) -> Iterator[object]:
     yield moment_at(midnight, zone).date()
 
 
-def _label_forms(feature: Categorical, label: str | None) -> Iterator[object]:
+def _label_forms(feature: Categorical, label: object) -> Iterator[object]:
     """The label, and then the number, truth value or date that it spells."""
     yield label
-    if label is None:
+    if is_missing(label):
+        yield None
+    if not isinstance(label, str):
         return
     key = match_key(label)
     if is_numeral(key):

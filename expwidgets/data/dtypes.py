@@ -1,13 +1,14 @@
 """Putting a cell into the dtype that a user's column already has."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime
 
 import narwhals as nw
 import numpy as np
 
 from .arrays import Array, ColumnLike
+from .cells import is_missing
 from .columns import Column, column_of_array, column_of_series
 
 
@@ -32,9 +33,9 @@ class Slot:
 
 
 def read_stored(stored: ColumnLike) -> Column:
-    """What a slot holds, as a model reads it."""
+    """An array or a Series of cells, as a model reads it."""
     read = column_of_array if isinstance(stored, np.ndarray) else column_of_series
-    return read("", stored)
+    return replace(read("", stored), source=stored)
 
 
 def _boxed(cell: object) -> Array:
@@ -46,7 +47,7 @@ def _of_type(cell: object, like: object) -> object:
     if isinstance(like, float | np.floating):
         return type(like)(np.nan if cell is None else cell)  # type: ignore[arg-type]
     # A Python int is how anyone writes a round number, so it says nothing of the column.
-    if cell is None or (type(like) is int and isinstance(cell, float)):
+    if is_missing(cell) or (type(like) is int and isinstance(cell, float)):
         return cell
     if isinstance(like, int | np.integer | np.bool_):
         return type(like)(cell)  # type: ignore[call-overload, arg-type]
@@ -68,7 +69,7 @@ def array_slot(current: Array) -> Slot:
         return Slot(current, lambda cell: _boxed(_of_type(cell, current[0])), _boxed)
 
     def cast(cell: object) -> Array:
-        if cell is None and current.dtype.kind not in "fM":
+        if is_missing(cell) and current.dtype.kind not in "fM":
             raise TypeError("the dtype has no gap.")
         with np.errstate(over="raise"):
             return np.array([cell], current.dtype)
@@ -95,7 +96,7 @@ def pandas_slot(current: ColumnLike) -> Slot:
         return Slot(current, cast, with_category, current.cat.categories.tolist())
 
     def widen(cell: object) -> ColumnLike:
-        is_gap_in_numbers = cell is None and current.dtype.kind in "biu"
+        is_gap_in_numbers = is_missing(cell) and current.dtype.kind in "biu"
         return series(cell, float if is_gap_in_numbers else None)
 
     return Slot(current, cast, widen)

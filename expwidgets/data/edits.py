@@ -8,6 +8,7 @@ import numpy as np
 
 from .arrays import Array, Codes, ColumnLike, RowLike
 from .cell_forms import cell_forms, nearest_categories, nearest_cell, number_of
+from .cells import is_missing
 from .columns import Column
 from .domain import Domain
 from .dtypes import Slot, array_slot, narwhals_slot, pandas_slot, read_stored
@@ -108,7 +109,7 @@ def _store(
     """What the slot should hold for the code `after`, and the code that it is then read as."""
     forms = cell_forms(feature, before, after, slot)
     best = next(forms)
-    is_listed = slot.categories is not None and best is not None
+    is_listed = slot.categories is not None and not is_missing(best)
     for cell in nearest_categories(slot, best) if is_listed else chain([best], forms):
         stored = slot.holding(cell)
         code = None if stored is None else _code_of(feature, stored)

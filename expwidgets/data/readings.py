@@ -12,8 +12,9 @@ import numpy as np
 
 from .arrays import Floats, Indices
 from .cells import is_numeral
-from .columns import Column, column_of_array
+from .columns import Column
 from .domain import Domain
+from .dtypes import read_stored
 from .features import MISSING, OTHER, Binary, Binned, Categorical, Feature, Group, Ignored, Number
 from .refinement import named_labels, unnamed_digests, value_map
 from .wording import listing
@@ -125,7 +126,7 @@ def _is_covered(
 ) -> Indices:
     """Whether some value of the common feature has each cell's pair of codes."""
     if isinstance(common, Number):
-        is_alike = (firsts == seconds) & (type(a) is type(b))
+        is_alike = (firsts == seconds) & (isinstance(a, Number) and isinstance(b, Number))
         return is_alike | (_Reader(common, None).read(cells.columns) != _REFUSED)
     in_first = value_map(common, a) == firsts[:, None]
     in_second = value_map(common, b) == seconds[:, None]
@@ -154,35 +155,35 @@ def _trial_cells(a: Feature, b: Feature) -> Iterator[_Cells]:
         yield from _labels(a, b)
     elif isinstance(a, Binary) or isinstance(b, Binary):
         numbers = np.array([-1, 0.5, 2])
-        yield _Cells([_NOT_BITS] * len(numbers), [column_of_array("", numbers)])
+        yield _Cells([_NOT_BITS] * len(numbers), [read_stored(numbers)])
     elif isinstance(a, Binned | Number) and isinstance(b, Binned | Number):
         yield from _numbers(a, b)
-    yield _Cells([MISSING], [column_of_array("", np.array([np.nan]))])
+    yield _Cells([MISSING], [read_stored(np.array([np.nan]))])
 
 
 def _patterns(a: Group, b: Group) -> _Cells:
     names = dict(zip(a.patterns + b.patterns, a.labels + b.labels, strict=True))
     # No pattern holds a gap, so one stands for all that a fallback takes.
     cells = np.array([*names, [np.nan] * len(a.columns)])
-    return _Cells([*names.values(), OTHER], [column_of_array("", column) for column in cells.T])
+    return _Cells([*names.values(), OTHER], [read_stored(column) for column in cells.T])
 
 
 def _labels(a: Categorical, b: Categorical) -> Iterator[_Cells]:
     labels = named_labels(a, b)
-    yield _Cells([*labels, OTHER], [column_of_array("", np.array([*labels, _NEW_LABEL], object))])
+    yield _Cells([*labels, OTHER], [read_stored(np.array([*labels, _NEW_LABEL], object))])
     pools = [feature.examples[len(feature.categories)] for feature in (a, b) if feature.other]
     if pools:
-        yield _Cells([OTHER] * len(pools), [column_of_array("", np.array(pools, object))])
+        yield _Cells([OTHER] * len(pools), [read_stored(np.array(pools, object))])
     # Where labels differ only in their spelling, a further spelling may go to either or to none.
     alike = [label for label in labels if max(len(a.matches(label)), len(b.matches(label))) > 1]
     if alike:
         respelled = np.array([f"{label}." for label in alike], object)
         names = [f"other spellings of {label}" for label in alike]
-        yield _Cells(names, [column_of_array("", respelled)])
+        yield _Cells(names, [read_stored(respelled)])
     numerals = [label for label in alike if is_numeral(label)]
     if numerals:
         names = [f"{label} as a number" for label in numerals]
-        yield _Cells(names, [column_of_array("", np.array(numerals, float))])
+        yield _Cells(names, [read_stored(np.array(numerals, float))])
 
 
 def numbers_around(thresholds: tuple[float, ...]) -> Floats:
@@ -206,4 +207,4 @@ def _numbers(a: Binned | Number, b: Binned | Number) -> Iterator[_Cells]:
         numbers = numbers_around(cuts)
         names = [f"numbers next to {a.written(cut)}" for cut in cuts]
         if cuts:
-            yield _Cells(names * (len(numbers) // len(cuts)), [column_of_array("", numbers)])
+            yield _Cells(names * (len(numbers) // len(cuts)), [read_stored(numbers)])

@@ -9,8 +9,8 @@ import numpy as np
 from .arrays import Codes, Indices
 from .categorical import digest
 from .cells import match_key
-from .columns import column_of_array
 from .domain import Domain, example_cells
+from .dtypes import read_stored
 from .features import Binary, Binned, Categorical, Feature, Group, Ignored, Number
 from .wording import listing
 
@@ -71,11 +71,13 @@ def _accepted_by_both(feature: _Ordered, other: Binned | Number) -> _Ordered | N
     if feature.is_date != other.is_date:
         return None
     time_zone = feature.time_zone or other.time_zone
+    is_naive = feature.is_naive or other.is_naive
     return replace(
         feature,
         missing=feature.missing and other.missing,
-        time_zone=time_zone,
-        is_naive=(feature.is_naive or other.is_naive) and not time_zone,
+        # A column with no zone takes dates in UTC too.
+        time_zone="UTC" if is_naive and time_zone else time_zone,
+        is_naive=is_naive,
     )
 
 
@@ -110,7 +112,7 @@ def _refined_categories(a: Categorical, b: Categorical) -> Categorical | None:
 
 def value_map(fine: Feature, coarse: Feature) -> Codes:
     """For each value of a finite feature, its code in a feature that it refines."""
-    return coarse.encode([column_of_array("", cells) for cells in example_cells(fine).T])
+    return coarse.encode([read_stored(cells) for cells in example_cells(fine).T])
 
 
 def coarsen(domain: Domain, feature: int, coarse: Domain) -> Codes:

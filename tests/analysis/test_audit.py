@@ -97,3 +97,122 @@ def test_the_card_as_a_frame_holds_the_weights():
     points = MODEL.card_.to_frame()["Points"]
     assert points.tolist() == MODEL.weights_[MODEL.weights_ != 0].tolist()
     assert "age >= 40" in points.index
+
+
+class Rule:
+    """A model that can only predict."""
+
+    classes_ = np.array([False, True])
+
+    def __init__(self, predict):
+        self.predict = predict
+
+
+def random_groups(rng, rows):
+    kinds = [
+        np.arange(1, 19),
+        np.array([250.0, 401.9, 3.0, np.nan]),
+        np.array([True, False]),
+        np.array(["Aa", "aa", "AA", "b", None], object),
+        np.array([10, 9, 200, -1]),
+        pd.date_range("2020-01-01", periods=4, tz="Asia/Tokyo"),
+    ]
+    for values in kinds:
+        cells = pd.Series(values[rng.integers(len(values), size=rows)], name="g")
+        yield cells
+        order = cells.dropna().drop_duplicates().sample(frac=1, random_state=0)
+        yield cells.astype(pd.CategoricalDtype(order, ordered=True))
+    yield pd.Series(pd.Categorical(rng.integers(40, size=rows)), name="g")
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_the_groups_equal_a_plain_groupby(seed):
+    for cells in random_groups(np.random.default_rng(seed), len(X)):
+        expected = GRANTED.groupby(cells, dropna=False, observed=True)
+        for rows, by in [(X, cells), (X.assign(g=cells), "g"), (X, cells.array)]:
+            found = ew.audit(MODEL, rows, by=by, favourable="good")
+            assert found.rows.tolist() == expected.size().tolist()
+            assert np.allclose(found.rates, expected.mean())
+
+
+def test_an_enum_keeps_its_order():
+    sizes = pl.Series(
+        "size", ["small", "medium", "large"] * 500, pl.Enum(["small", "medium", "large"])
+    )
+    found = ew.audit(MODEL, pl.from_pandas(X).with_columns(sizes), by="size", favourable="good")
+    assert found.groups == ["size = small", "size = medium", "size = large"]
+
+
+@pytest.mark.parametrize("count", [8, 40, 150])
+def test_a_code_that_is_always_refused_fails_however_it_is_stored(count):
+    codes = np.repeat(np.arange(count), 40)
+    rule = Rule(lambda X: np.asarray(X["code"]) != 3)
+    rows = pd.DataFrame({"code": codes})
+    found = ew.audit(rule, rows, by="code", favourable=True)
+    assert found.impact_ratio == 0
+    assert "fails the four-fifths rule" in repr(found)
+
+
+def test_a_column_that_the_model_reads_as_categories_is_not_cut():
+    rows = pd.DataFrame({"code": np.arange(1500) % 30})
+    model = ew.BudgetedNeuron(2, categorical=["code"]).fit(rows, rows.code != 3)
+    assert len(ew.audit(model, rows, by="code", favourable=True).groups) == 30
+
+
+def test_a_fair_models_quarters_stay_whole():
+    rng = np.random.default_rng(0)
+    ages = rng.integers(18, 80, 6000)
+    coin = Rule(lambda X: rng.random(len(X)) < 0.5)
+    assert len(ew.audit(coin, ages[:, None], by=0, favourable=True).groups) == 4
+
+
+@pytest.mark.filterwarnings("ignore:column 'sex' has labels")
+def test_spellings_that_a_model_tells_apart_stay_apart():
+    rows = pd.DataFrame({"sex": pd.Categorical(["Male", "male", "Female"] * 100)})
+    card = ew.BudgetedNeuron(2).fit(rows, rows.sex != "male")
+    text = rows.astype(str)
+    padded = text.replace("male", "Male ")
+    for model, given in [
+        (card, text),
+        (Rule(lambda X: X.sex != "male"), text),
+        (Rule(lambda X: X.sex != "Male "), padded),
+    ]:
+        assert ew.audit(model, given, by="sex", favourable=True).impact_ratio == 0
+
+
+def test_the_column_is_found_with_or_without_names():
+    rows = pd.DataFrame(np.random.default_rng(0).integers(0, 2, (200, 2)), columns=["own", "sex"])
+    array = rows.to_numpy()
+    for fitted_on in (rows, array):
+        model = ew.BudgetedNeuron(2).fit(fitted_on, rows.sex)
+        for given, by in [(rows, "sex"), (rows, rows.sex), (array, 1), (array, array[:, 1])]:
+            assert ew.audit(model, given, by=by, favourable=1).flips.all()
+
+
+def test_bad_rows_are_refused_and_a_missing_engine_is_explained():
+    with pytest.raises(ValueError, match="Oslo"):
+        ew.audit(MODEL, X.assign(port="Oslo"), by="owner", favourable="good")
+    rule = Rule(lambda X: X.age > 40)
+    assert "Rule" in repr(ew.audit(rule, X, by="owner", favourable=True))
+    with pytest.raises(ValueError, match="y holds 'bad', 'good'"):
+        ew.audit(rule, X, y, by="owner", favourable=True)
+
+
+def test_a_regressor_is_audited_at_a_cutoff():
+    rule = Rule(lambda X: X.age / 10)
+    rule.classes_ = []
+    with pytest.raises(ValueError, match="Pass cutoff="):
+        ew.audit(rule, X, by="owner", favourable=True)
+    found = ew.audit(rule, X, X.age / 10, by="owner", favourable=True, cutoff=4)
+    assert np.allclose(found.rates, (X.age >= 40).groupby(X.owner).mean())
+    assert not found.to_frame()["wrongly denied"].any()
+
+
+def test_thresholds_are_read_as_the_encoder_reads_them():
+    rows = X.assign(opened=X.opened.dt.tz_localize("Asia/Tokyo"), text=X.opened.astype(str))
+    for name in ("opened", "text"):
+        found = ew.audit(MODEL, rows, by=name, thresholds="2020-01-01", favourable="good")
+        assert found.rows.tolist() == X.groupby(X.opened >= "2020-01-01").size().tolist()
+    assert ew.audit(MODEL, X, by="age", thresholds=25, favourable="good").groups[0] == "age < 25"
+    with pytest.raises(ValueError, match="must be numbers"):
+        ew.audit(MODEL, X, by="age", thresholds=["old"], favourable="good")

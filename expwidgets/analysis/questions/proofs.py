@@ -95,7 +95,7 @@ class ProofQuestions(Questions):
     @property
     def _inputs(self) -> str:
         """What a proof about the whole model ranges over, where that needs saying."""
-        if self.domain.is_binary:
+        if self.domain.is_binary and not self.domain.premise:
             return " on 0/1 inputs"
         return range_clause(self.domain)
 
