@@ -46,11 +46,18 @@ class Binned(ColumnFeature):
     """Whether training had only whole numbers, or whole days. It shapes `examples` only."""
     common_values: tuple[float, ...] = field(default=(), compare=False)
     """The rising values of a column that has few. They shape `examples` only."""
+    follows_dtype: bool = False
+    """Whether float32 columns are compared in float32 and all others exactly, as in version 1."""
 
     def __post_init__(self) -> None:
         rising = all(low < high for low, high in pairwise(self.thresholds))
         if not (rising and all(map(math.isfinite, self.thresholds))):
             raise ValueError(f"feature {self.name!r} needs finite thresholds in rising order.")
+        if self.follows_dtype:
+            # Features that read every cell alike must be equal.
+            with np.errstate(over="ignore"):
+                is_exact = all(float(np.float32(cut)) == cut for cut in self.thresholds)
+            object.__setattr__(self, "follows_dtype", not (is_exact or self.is_date))
 
     def written(self, number: float) -> str:
         """A number, or a date in seconds, as conditions print it."""
@@ -147,15 +154,29 @@ class Binned(ColumnFeature):
     @cached_property
     def _float32_forms(self) -> dict[float, float]:
         """The thresholds that float32 holds as a hair less, such as 0.7, by that lesser number."""
-        forms = {} if self.is_date else {float32_form(cut): cut for cut in self.thresholds}
+        if self.is_date or self.follows_dtype:
+            return {}
+        forms = {float32_form(cut): cut for cut in self.thresholds}
         return {form: cut for form, cut in forms.items() if form is not None}
 
+    @cached_property
+    def _float32_cuts(self) -> Array:
+        """The least float32 that reaches each threshold. It spares converting a column."""
+        exact = np.array(self.thresholds)
+        with np.errstate(over="ignore"):
+            cuts = exact.astype(np.float32)
+        is_short = (cuts < exact) & ~np.isin(cuts, list(self._float32_forms))
+        return np.where(is_short, np.nextafter(cuts, np.float32(np.inf)), cuts)
+
     def values_of(self, numbers: Array) -> Codes:
-        """The range of each number. The numbers' dtype plays no part."""
-        if self.is_single:
+        """The range of each number."""
+        is_float32 = numbers.dtype == np.float32
+        if self.is_single or (is_float32 and self.follows_dtype):
             with np.errstate(over="ignore"):
                 numbers = numbers.astype(np.float32, copy=False)
                 cuts = np.array(self.thresholds, np.float32)
+        elif is_float32:
+            cuts = self._float32_cuts
         else:
             numbers = numbers.astype(np.float64, copy=False)
             cuts = np.array(self.thresholds, np.float64)

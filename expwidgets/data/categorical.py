@@ -8,9 +8,10 @@ from functools import cached_property
 import numpy as np
 
 from .arrays import Codes, Mask
-from .cells import folded, match_key, spelling, tidy
+from .cells import folded, is_numeral, match_key, spelling, tidy
 from .column_feature import MISSING, OTHER, ColumnFeature, among
 from .columns import Column
+from .moments import iso_date
 
 
 def digest(salt: str, text: str) -> str:
@@ -33,12 +34,19 @@ class Categorical(ColumnFeature):
     """The digest of each pooled label's `match_key`. An open column needs only those that it
     would otherwise take for a category."""
     salt: str = ""
+    is_literal: bool = False
+    """Whether "7", "7.0" and "007" are three labels, as in version 1. Such a file has no digests,
+    so it cannot tell a pooled label from another form of a category."""
 
     def __post_init__(self) -> None:
         labels = tuple(tidy(c) if isinstance(c, str) else spelling(c) for c in self.categories)
         object.__setattr__(self, "categories", labels)
         if not self.labels or len(set(labels)) < len(labels):
             raise ValueError(f"feature {self.name!r} needs at least one category, each once.")
+        if self.is_literal:
+            # Features that read every cell alike must be equal.
+            has_forms = any(is_numeral(match_key(c)) or iso_date(c) for c in labels)
+            object.__setattr__(self, "is_literal", has_forms)
 
     @cached_property
     def labels(self) -> tuple[str, ...]:
@@ -81,6 +89,10 @@ class Categorical(ColumnFeature):
         return values
 
     @cached_property
+    def _has_padded_codes(self) -> bool:
+        return any(label[:1] == "0" and label[1:2].isdigit() for label in self.categories)
+
+    @cached_property
     def _digests(self) -> frozenset[str]:
         return frozenset(self.pooled)
 
@@ -97,9 +109,13 @@ class Categorical(ColumnFeature):
 
         A cell that came as a number has lost its spelling: 7 may have been "7" or "007".
         """
-        if not is_number and label in self._values_by_label:
+        if label in self._values_by_label and (self.is_literal or not is_number):
             return self._values_by_label[label]
         pool = len(self.categories)
+        if self.is_literal and self.other and not (is_number and self._has_padded_codes):
+            forms = self._values_by_key.get(match_key(label), {})
+            alike = [value for form, value in forms.items() if folded(form) == folded(label)]
+            return alike[0] if len(alike) == 1 else pool
         matches = self.matches(label)
         if len(matches) > 1 and is_number:
             return -1

@@ -26,7 +26,7 @@ def grey(images: Array) -> Array:
 
 def with_one_dtype(images: list[Array]) -> list[Array]:
     """Stacking would change some images' dtype, and with it their scale."""
-    kinds = {"f" if image.dtype.kind == "f" else image.dtype.name for image in images}
+    kinds = {image.dtype.kind if image.dtype.kind in "fi" else image.dtype.name for image in images}
     if kinds == {"bool", "uint8"}:
         return [image * np.uint8(255) if image.dtype == bool else image for image in images]
     if len(kinds) > 1:

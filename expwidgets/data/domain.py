@@ -1,7 +1,6 @@
 """The set of inputs that every guarantee and count speaks of."""
 
 import math
-import warnings
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
@@ -9,27 +8,22 @@ from typing import Any
 
 import numpy as np
 
-from . import unknown_cells
+from ..stored import StoredValue
+from . import coding
 from .arrays import Array, Codes, FeatureNames, Floats, Indices, Mask, Points, RowLike, TableLike
 from .bits import zeros_and_ones
-from .columns import Column
+from .coding import example_cells
 from .conditions import Condition, Interval
-from .features import Binary, Binned, Feature, Ignored, Number
-from .images import PixelType, binarise, example_levels, grey_levels, levels_reached
-from .table import Position, Schema, Table, as_names, read_row, read_table
+from .features import Binary, Feature, Number
+from .images import PixelType
+from .table import Position, Positions, Schema, Table, as_names, read_row, read_table
 from .wording import listing
 
-
-class Positions(tuple[int, ...]):
-    """Positions of columns. Handed back, they are never mistaken for integer column names."""
-
-
-def example_cells(feature: Feature) -> Array:
-    return np.array(feature.examples, object).reshape(-1, len(feature.columns))
+__all__ = ["Domain", "Positions", "example_cells", "zeros_and_ones"]
 
 
 @dataclass(frozen=True, repr=False)
-class Domain:
+class Domain(StoredValue):
     """All combinations of the features' values.
 
     Rows are held as *codes*: an array (rows, features) of each feature's value number. The code
@@ -165,7 +159,7 @@ class Domain:
         return Interval.at(float(code)) if self.is_number[feature] else (int(code),)
 
     @cached_property
-    def _is_plain_numbers(self) -> bool:
+    def is_plain_numbers(self) -> bool:
         """Whether the codes are the columns of X as they stand. A subclass may check its cells."""
         in_order = self.columns == tuple(feature.name for feature in self.features)
         return in_order and all(type(f) is Number and not f.is_date for f in self.features)
@@ -183,17 +177,7 @@ class Domain:
         It is (most thresholds, pixels), on the training scale, and padded with infinity. An on/off
         pixel has one threshold. Any other domain has None.
         """
-        if not self.image_shape or self.has_numbers:
-            return None
-        thresholds = np.full((max(self.sizes) - 1, len(self.features)), np.inf)
-        for position, pixel in enumerate(self.features):
-            if isinstance(pixel, Binary):
-                thresholds[0, position] = min(self.on_from, 1) * self.white
-            elif isinstance(pixel, Binned) and not pixel.missing:
-                thresholds[: len(pixel.thresholds), position] = pixel.thresholds
-            else:
-                return None
-        return thresholds
+        return coding.pixel_thresholds(self)
 
     def reads_by_name(self, table: Table) -> bool:
         return self.by_name and table.schema.by_name and not self.image_shape
@@ -218,48 +202,7 @@ class Domain:
         >>> domain.encode({"age": [18, 40, 90]}).tolist()
         [[0], [1], [2]]
         """
-        table = read_table(X)
-        schema = self.schema
-        wanted: Sequence[int] = range(len(self.features))
-        if only is not None and self.reads_by_name(table):
-            wanted = list(only)
-            schema = Schema(tuple(c for f in wanted for c in self.features[f].columns), True)
-        table = table.aligned(schema) if wanted else table
-        if self.is_binary and self.image_shape:
-            return binarise(table, self.white, self.on_from, self.pixel_type)
-        if self.pixel_thresholds is not None:
-            return levels_reached(table, self.white, self.pixel_type, self.pixel_thresholds)
-        if self._is_plain_numbers and self.image_shape:
-            return grey_levels(table, self.white, self.pixel_type)
-        matrix = table.matrix if self._is_plain_numbers and schema is self.schema else None
-        if matrix is not None and np.isfinite(matrix).all():
-            return matrix.astype(np.float64)
-        bits = zeros_and_ones(table) if self.is_binary and wanted else None
-        if bits is not None and schema is self.schema:
-            return bits
-        codes = np.zeros((len(table), len(self.features)), self.code_dtype, order="F")
-        if bits is not None:
-            codes[:, wanted] = bits
-            return codes
-        for i in wanted:
-            feature = self.features[i]
-            if not isinstance(feature, Ignored):
-                columns = [table.column(schema.positions[name]) for name in feature.columns]
-                codes[:, i] = self.settle(i, feature.encode(columns), columns)
-        return codes
-
-    def settle(self, feature: int, values: Codes, columns: Sequence[Column]) -> Codes:
-        """Refuse the cells that a feature has no value for, or give them the fallback."""
-        kind = self.features[feature]
-        unknown = kind.refuses(values) if isinstance(kind, Number) else values < 0
-        if not unknown.any():
-            return values
-        cause = unknown_cells.cause(kind, columns, int(unknown.argmax()))
-        if self.fallback is None:
-            raise ValueError(f"{cause} {unknown_cells.way_out(kind)}")
-        note = f"{cause} Read {unknown.sum():,} such as its most common value."
-        warnings.warn(note, stacklevel=4)
-        return np.where(unknown, self.fallback[feature], values)
+        return coding.encode(self, read_table(X), only)
 
     def encode_row(self, x: RowLike, only: Iterable[int] | None = None) -> Codes:
         """The codes (features,) of one row."""
@@ -284,39 +227,11 @@ class Domain:
         >>> domain.decode(domain.encode({"term": 12, "port": "Q"})).tolist()
         [[36, 'Q']]
         """
-        if self.is_binary:
-            return codes.astype(bool).reshape(len(codes), *self.image_shape or [len(self.features)])
-        if self.pixel_thresholds is not None and self.image_shape:
-            levels = example_levels(self.pixel_thresholds, self.white, self.pixel_type)
-            pixels = np.take_along_axis(levels, codes.astype(np.intp), axis=0)
-            return pixels.reshape(len(codes), *self.image_shape)
-        if self._is_plain_numbers and self.image_shape:
-            return codes.reshape(len(codes), *self.image_shape).copy()
-        if self._is_plain_numbers:
-            return codes.copy()
-        cells = np.empty((len(codes), len(self.columns)), object)
-        for feature, sources, values in zip(self.features, self.sources, codes.T, strict=True):
-            if isinstance(feature, Number):
-                cells[:, sources[0]] = [feature.cell(code) for code in values.tolist()]
-            else:
-                cells[:, sources] = example_cells(feature)[values.astype(np.intp)]
-        return cells
+        return coding.decode(self, codes)
 
     def indicators(self, codes: Codes) -> Mask:
         """Which variables each row passes: bool (rows, variables)."""
-        if self.is_binary:
-            return codes.astype(bool)
-        if self.pixel_thresholds is not None:
-            passes = np.empty((*codes.shape, len(self.pixel_thresholds)), bool)
-            for step in range(passes.shape[2]):
-                passes[:, :, step] = codes > step
-            exists = self.exists[:, 1:].ravel()
-            passes = passes.reshape(len(codes), len(exists))
-            return passes if exists.all() else passes[:, exists]
-        if self.has_numbers:
-            codes = np.where(self.is_number, np.isnan(codes), codes).astype(np.intp)
-        pairs = zip(self.features, codes.T, strict=True)
-        return np.hstack([feature.truth.take(values, axis=0) for feature, values in pairs])
+        return coding.indicators(self, codes)
 
     @cached_property
     def _passes(self) -> Mask:
@@ -362,17 +277,10 @@ class Domain:
             return sorted(set(map(self.feature_at, names)))
         listed = as_names(names)
         if any(isinstance(name, bool | np.bool_) for name in listed):
-            raise TypeError(
-                "features are names or positions, not a mask. Use np.flatnonzero(mask)."
-            )
+            raise TypeError("features are names or positions, not a mask. Use np.flatnonzero.")
         found = {self.find(name) for name in listed}
-        numbers = [int(name) for name in listed if isinstance(name, int | np.integer)]
-        could_be_positions = (
-            np.iterable(names)
-            and len(numbers) == len(listed)
-            and all(0 <= number < len(self.columns) for number in numbers)
-        )
-        if could_be_positions and found != set(map(self.feature_at, numbers)):
+        numbers = self.schema.as_positions(listed) if np.iterable(names) else []
+        if numbers and found != set(map(self.feature_at, numbers)):
             raise ValueError(
                 f"{listing(numbers)} could be names or positions, since integers name the columns. "
                 f"Write names as text ('{numbers[0]}'), or pass a reason's features as they are."

@@ -4,7 +4,7 @@ An image's white comes from its dtype and from training:
 
 | Training images         | bool | uint8        | Other integers | Floats            |
 |-------------------------|------|--------------|----------------|-------------------|
-| Floats on 0..1          | 1    | 256          | 1              | 1                 |
+| Floats on 0..1          | 1    | 256          | 1 or 256       | 1 or 256          |
 | Floats with higher ones | 1    | the training | the training   | the training      |
 | Integers                | 1    | the training | the training   | 1 or the training |
 | Only 0 and 1            | 1    | 1 or 256     | 1 or 256       | 1 or 256          |
@@ -53,11 +53,11 @@ def read_images(table: Table, white: int, pixel_type: PixelType) -> tuple[Array,
     pixels, brightest = pixels_of(table)
     if pixels.dtype == bool:
         whites: Integers | int = 1
-    elif pixel_type is None:
-        whites = _whites_without_a_type(brightest, white)
+    elif pixel_type is None or (white == 1 and pixels.dtype != np.uint8):
+        whites = _whites_that_fit(brightest, white)
     elif pixels.dtype.kind == "f" and white > 1:
         whites = _white_of_floats(pixels, brightest, white, pixel_type)
-    elif pixels.dtype == np.uint8 and white == 1:
+    elif white == 1:
         whites = 256
     else:
         whites = white
@@ -89,8 +89,8 @@ def _white_of_floats(pixels: Array, brightest: Array, white: int, pixel_type: Pi
     return 1
 
 
-def _whites_without_a_type(brightest: Array, white: int) -> Integers:
-    """For a model that was fitted on zeros and ones, or comes from a version-1 file."""
+def _whites_that_fit(brightest: Array, white: int) -> Integers:
+    """For a model that was fitted on 0..1, or comes from a version-1 file."""
     is_grey = brightest > TOP_OF_UNIT_SCALE
     if white == 1:
         if is_grey.any():

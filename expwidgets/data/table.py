@@ -24,6 +24,10 @@ class Position(int):
     """The position of a column. Handed back, it is never mistaken for an integer name."""
 
 
+class Positions(tuple[int, ...]):
+    """Positions of columns. Handed back, they are never mistaken for integer column names."""
+
+
 def as_names(names: FeatureNames) -> list[Hashable]:
     """One name or several, as a list."""
     is_several = isinstance(names, Iterable) and np.iterable(names) and not isinstance(names, str)
@@ -67,6 +71,12 @@ class Schema:
         """The position of each column that an integer names, by that name as text."""
         pairs = self.positions.items()
         return {str(name): i for name, i in pairs if isinstance(name, int | np.integer)}
+
+    def as_positions(self, names: list[Hashable]) -> list[int]:
+        """These names as positions if they could all be, and otherwise an empty list."""
+        numbers = [int(name) for name in names if isinstance(name, int | np.integer)]
+        all_fit = len(numbers) == len(names) and all(0 <= n < len(self.names) for n in numbers)
+        return numbers if all_fit else []
 
     def find(self, column: object, parameter: str) -> int:
         """The position of a column that a parameter gives by name, or else by position."""

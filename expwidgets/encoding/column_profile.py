@@ -11,8 +11,9 @@ from ..data.columns import Column, Kind
 
 # A column with more distinct numbers is summed up by this many of its quantiles.
 _MOST_VALUES = 20_000
+_MOST_LONE = 200_000
 # From this many rows up, a model stores no value that only one row had.
-_PRIVATE_FROM = 20
+PRIVATE_FROM = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +30,8 @@ class Profile:
     total_rows: int
     declared: bool = False
     time_zone: str = ""
+    lone: Array | None = None
+    """Once `values` are only quantiles, the rising numbers that one row alone has."""
 
     @staticmethod
     def of(column: Column, weights: Floats | None) -> "Profile":
@@ -58,17 +61,29 @@ class Profile:
     @cached_property
     def private(self) -> Mask:
         """The values that a model must not store."""
-        return (self.rows == 1) & (self.total_rows >= _PRIVATE_FROM)
+        return (self.rows == 1) & (self.total_rows >= PRIVATE_FROM)
+
+    @property
+    def secrets(self) -> Array:
+        """The rising numbers that no threshold may be."""
+        return self._lone if self.total_rows >= PRIVATE_FROM else self.values[:0]
+
+    @property
+    def _lone(self) -> Array:
+        return self.values[self.rows == 1] if self.lone is None else self.lone
 
     def _thinned(self) -> "Profile":
         if self.kind == "label" or len(self.values) <= _MOST_VALUES:
             return self
         before = self.counts.cumsum() - self.counts
+        is_start = self.counts > before[-1] / 1000
         steps = np.floor(before * (_MOST_VALUES / 2 / self.counts.sum()))
-        is_heavy = self.counts > before[-1] / 1000
-        starts = np.flatnonzero((np.diff(steps, prepend=-1) > 0) | is_heavy)
+        is_start[0] = True
+        is_start[1:] |= steps[1:] > steps[:-1]
+        starts = np.flatnonzero(is_start)
         counts = np.add.reduceat(self.counts, starts)
-        return replace(self, values=self.values[starts], counts=counts, rows=self.rows[starts])
+        values = self.values[starts]
+        return replace(self, values=values, counts=counts, rows=self.rows[starts], lone=self._lone)
 
     def __add__(self, other: "Profile") -> "Profile":
         total = replace(
@@ -87,7 +102,22 @@ class Profile:
         counts = np.bincount(positions, np.append(self.counts, other.counts)).astype(float)
         rows = np.bincount(positions, np.append(self.rows, other.rows)).astype(np.intp)
         zone = min(self.time_zone, other.time_zone)
-        return replace(total, values=values, counts=counts, rows=rows, time_zone=zone)._thinned()
+        total = replace(total, values=values, counts=counts, rows=rows, time_zone=zone)
+        if self.lone is not None or other.lone is not None:
+            total = replace(total, lone=_roundest(np.union1d(self._lone, other._lone), self.kind))
+        return total._thinned()
+
+
+def _roundest(numbers: Array, kind: Kind) -> Array:
+    """Of too many numbers, those that a threshold could be. This bounds a fit in parts' memory."""
+    if len(numbers) > _MOST_LONE and kind == "date":
+        # Midnight falls on a quarter of an hour in every time zone.
+        return numbers[numbers % 900 == 0]
+    decimals = 6
+    while len(numbers) > _MOST_LONE:
+        numbers = numbers[numbers.round(decimals) == numbers]
+        decimals -= 1
+    return numbers
 
 
 def _tally(

@@ -10,15 +10,17 @@ from sklearn.base import TransformerMixin
 from sklearn.utils import Tags
 
 from ..data.arrays import Array, ColumnLike, FeatureNames, Floats, Labels, TableLike
-from ..data.domain import Domain, zeros_and_ones
-from ..data.features import Binary, Binned, Feature, Group, Ignored
+from ..data.bits import zeros_and_ones
+from ..data.coding import settle
+from ..data.domain import Domain
+from ..data.features import Binary, Binned, Feature, Ignored
 from ..data.images import read_images
 from ..data.table import Schema, Table
-from ..limits import TooLargeError
 from ..progress import working
 from .choices import Choice, dropped
 from .column_profile import Profile
 from .estimator import Estimator
+from .group_choice import choose_for_group
 from .image_choice import image_domain
 from .label_choice import choose_for_labels
 from .number_choice import ColumnThresholds, choose_for_numbers
@@ -29,8 +31,6 @@ from .targets import read_weights
 from .training_table import read_training_table, refuse_empty_rows
 
 __all__ = ["DEFAULT_THRESHOLDS", "Encoder", "Thresholds"]
-
-MAX_PATTERNS = 256
 
 
 class Encoder(TransformerMixin, Estimator):
@@ -70,7 +70,6 @@ class Encoder(TransformerMixin, Estimator):
     """
 
     domain_: Domain
-    _saved = ("domain_", "notes_", "_whole")
 
     def __init__(
         self,
@@ -162,12 +161,8 @@ class Encoder(TransformerMixin, Estimator):
         groups = options.groups
         choices: dict[int, Choice] = {}
         for (name, members), seen in zip(groups.items(), profile.patterns, strict=True):
-            if len(seen) > MAX_PATTERNS:
-                raise TooLargeError(f"group {name!r} has over {MAX_PATTERNS} patterns. Split it.")
-            patterns = tuple(sorted(seen, reverse=True))
-            group = Group(name, tuple(schema.names[member] for member in members), patterns)
-            most_common = max(patterns, key=seen.__getitem__)
-            choices[min(members)] = Choice(group, fallback=patterns.index(most_common))
+            columns = {member: schema.names[member] for member in members}
+            choices |= choose_for_group(name, columns, seen)
         grouped = {position for members in groups.values() for position in members}
         named = options.thresholds
         for position, column in enumerate(profile.columns):
@@ -199,9 +194,6 @@ class Encoder(TransformerMixin, Estimator):
         # The features that are passed on as numbers, each with the number that fills its gaps.
         self._whole = whole
         return self
-
-    def _restore(self) -> None:
-        self.schema_ = self.domain_.schema
 
     def fix(self, domain: Domain) -> Self:
         """Take a domain as given, in place of fitting one."""
@@ -267,7 +259,7 @@ class Encoder(TransformerMixin, Estimator):
                 values = feature.values_of(numbers)
             else:
                 values = feature.encode(columns)
-            values = domain.settle(i, values, columns)
+            values = settle(domain, i, values, columns)
             parts.append(feature.truth[values.clip(max=len(feature.truth) - 1)])
         return np.hstack(parts, dtype=np.float64)
 

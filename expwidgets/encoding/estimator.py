@@ -1,6 +1,6 @@
 """What our scikit-learn estimators share: their columns, and a display that nbval can compare."""
 
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 from sklearn.base import BaseEstimator
@@ -9,15 +9,14 @@ from sklearn.utils.validation import check_is_fitted
 
 from ..data.arrays import ColumnLike, Labels, TableLike
 from ..data.table import Schema, Table, read_table
+from ..stored import Stored
 from .targets import check_target
 
 
-class Estimator(BaseEstimator):
+class Estimator(Stored, BaseEstimator):
     """`fit` sets the fitted attributes last, so one that fails leaves the earlier model whole."""
 
     schema_: Schema
-    _saved: ClassVar[tuple[str, ...]]
-    """The fitted attributes that a saved file holds."""
 
     @property
     def n_features_in_(self) -> int:
@@ -47,13 +46,6 @@ class Estimator(BaseEstimator):
         """Keep a constructor's arguments under their own names, as scikit-learn requires."""
         for name in self._get_param_names():
             setattr(self, name, arguments[name])
-
-    def _state(self) -> dict[str, Any]:
-        self._require_fit()
-        return {name: getattr(self, name) for name in self._saved}
-
-    def _restore(self) -> None:
-        """Set what a saved file leaves out."""
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -10,6 +10,7 @@ import numpy as np
 
 from ..data.features import Binary, Binned
 from ..data.moments import midnight_before
+from ..data.table import as_names
 from ..limits import TooLargeError
 from .choices import Choice, dropped
 from .column_profile import Profile
@@ -41,7 +42,7 @@ def choose_for_numbers(
         return Choice(_binned(profile, ()), _row_number_note(profile), middle=_middle(profile))
     else:
         cuts = round_thresholds(
-            values, profile.counts, int(thresholds), is_date, profile.private, profile.time_zone
+            values, profile.counts, int(thresholds), is_date, profile.secrets, profile.time_zone
         )
     binned = _binned(profile, cuts)
     note = _row_number_note(profile)
@@ -90,9 +91,7 @@ def _middle(profile: Profile) -> float:
         low = max(low - 1, 0)
         high = min(high + 1, len(values) - 1)
     is_date = profile.kind == "date"
-    near = slice(low, high + 1)
-    hidden = values[near][private[near]]
-    middle = roundest(values[low], values[high], is_date, hidden, profile.time_zone)
+    middle = roundest(values[low], values[high], is_date, profile.secrets, profile.time_zone)
     return 0.0 if math.isnan(middle) else middle
 
 
@@ -105,7 +104,7 @@ def _typical(profile: Profile) -> float:
 
 def given_thresholds(feature: Binned, thresholds: object) -> tuple[float, ...]:
     try:
-        cuts = {feature.number_of(cut) for cut in np.array(thresholds, object, ndmin=1)}
+        cuts = {feature.number_of(cut) for cut in as_names(thresholds)}  # type: ignore[arg-type]
     except (TypeError, ValueError) as error:
         kind = "dates" if feature.is_date else "numbers"
         raise ValueError(

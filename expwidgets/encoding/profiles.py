@@ -1,15 +1,13 @@
 """What the encoder needs to know of a table. Profiles of parts add up to that of the whole."""
 
-from collections import Counter
-from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..data.arrays import Floats
-from ..data.features import Binary
 from ..data.table import Schema, Table
 from .column_profile import Profile
+from .group_choice import Patterns
 from .image_choice import Greys
 from .options import ColumnOptions
 
@@ -18,8 +16,7 @@ from .options import ColumnOptions
 class TableProfile:
     schema: Schema
     columns: tuple[Profile, ...] = ()
-    patterns: tuple[Counter[tuple[int, ...]], ...] = ()
-    """For each declared group, the weight of each pattern of its columns."""
+    patterns: tuple[Patterns, ...] = ()
     empty_rows: int = 0
     greys: Greys | None = None
 
@@ -39,7 +36,7 @@ class TableProfile:
             empty &= column.gaps
             profiles.append(Profile.of(column, weights))
         patterns = tuple(
-            _patterns(table, name, members, weights) for name, members in options.groups.items()
+            Patterns.of(table, name, members, weights) for name, members in options.groups.items()
         )
         return TableProfile(table.schema, tuple(profiles), patterns, int(empty.sum()))
 
@@ -51,20 +48,3 @@ class TableProfile:
             self.empty_rows + other.empty_rows,
             self.greys and other.greys and self.greys + other.greys,
         )
-
-
-def _patterns(
-    table: Table, group: Hashable, positions: Sequence[int], weights: Floats | None
-) -> Counter[tuple[int, ...]]:
-    columns = [table.column(position) for position in positions]
-    cells = np.column_stack([Binary(column.name).encode([column]) for column in columns])
-    if (cells < 0).any():
-        row, column = np.argwhere(cells < 0)[0]
-        raise ValueError(
-            f"group {group!r} takes 0/1 columns with no gaps, but {columns[column].name!r} holds "
-            f"{columns[column].text(row) or 'NaN'} in row {row}."
-        )
-    keys = cells.view(f"V{len(columns)}").ravel()
-    _, first, position = np.unique(keys, return_index=True, return_inverse=True)
-    totals = np.bincount(position, weights).tolist()
-    return +Counter(dict(zip(map(tuple, cells[first].tolist()), totals, strict=True)))

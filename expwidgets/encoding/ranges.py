@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..data.arrays import Floats
-from .column_profile import _PRIVATE_FROM
+from .column_profile import PRIVATE_FROM
 
 _DAY = 86_400
 _MOST_DECIMALS = 6
@@ -25,7 +25,7 @@ def range_of(numbers: Floats, is_date: bool = False) -> Range:
 
     An end moves by at most a tenth of the span. Gaps are NaN.
     """
-    is_private = len(numbers) >= _PRIVATE_FROM
+    is_private = len(numbers) >= PRIVATE_FROM
     numbers = numbers[~np.isnan(numbers)].astype(np.float64)
     if not len(numbers):
         return Range(0.0, 0.0, None)

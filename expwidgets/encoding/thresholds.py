@@ -3,10 +3,12 @@
 import math
 from collections.abc import Iterator
 from decimal import Decimal
+from itertools import chain
 
 import numpy as np
 
-from ..data.arrays import Array, Floats, Mask
+from ..data.arrays import Array, Floats
+from ..data.binned import float32_form
 from ..data.cells import as_float32_prints
 from ..data.moments import moment_at, seconds
 
@@ -14,6 +16,13 @@ from ..data.moments import moment_at, seconds
 _LEEWAY = 0.35
 # More digits than this make no difference to a float64.
 _MOST_DIGITS = 20
+# From the roundest kind of date down: the start of a unit, less some seconds. Where each day is one
+# row's, noon before the start of a year or a month parts the rows as that start would.
+_DATE_STEPS = (
+    *((unit, 0) for unit in ("Y", "M", "D")),
+    *((unit, 43_200) for unit in ("Y", "M", "D")),
+    *((unit, 0) for unit in ("h", "m", "s", "ms")),
+)
 
 
 def _round_numbers(low: float, high: float) -> Iterator[float]:
@@ -43,11 +52,12 @@ def _round_dates(low: float, high: float, time_zone: str) -> Iterator[float]:
     if time_zone:
         clocks = [moment_at(end, time_zone).replace(tzinfo=None) for end in (low, high)]
         ends = np.array(clocks, "M8[us]")
-    for unit in ("Y", "M", "D", "h", "m", "s", "ms"):
+    for unit, earlier in _DATE_STEPS:
         before, last = ends.astype(f"M8[{unit}]")
-        if before < last:
-            number = seconds(before + (last - before + 1) // 2, time_zone)
-            if low < number <= high:
+        middle = before + (last - before + 1) // 2
+        for start in (middle, middle - 1, middle + 1):
+            number = seconds(start, time_zone) - earlier
+            if before < start <= last and low < number <= high:
                 yield number
 
 
@@ -72,10 +82,10 @@ def roundest(
     """
     start, end = float(low), as_printed(high)
     if is_date:
-        # A round date within the span would be chosen whether or not a row had it.
         if _holds(private, end):
             end -= 0.001
-        return next(_round_dates(start, end, time_zone), end if end >= start else math.nan)
+        dates = chain(_round_dates(start, end, time_zone), [end])
+        return next((d for d in dates if d >= start and not _holds(private, d)), math.nan)
     # The float32 form of a threshold counts as that threshold, so it must lie above `low` too.
     short_start = as_float32_prints(start)
     if start < short_start < end:
@@ -89,7 +99,12 @@ def roundest(
 def _holds(values: Array | None, number: float) -> bool:
     if values is None:
         return False
-    wanted = np.float32(number) if values.dtype == np.float32 else number
+    if values.dtype.kind != "f":
+        # Searching for a float would convert all the values.
+        limits = np.iinfo(values.dtype)
+        if number % 1 or not limits.min <= number <= limits.max:
+            return False
+    wanted = values.dtype.type(number)
     place = values.searchsorted(wanted)
     return bool(place < len(values) and values[place] == wanted)
 
@@ -117,15 +132,17 @@ def round_thresholds(
     counts: Floats,
     most: int,
     is_date: bool,
-    private: Mask | None = None,
+    private: Array | None = None,
     time_zone: str = "",
 ) -> tuple[float, ...]:
     """Up to `most` thresholds for these distinct, rising values, avoiding the `private` ones."""
-    hidden = None if private is None else values[private]
-    if hidden is not None and hidden.dtype != np.float32:
-        hidden = hidden.astype(np.float64, copy=False)
-    cuts = {
-        roundest(values[low], values[high], is_date, hidden, time_zone)
-        for low, high in _windows(counts, most)
-    }
+    cuts = set()
+    for low, high in _windows(counts, most):
+        cut = roundest(values[low], values[high], is_date, private, time_zone)
+        form = None if is_date or values.dtype != np.float64 else float32_form(cut)
+        if form is not None and _holds(values, form):
+            # Rows with that number would count as reaching the threshold, though they are under it.
+            place = values.searchsorted(form)
+            cut = roundest(values[place - 1], values[place], private=private)
+        cuts.add(cut)
     return tuple(sorted(cut for cut in cuts if not math.isnan(cut)))

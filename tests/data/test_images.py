@@ -66,7 +66,7 @@ ON = GREY >= 128
         (ON, [ON, ON.astype("u1"), ON * 1.02, GREY, GREY / 255, GREY.astype("f4")]),
         (GREY, [ON, GREY, GREY.astype(int), GREY.astype("f4"), GREY / 255, ON * 1.0]),
         (GREY.astype(float), [ON, GREY, GREY.astype("f4")]),
-        (GREY / 255, [ON, GREY, (GREY / 255).astype("f4"), ON.astype(int)]),
+        (GREY / 255, [ON, GREY, (GREY / 255).astype("f4"), ON.astype(int), GREY.astype(int)]),
         (GREY // 16, [ON, GREY // 16]),
     ],
 )
@@ -88,7 +88,8 @@ def test_a_nearly_black_image_is_black(training):
         (GREY, np.stack([GREY[0], GREY[1] / 255])),
         (ON, np.stack([GREY[0], ON[1]])),
         (ON, GREY // 16),
-        (GREY / 255, GREY.astype(float)),
+        (GREY / 255, GREY / 16),
+        (GREY / 255, np.stack([GREY[0], GREY[1] / 255])),
         (GREY // 16, GREY),
         (GREY * np.uint16(257), GREY),
         (GREY, GREY - 100.0),

@@ -146,3 +146,15 @@ def test_integer_names_and_positions_are_not_confused():
     assert domain.find_all(2) == domain.find_all(["2"]) == [1]
     with pytest.raises(ValueError, match="could be names or positions"):
         domain.find_all([2])
+
+
+def test_a_condition_is_true_of_float32_numbers_that_were_widened():
+    X = pd.DataFrame({"v": (np.arange(2000) % 100 / 100).astype("f4").astype("f8")})
+    encoder = ew.Encoder().fit(X)
+    for name, passes in zip(encoder.domain_.variables, encoder.transform(X).T, strict=True):
+        assert np.array_equal(X.v >= float(name.removeprefix("v >= ")), passes)
+
+
+def test_thresholds_can_be_dates_in_nanoseconds():
+    days = np.array(["2018-01-01", "2019-01-01"], "M8[ns]")
+    assert ew.Encoder({"at": days[1:]}).fit({"at": days}).domain_.variables == ("at >= 2019-01-01",)

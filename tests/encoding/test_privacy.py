@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 import expwidgets as ew
+from expwidgets.data.table import read_table
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*letter case")
 
@@ -58,3 +59,44 @@ def test_digests_are_repeatable_and_an_open_column_has_none():
     assert ew.Encoder().fit(closed).domain_ == ew.Encoder().fit(closed[::-1]).domain_
     assert len(ew.Encoder().fit(closed).domain_.features[0].pooled) == 1
     assert not ew.Encoder().fit({"job": LABELS["open"]}).domain_.features[0].pooled
+
+
+@pytest.mark.parametrize("step", ["D", "7h", "MS", "min"])
+@pytest.mark.parametrize("zone", [None, "Asia/Kolkata"])
+def test_no_date_of_one_row_is_a_threshold(step, zone):
+    dates = pd.date_range("2001-01-01", periods=900, freq=step, tz=zone)
+    (feature,) = ew.Encoder().fit({"at": dates}).domain_.features
+    assert len(feature.thresholds) == 9
+    assert not {date.timestamp() for date in dates} & set(feature.thresholds)
+
+
+@pytest.mark.parametrize("parts", [1, 4])
+@pytest.mark.parametrize("divisor", [1, 100])
+def test_no_number_of_one_row_is_kept_among_many(parts, divisor):
+    numbers = np.random.default_rng(0).permutation(300_000)[:, None] / divisor
+    held = []
+    for encoder in (ew.Encoder(), ew.Encoder(None)):
+        first, *others = (encoder.profile(read_table(p), None) for p in np.split(numbers, parts))
+        encoder.fit_profile(sum(others, first))
+        held += [*encoder.domain_.features[0].thresholds, *encoder._whole.values()]
+    assert len(held) == 10
+    assert not np.isin(held, numbers).any()
+
+
+def test_a_group_does_not_show_which_pattern_one_row_had():
+    common = np.eye(6, dtype=int)[np.arange(60) % 6]
+    domains = set()
+    for lone in ([1, 0, 1, 0, 0, 0], [0, 1, 0, 0, 0, 1]):
+        X = np.vstack([common, lone])
+        encoder = ew.Encoder(groups={"conditions": range(6)}).fit(X)
+        assert np.array_equal(encoder.transform(X), X)
+        domains.add(encoder.domain_)
+    assert [domain.sizes for domain in domains] == [(6 + 15,)]
+
+
+def test_a_group_that_cannot_hide_its_rows_is_read_as_columns():
+    X = np.random.default_rng(0).integers(0, 2, (40, 20))
+    with pytest.warns(UserWarning, match="read as separate 0/1 columns"):
+        encoder = ew.Encoder(groups={"conditions": range(20)}).fit(X)
+    assert encoder.domain_.is_binary
+    assert np.array_equal(encoder.transform(X), X)

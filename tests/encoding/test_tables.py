@@ -155,7 +155,9 @@ def test_dropped_columns_are_listed():
 
 
 def test_thresholds_are_round_and_can_be_given():
-    assert {"age >= 40", "income >= 30000", "opened >= 2019-01-01"} <= set(CLEAN.domain_.variables)
+    assert {"age >= 40", "income >= 30000"} <= set(CLEAN.domain_.variables)
+    twice = ew.Encoder().fit(pd.concat([X.opened, X.opened]).to_frame())
+    assert "opened >= 2019-01-01" in twice.domain_.variables
     given = {"age": [65, 21], "opened": ["2020-03-01"], "income": 1, "debt": 0}
     assert ew.Encoder(given, categorical="owner").fit(X[[*given, "owner"]]).domain_.variables == (
         *("age >= 21", "age >= 65", "opened >= 2020-03-01", "income >= 30000", "debt is missing"),
