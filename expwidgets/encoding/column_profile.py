@@ -11,7 +11,7 @@ from ..data.columns import Column, Kind
 
 # A column with more distinct numbers is summed up by this many of its quantiles.
 _MOST_VALUES = 20_000
-_MOST_LONE = 200_000
+_MOST_LONE = 1_000_000
 # From this many rows up, a model stores no value that only one row had.
 PRIVATE_FROM = 20
 
@@ -104,20 +104,19 @@ class Profile:
         zone = min(self.time_zone, other.time_zone)
         total = replace(total, values=values, counts=counts, rows=rows, time_zone=zone)
         if self.lone is not None or other.lone is not None:
-            total = replace(total, lone=_roundest(np.union1d(self._lone, other._lone), self.kind))
+            lone = np.sort(np.append(self._lone, other._lone), kind="stable")
+            total = replace(total, lone=_roundest(lone))
         return total._thinned()
 
 
-def _roundest(numbers: Array, kind: Kind) -> Array:
-    """Of too many numbers, those that a threshold could be. This bounds a fit in parts' memory."""
-    if len(numbers) > _MOST_LONE and kind == "date":
-        # Midnight falls on a quarter of an hour in every time zone.
-        return numbers[numbers % 900 == 0]
+def _roundest(numbers: Array) -> Array:
+    """Those that a threshold could be, or the roundest of too many: a fit in parts stays small."""
     decimals = 6
-    while len(numbers) > _MOST_LONE:
+    while True:
         numbers = numbers[numbers.round(decimals) == numbers]
+        if len(numbers) <= _MOST_LONE:
+            return numbers
         decimals -= 1
-    return numbers
 
 
 def _tally(

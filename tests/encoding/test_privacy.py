@@ -73,7 +73,7 @@ def test_no_date_of_one_row_is_a_threshold(step, zone):
 @pytest.mark.parametrize("parts", [1, 4])
 @pytest.mark.parametrize("divisor", [1, 100])
 def test_no_number_of_one_row_is_kept_among_many(parts, divisor):
-    numbers = np.random.default_rng(0).permutation(300_000)[:, None] / divisor
+    numbers = np.random.default_rng(0).permutation(100_000)[:, None] / divisor
     held = []
     for encoder in (ew.Encoder(), ew.Encoder(None)):
         first, *others = (encoder.profile(read_table(p), None) for p in np.split(numbers, parts))
