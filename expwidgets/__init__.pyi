@@ -1,9 +1,13 @@
 from . import testing as testing
+from .adapters.wrapping import WrappedModel as WrappedModel
+from .adapters.wrapping import wrap as wrap
 from .analysis.auditing import audit as audit
 from .analysis.circuits import compile as compile
 from .analysis.circuits import rule as rule
 from .analysis.comparison import compare as compare
 from .analysis.explainer import Explainer as Explainer
+from .analysis.export.python import to_python as to_python
+from .analysis.export.sql import to_sql as to_sql
 from .analysis.rounding import round_weights as round_weights
 from .data import datasets as datasets
 from .data.domain import Domain as Domain

@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -46,12 +45,12 @@ class Curve:
                 numbers = operation(numbers)
         return np.asarray(numbers, np.float64)
 
-    @cached_property
+    @property
     def rises(self) -> bool:
         """True if it never falls, and False if it never rises."""
         return sum(not operation.rises for operation in self.operations) % 2 == 0
 
-    @cached_property
+    @property
     def affine(self) -> Affine | None:
         """The same function up to rounding, if it is affine between two fences."""
         affine: Affine | None = Affine()

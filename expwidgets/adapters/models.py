@@ -9,31 +9,16 @@ from ..logic.diagrams.engine import DiagramEngine
 from ..logic.engine import Engine
 from ..logic.neurons.engine import CompiledNeuronEngine, NeuronEngine
 from ..logic.neurons.neuron import Neuron
-from .sklearn_linear import neuron_of
 
 
-def as_decision(model: ModelLike) -> Decision:
-    """A snapshot of the function that `model` computes. Refitting the model leaves it alone."""
+def native_engine(model: ModelLike) -> Engine | None:
+    """The engine of a model that knows its own inputs. None for another library's."""
     if isinstance(model, type):
         raise TypeError(f"expected a fitted model, not the class {model.__name__}. Fit one first.")
-    if hasattr(model, "_decision"):
-        return model._decision()
-    if isinstance(model, Decision):
-        return model
-    if sdd.is_node(model):
-        return Circuit.from_sdd(model)
-    if (neuron := neuron_of(model)) is not None:
-        return neuron
-    raise TypeError(
-        f"{type(model).__name__} has no exact decision to compile or explain. Expected a "
-        "BudgetedNeuron, an ExpDNNClassifier, a Neuron, a Circuit, a pysdd node, or scikit-learn's "
-        "BernoulliNB or one of its linear classifiers."
-    )
-
-
-def engine_of(model: ModelLike, X: TableLike = None) -> Engine:
-    """The engine that answers questions about a snapshot of `model`."""
-    match decision := as_decision(model):
+    decision = model._decision() if hasattr(type(model), "_decision") else model
+    if sdd.is_node(decision):
+        decision = Circuit.from_sdd(decision)
+    match decision:
         case Neuron():
             return NeuronEngine(decision, getattr(model, "_card", None))
         case Circuit(neuron=Neuron() as neuron):
@@ -42,4 +27,28 @@ def engine_of(model: ModelLike, X: TableLike = None) -> Engine:
             return DiagramEngine(decision.diagram, decision.domain, decision.classes, False)
         case Engine():
             return decision
-    return DiagramEngine(diagram_of(decision), decision.domain, decision.classes, True)
+        case Decision():
+            return DiagramEngine(diagram_of(decision), decision.domain, decision.classes, True)
+    return None
+
+
+def engine_of(model: ModelLike, X: TableLike = None) -> Engine:
+    """The engine that answers questions about a snapshot of `model`.
+
+    Another library's model is wrapped over the rows `X`. Without them it is refused, unless an
+    Encoder says what its inputs are.
+    """
+    engine = native_engine(model)
+    if engine is not None:
+        return engine
+    from .snapshots import snapshot
+
+    return snapshot(model, X)
+
+
+def as_decision(model: ModelLike) -> Decision:
+    """A snapshot of the function that `model` computes: its neuron, if it has one."""
+    if isinstance(model, Decision):
+        return model
+    engine = engine_of(model)
+    return engine.neuron or engine

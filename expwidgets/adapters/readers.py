@@ -7,6 +7,8 @@ A reader's module has:
   A regressor gets no cutoff, and gives a RegressionEngine.
 - `categories(model) -> {column: labels}`, optional: the columns that the model itself reads as
   labels. Such an Input's table holds positions in its labels, and NaN for a gap or a new label.
+- `first_steps(model) -> list`, optional: transformers that stand for what the model first does to
+  its columns.
 - `responses(model, rows) -> array`, optional: what a model with no `predict` over rows gives. That
   is a regressor's prediction, or each class's probability (rows, classes).
 """

@@ -1,58 +1,102 @@
-"""Other libraries' classifiers over 0/1 inputs, as neurons with the very same float weights."""
+"""The reader of scikit-learn's linear classifiers and regressors, and of BernoulliNB."""
 
 import math
-import sys
-from fractions import Fraction
-from typing import Any
 
 import numpy as np
 
-from ..data.domain import Domain
-from ..data.table import Schema
-from ..logic.neurons.neuron import Neuron
+from ..data.arrays import Floats, Mask, ModelLike
+from ..logic.engine import Engine
+from ..logic.neurons.engine import NeuronEngine
+from ..logic.neurons.linear import HighestScore, LinearRegression, ScoreInRange
+from ..logic.regression import RegressionEngine
+from ..logic.trees.floats import first_true
+from .inputs import Cutoff, Inputs
+from .library_classes import class_name
+from .linear_inputs import Weights, linear_neuron, linear_scores
+
+_KERNEL_MACHINES = ("SVC", "NuSVC", "SVR", "NuSVR")
+_OTHERS = ("LinearSVC", "LinearSVR", "LinearDiscriminantAnalysis", "BernoulliNB")
+# These are among the linear models, but predict something other than a weighted sum.
+_NOT_SUMS = ("PoissonRegressor", "GammaRegressor", "TweedieRegressor", "SGDOneClassSVM")
+_LOGISTIC = ("LogisticRegression", "LogisticRegressionCV", *_OTHERS[2:])
 
 
-def neuron_of(model: Any) -> Neuron | None:
-    """The neuron of a linear classifier or a BernoulliNB, alone or behind an `Encoder`."""
-    if "sklearn" not in sys.modules:
-        return None
-    from sklearn.linear_model._base import LinearClassifierMixin
-    from sklearn.naive_bayes import BernoulliNB
-    from sklearn.pipeline import Pipeline
-    from sklearn.utils.validation import check_is_fitted
+def reads(model: ModelLike) -> bool:
+    name = class_name(model)
+    if name in _KERNEL_MACHINES:
+        return bool(model.kernel == "linear")
+    is_linear = class_name(model, "sklearn.linear_model") and name != "RANSACRegressor"
+    return name in _OTHERS or bool(is_linear and name not in _NOT_SUMS)
 
-    from ..encoding.encoder import Encoder
 
-    encoder = None
-    if isinstance(model, Pipeline) and len(model) == 2 and isinstance(model[0], Encoder):
-        encoder, model = model[0], model[1]
-    if not isinstance(model, BernoulliNB | LinearClassifierMixin):
-        return None
-    check_is_fitted(model)
-    if isinstance(model, BernoulliNB):
-        if model.binarize is not None and not 0 <= model.binarize < 1:
-            raise ValueError(f"binarize={model.binarize} is not for 0/1 inputs. Fit on X > that.")
-        off = np.log(1 - np.exp(model.feature_log_prob_))
-        weights, biases = model.feature_log_prob_ - off, model.class_log_prior_ + off.sum(axis=1)
+def first_steps(model: ModelLike) -> list[ModelLike]:
+    if class_name(model) != "BernoulliNB" or model.binarize is None:
+        return []
+    from sklearn.preprocessing import Binarizer
+
+    return [Binarizer(threshold=model.binarize)]
+
+
+def _weights(model: ModelLike) -> Weights:
+    if class_name(model) == "BernoulliNB":
+        with np.errstate(divide="ignore", invalid="ignore"):
+            off = np.log(1 - np.exp(model.feature_log_prob_))
+            matrix = model.feature_log_prob_ - off
+            biases = model.class_log_prior_ + off.sum(axis=1)
+            if len(biases) == 2:
+                matrix = np.diff(matrix, axis=0)
+                biases = np.diff(biases)
     else:
-        weights = np.atleast_2d(
-            model.coef_.toarray() if hasattr(model.coef_, "toarray") else model.coef_
-        )
-        biases = np.broadcast_to(model.intercept_, len(weights))
-    if not (np.isfinite(weights).all() and np.isfinite(biases).all()):
+        matrix = model.coef_.toarray() if hasattr(model.coef_, "toarray") else model.coef_
+        matrix = np.atleast_2d(matrix)
+        biases = np.broadcast_to(model.intercept_, len(matrix))
+    if not (np.isfinite(matrix).all() and np.isfinite(biases).all()):
         raise ValueError("the model has weights that are not finite. Fit it with smoothing.")
-    if encoder is not None and encoder.continuous_:
-        raise ValueError("the Encoder leaves numbers whole. Give it thresholds.")
-    if encoder is not None:
-        domain = encoder.domain_
-    elif hasattr(model, "feature_names_in_"):
-        domain = Domain.binary(Schema(tuple(model.feature_names_in_), by_name=True))
-    else:
-        domain = Domain.binary(Schema.of_shape(weights.shape[1:]))
-    if len(model.classes_) > 2:
-        return Neuron(weights, -biases, domain, model.classes_)
-    # The second class must score strictly more, which is by one unit of the finest fraction.
-    rows = np.frompyfunc(Fraction, 1, 1)(np.column_stack([weights, biases]).astype(float))
-    lead = rows[-1] - (rows[0] if len(rows) == 2 else 0)
-    unit = Fraction(1, math.lcm(*(number.denominator for number in lead)))
-    return Neuron(lead[:-1], unit - lead[-1], domain, model.classes_)
+    return Weights(np.array(matrix, np.float64), np.array(biases, np.float64))
+
+
+def _least_score(model: ModelLike, cutoff: Cutoff | None) -> float:
+    """The lowest score for which the second class is predicted."""
+    name = class_name(model)
+    if cutoff is None:
+        # Only libsvm gives a tie to the second class.
+        return 0.0 if name in _KERNEL_MACHINES else math.nextafter(0, 1)
+    score = cutoff.value
+    if cutoff.response == "probability":
+        if name not in _LOGISTIC and getattr(model, "loss", "") != "log_loss":
+            raise TypeError(
+                f"this {name}'s probability is not the logistic function of its score. Set the "
+                "threshold on the score, with response_method='decision_function'."
+            )
+        score = _logit(cutoff.value)
+    return score if cutoff.class_index == 1 else math.nextafter(-score, math.inf)
+
+
+def _logit(chance: float) -> float:
+    from scipy.special import expit
+
+    def reaches(scores: Floats) -> Mask:
+        return np.asarray(expit(scores) >= chance)
+
+    return float(np.clip(first_true(reaches), -1e30, 1e30))
+
+
+def read(model: ModelLike, inputs: Inputs, cutoff: Cutoff | None) -> Engine:
+    weights = _weights(model)
+    name = type(model).__name__
+    classes = getattr(model, "classes_", None)
+    is_single = inputs.is_single or getattr(model, "coef_", weights.matrix).dtype == np.float32
+    if classes is None:
+        return RegressionEngine(LinearRegression(linear_scores(weights, inputs, is_single)))
+    if class_name(model) in _KERNEL_MACHINES and len(classes) > 2:
+        raise TypeError(f"with more than two classes, {name} votes on pairs. Use LinearSVC.")
+    if len(classes) < 2:
+        raise ValueError(f"this {name} knows one class, so it decides nothing.")
+    classes = np.array(classes)
+    least = _least_score(model, cutoff)
+    if not inputs.domain.has_numbers:
+        return NeuronEngine(linear_neuron(weights, inputs, classes, least))
+    scores = linear_scores(weights, inputs, is_single)
+    if len(classes) > 2:
+        return HighestScore(scores, classes)
+    return ScoreInRange(scores, least, math.inf, classes)
