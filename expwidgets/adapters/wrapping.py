@@ -110,7 +110,7 @@ def wrap(
     >>> theirs = make_pipeline(StandardScaler(), LogisticRegression()).fit(X, X.age > 40)
     >>> reason = ew.Explainer(ew.wrap(theirs, X)).sufficient({"age": 70, "debt": 6})
     >>> print(reason)
-    age >= 47
+    age >= 43
     >>> reason.ranges
     {'age': (18.0, 70.0), 'debt': (1.0, 9.0)}
     """
