@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any, Protocol, runtime_checkable
+from typing import TYPE_CHECKING, Protocol, runtime_checkable
 
 import numpy as np
 
@@ -21,6 +21,9 @@ from .pairs import Turn
 from .reason import Reason
 from .reason_search import ReasonSearch
 from .row_query import RowQuery
+
+if TYPE_CHECKING:
+    from .pair_search import Pair
 
 
 @runtime_checkable
@@ -225,6 +228,6 @@ class Engine(Protocol):
         """
         return pairs.probe_turn(self, turn, rows) or pairs.split_for_turn(self, turn)
 
-    def search_difference(self, pair: Any) -> Outcome:
+    def search_difference(self, pair: "Pair") -> Outcome:
         """Is there an input on which this model, the pair's first, and the second differ?"""
         return pair.split()

@@ -123,6 +123,8 @@ class Reason:
             because += f", while other numbers move by up to {100 * self.radius:g}% of their ranges"
         elif self.ranges:
             because += ", for numbers within their ranges"
+        if self.domain.premise:
+            because += f", {self.domain.premise}"
         caveat = shortness_caveat(self.proven_minimal, self.proven_smallest)
         return f"Reason({claim} {because}{caveat})"
 

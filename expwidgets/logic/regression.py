@@ -8,7 +8,7 @@ from typing import Protocol
 
 import numpy as np
 
-from ..data.arrays import Codes, Floats, Indices, Labels
+from ..data.arrays import Array, Codes, Floats, Indices, Labels
 from ..data.domain import Domain
 from .box import Box
 from .engine import Engine
@@ -77,8 +77,25 @@ class RegressionEngine(Engine):
         raise ValueError(_NO_DECISION)
 
     @cached_property
+    def _any_decision(self) -> Engine:
+        """A decision of this regressor, to ask what all of them share."""
+        return self.regression.between(-math.inf, math.inf)
+
+    @cached_property
     def support(self) -> Indices:
-        return self.regression.between(-math.inf, math.inf).support
+        return self._any_decision.support
+
+    @property
+    def fingerprint(self) -> tuple[Array, ...]:
+        return self._any_decision.fingerprint
+
+    @property
+    def trains_reproducibly(self) -> bool:
+        return self._any_decision.trains_reproducibly
+
+    @property
+    def block_rows(self) -> int:
+        return self._any_decision.block_rows
 
     @property
     def has_labels(self) -> bool:

@@ -89,7 +89,7 @@ def widen(search: RowSearch, kept: Mask) -> dict[int, Condition]:
     """
     rule = _Rule(search, kept)
     domain = rule.scope.domain
-    if domain.image_shape and domain.has_numbers:
+    if any(isinstance(feature, Number) and feature.is_pixel for feature in domain.features):
         # Hundreds of grey levels would each take a dozen searches, and nobody reads them.
         return {}
     numbers = [f for f in rule.conditions if domain.is_number[f] and rule.box.allowed[f, NUMBER]]
