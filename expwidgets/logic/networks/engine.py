@@ -30,7 +30,7 @@ from .input_splitting import search_inputs
 from .network import Network, class_scores, softmax, top_class
 from .reasons import FEW_FEATURES, NetworkReasons
 from .slots import Inputs, Regions, Slots
-from .turns import moves_of, unsettled_inputs
+from .turns import moves_of, reaches_a_gap, unsettled_inputs
 from .unit_splitting import UnitSplitting, can_split_units
 
 MAX_NODES = 20_000
@@ -171,7 +171,7 @@ class BoundedEngine(Engine):
         outcome = search_inputs(network, goal, regions, confirm, 0)
         if outcome is not UNKNOWN:
             return outcome
-        return UnitSplitting(Relaxation(network, regions), goal).search(confirm, max_nodes // 8)
+        return UnitSplitting(Relaxation(network, regions), goal).search(confirm, max_nodes)
 
     def reason_search(self, query: RowQuery) -> ReasonSearch:
         return NetworkReasons(query)
@@ -205,8 +205,7 @@ class BoundedEngine(Engine):
         inputs = self._unsettled_inputs(turn)
         if inputs is not None:
             return pairs.probe_turn(self, turn, inputs) or pairs.split_for_turn(self, turn)
-        has_gaps = self.domain.is_number[turn.feature] and self.domain.sizes[turn.feature] > 1
-        return pairs.split_for_turn(self, turn) if has_gaps and turn.direction == "any" else None
+        return pairs.split_for_turn(self, turn) if reaches_a_gap(self.domain, turn) else None
 
 
 class NetworkEngine(BoundedEngine):

@@ -17,7 +17,6 @@ _SLOPE_STEPS = 6
 _ATTACK_STEPS = 12
 _MOST_FAILURES = 3
 _MOST_ESTIMATES = 40
-_REORDERINGS = 3
 _TINY = 1e-300
 
 
@@ -38,13 +37,17 @@ class Freeing:
     def __init__(self, network: FoldedNetwork, goal: Goal, row: Regions, scope: Regions) -> None:
         self.network = network
         self.goal = goal
-        self._row = row
+        self.row = row
         self._scope = scope
         self.can_split_units = can_split_units(network, goal)
 
+    def against(self, rivals: Indices) -> "Freeing":
+        """The same boxes, with these rivals. One may come several times."""
+        return Freeing(self.network, self.goal.take(rivals), self.row, self._scope)
+
     def regions(self, free: Mask) -> Regions:
         """The box of one mask, or the boxes of several."""
-        return self.network.slots.mixed(np.atleast_2d(free), self._row, self._scope)
+        return self.network.slots.mixed(np.atleast_2d(free), self.row, self._scope)
 
     def slack_at(self, inputs: Inputs) -> Slack:
         outputs, activations = self.network.run(inputs.at)
@@ -52,14 +55,12 @@ class Freeing:
         return Slack(leads, self.network.gradient(activations, output_slopes))
 
     def at_row(self) -> Slack:
-        slots = self.network.slots
-        flat = np.zeros((len(self.goal.offsets), len(slots.features)))
-        return self.slack_at(slots.corners(flat, self._row))
+        return self.slack_at(self.network.slots.inputs_at(self.row))
 
     def harms(self, slopes: Floats) -> Floats:
         """How far freeing each feature lowers linear functions: (functions, support)."""
         slots = self.network.slots
-        fixed = slots.lowest_terms(slopes[None], self._row)
+        fixed = slots.lowest_terms(slopes[None], self.row)
         return (fixed - slots.lowest_terms(slopes[None], self._scope))[0]
 
     def bounded(self, free: Mask, _: Slack | None = None) -> Slack:
@@ -81,16 +82,14 @@ class Freeing:
         """The slack that gradient descent finds. The true one may be less."""
         return self.slack_at(self.worst_inputs(free, start))
 
-    def _cheapest_first(
-        self, slack: Slack, waiting: Mask, prices: Floats
-    ) -> tuple[Indices, Floats]:
+    def cheapest_first(self, slack: Slack, waiting: Mask, prices: Floats) -> tuple[Indices, Floats]:
         """The waiting features, and the largest share of a lead that each with those before takes.
 
         A feature's harm to each lead counts by how little of that lead is left.
         """
         places = np.flatnonzero(waiting)
         shares = self.harms(slack.slopes)[:, places] / slack.leads[:, None]
-        # The rival that runs out first matters most, so the shares are weighed twice.
+        # The rival that runs out first matters most, so the shares are weighed again by how far each gets.
         weights = np.ones(len(shares))
         for _ in range(3):
             order = np.argsort(weights @ shares / (prices[places] + _TINY), kind="stable")
@@ -113,7 +112,7 @@ class Freeing:
         for _ in range(_MOST_ESTIMATES if (slack.leads > 0).all() else 0):
             if not waiting.any() or failures == _MOST_FAILURES:
                 break
-            order, taken = self._cheapest_first(slack, waiting, prices)
+            order, taken = self.cheapest_first(slack, waiting, prices)
             batch = order[: max(1, np.searchsorted(taken, share))]
             free[batch] = True
             tried = estimate(free, slack)
@@ -129,29 +128,6 @@ class Freeing:
             else:
                 share = min(share, taken[len(batch) - 1]) / 2
         return np.array(freed, np.intp)
-
-    def grown_against_attack(self, free: Mask, prices: Floats) -> Indices:
-        """The most features that gradient descent lets go. Nothing about them is proven.
-
-        The first are chosen by slopes near the row, but it is those at the worst input that
-        count. So the choice is made again, from the slopes at the end of the last one.
-        """
-        slack = self.at_row()
-        best = order = self.grown(free, prices, self.attacked, slack)
-        for _ in range(_REORDERINGS):
-            if len(best) in (0, np.count_nonzero(~free)):
-                break
-            slack = self.attacked(with_freed(free, order), slack)
-            leads = slack.leads + self.harms(slack.slopes)[:, order].sum(axis=1)
-            ranked, _ = self._cheapest_first(Slack(leads.clip(_TINY), slack.slopes), ~free, prices)
-            start = ranked[: len(order) * 9 // 10]
-            more = self.grown(with_freed(free, start), prices, self.attacked, slack)
-            if not len(more):
-                break
-            order = np.concatenate([start, more])
-            if prices[order].sum() > prices[best].sum():
-                best = order
-        return best
 
 
 def with_freed(free: Mask, places: Indices) -> Mask:

@@ -15,6 +15,7 @@ from .bounds import Relaxation
 from .freeing import with_freed
 from .input_splitting import batch_size
 from .row_search import NetworkRowSearch
+from .shortening import shortened
 from .speculation import widen_against_attack
 
 FEW_FEATURES = 40
@@ -99,25 +100,12 @@ class NetworkReasons(NetworkRowSearch, ReasonSearch):
             is_stale = count > 0
         return Kept(~free, proven_smallest=bool(free.all()), proven_minimal=not unknown)
 
-    def _proven_part(self, free: Mask, order: Indices, least: float, prices: Floats) -> Mask | None:
-        """Free the most of these features that can be proven, if that is worth over `least`."""
-        dropped = 0
-        while prices[order[: len(order) - dropped]].sum() > least and dropped < len(order):
-            tried = with_freed(free, order[: len(order) - dropped])
-            if self.search_keeping(~tried) is None:
-                return tried
-            dropped = 2 * dropped + 1
-        return None
-
     def _free_many(self, free: Mask, prices: Floats) -> Mask:
         freeing = self._freeing
-        bounded = freeing.grown(free, prices, freeing.bounded, freeing.at_row())
+        proven = freeing.grown(free, prices, freeing.bounded, freeing.at_row())
         if self.query.radius is not None and freeing.can_split_units:
-            attacked = freeing.grown_against_attack(free, prices)
-            proven = self._proven_part(free, attacked, prices[bounded].sum(), prices)
-            if proven is not None:
-                return proven
-        return with_freed(free, bounded)
+            proven = shortened(freeing, free, proven, prices, lambda f: self.search_keeping(~f))
+        return with_freed(free, proven)
 
     def _are_all_needed(self, free: Mask) -> bool:
         """Whether an attack shows that no other feature can be freed. The likeliest go first."""

@@ -4,9 +4,12 @@ import numpy as np
 
 from ...data.arrays import Array, Codes, Floats, Indices
 from ..engine import Engine
-from ..outcomes import Target
+from ..outcomes import UNKNOWN, Outcome, Target
+from ..pairs import Turn, probe_turn
+from ..regression import RegressionEngine
 from .engine import BoundedEngine, FedNetwork
 from .goals import Goal, range_goal
+from .turns import moves_of, reaches_a_gap, unsettled_inputs
 
 
 class _RangeEngine(BoundedEngine):
@@ -41,3 +44,13 @@ class NetworkRegression(FedNetwork):
 
     def between(self, low: float, high: float) -> Engine:
         return _RangeEngine(self, low, high)
+
+    def search_turn(self, turn: Turn) -> Outcome:
+        """Can moving one feature lower the prediction by more than `turn.within`?"""
+        prediction = range_goal(0, np.inf, frozenset([1]))
+        for move in moves_of(self.folded.slots, turn):
+            fall = float(turn.within or 0)
+            inputs = unsettled_inputs(self.folded, move, prediction, fall, self.max_nodes)
+            if inputs is not None:
+                return probe_turn(RegressionEngine(self), turn, inputs) or UNKNOWN
+        return UNKNOWN if reaches_a_gap(self.domain, turn) else None

@@ -148,6 +148,10 @@ class Slots:
         at[:, self.plain :] *= numbers == chosen[:, self.choice_of]
         return Inputs(at, chosen)
 
+    def inputs_at(self, regions: Regions) -> "Inputs":
+        """The input of each box that holds only one."""
+        return self.corners(np.zeros_like(regions.low), regions)
+
     def nearest(self, points: "Inputs", regions: Regions) -> "Inputs":
         """The points, moved into one box. A choice that it rules out takes its first option."""
         at = np.minimum(np.maximum(points.at, regions.low), regions.high)

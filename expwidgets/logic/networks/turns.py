@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...data.arrays import Codes, Floats, Mask
+from ...data.domain import Domain
 from ..box import GAP, Box
 from ..pairs import Turn
 from .bounds import Lines, Relaxation
@@ -30,12 +31,20 @@ class Move(NamedTuple):
     """The slots that may be split. A step between two values needs the whole way between."""
 
 
+def reaches_a_gap(domain: Domain, turn: Turn) -> bool:
+    """Whether the turn includes the step between a number and a gap, which has no slope."""
+    has_gaps = domain.is_number[turn.feature] and domain.sizes[turn.feature] > 1
+    return bool(has_gaps) and turn.direction == "any"
+
+
 def moves_of(slots: Slots, turn: Turn) -> Iterator[Move]:
     """The moves that make up a turn, but for that between a number and a gap."""
     domain = slots.feeds.domain
     whole = Box.whole(domain)
     is_moved = slots.features == turn.feature
-    signs = {"up": [1], "down": [-1], "any": [1] if turn.class_index is None else [1, -1]}
+    # Where any class may be lost, the way back loses another, and need not be looked at.
+    is_any_class = turn.class_index is None and turn.within is None
+    signs = {"up": [1], "down": [-1], "any": [1] if is_any_class else [1, -1]}
     if domain.is_number[turn.feature]:
         allowed = whole.allowed.copy()
         allowed[turn.feature, GAP:] = False
@@ -76,11 +85,12 @@ def least_slopes(relaxation: Relaxation, goal: Goal, direction: Floats) -> Float
 
 
 def unsettled_inputs(
-    network: FoldedNetwork, move: Move, goal: Goal, lost: Goal | None, max_nodes: int
+    network: FoldedNetwork, move: Move, goal: Goal, lost: Goal | float, max_nodes: int
 ) -> Codes | None:
     """None if the move never loses the goal's class. Otherwise, inputs near which it may.
 
-    `lost` is the goal of having any other class. Without it, no lead may fall anywhere.
+    `lost` is the goal of having any other class. A number in its place is how far the lead may
+    fall, wherever it stands. A move is at most one unit long.
     """
     slots = network.slots
     rivals = np.arange(len(goal.offsets))
@@ -89,9 +99,11 @@ def unsettled_inputs(
         regions, rivals = stack.pop()
         relaxation = Relaxation(network, regions)
         bound = relaxation.bound(goal.take(rivals))
-        is_settled = least_slopes(relaxation, goal.take(rivals), move.direction) >= 0
-        if lost is not None:
-            is_settled |= (bound.lowest > 0) | relaxation.proves(lost)
+        slopes = least_slopes(relaxation, goal.take(rivals), move.direction)
+        if isinstance(lost, Goal):
+            is_settled = (slopes >= 0) | (bound.lowest > 0) | relaxation.proves(lost)
+        else:
+            is_settled = slopes >= -lost
         if is_settled.all():
             continue
         nodes = Nodes(regions, rivals).take(~is_settled)

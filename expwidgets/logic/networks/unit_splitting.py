@@ -16,6 +16,7 @@ from .goals import Goal
 from .input_splitting import Confirm, batch_size
 from .slots import Inputs
 
+_MOST_NODES = 1000
 _STEPS = 12
 _RATE = 0.3
 _RATE_DECAY = 0.85
@@ -149,7 +150,10 @@ class UnitSplitting:
             children.lower_slopes[positions, units[can_split]] = sign > 0
         return children
 
-    def search(self, confirm: Confirm, max_nodes: int) -> Outcome:
+    def search(self, confirm: Confirm, max_boxes: int) -> Outcome:
+        """Is there a witness? The work is limited to a share of that of bounding so many boxes."""
+        node_cost = 2 * _STEPS * sum(layer.weights.size for layer in self._network.layers)
+        max_nodes = min(max_boxes * self._network.box_cost // (8 * node_cost), _MOST_NODES)
         size = batch_size(self._network)
         stack = [self._roots(np.arange(len(self._last_offsets)))]
         while stack:

@@ -148,3 +148,18 @@ def test_a_network_with_positive_weights_is_proven_monotone():
     model = NetworkEngine(rising, feeds, np.arange(2), least_logit=middle)
     assert model.search_turn(Turn(3, "up", 1)) is None
     assert model.search_turn(Turn(3, "down", 1)) not in (None, UNKNOWN)
+
+
+@pytest.mark.parametrize("activation", ["relu", "tanh"])
+def test_a_regressors_turn_is_ruled_out_only_where_brute_force_finds_none(activation):
+    proofs = 0
+    for seed, feature, within in itertools.product(range(3), range(3), [0, 0.5, 2]):
+        fed = random_engine(seed, "nbc", activation=activation).fed
+        regression = NetworkRegression(fed.network, fed.feeds)
+        values = regression.values(grid(Box.whole(fed.domain), 100)).reshape(100, 2, 3)
+        falls = np.maximum.accumulate(values, axis=feature) - values
+        for direction, most in [("up", falls.max()), ("any", np.ptp(values, axis=feature).max())]:
+            if regression.search_turn(Turn(feature, direction, within=within)) is None:
+                proofs += 1
+                assert most <= within + 1e-12
+    assert proofs > 10
