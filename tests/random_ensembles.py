@@ -78,8 +78,8 @@ def random_engine(kind, seed, tree_count=4):
     return SumInRange(ensemble, snapshot.classes, 0.0, np.inf)
 
 
-def random_regression(seed):
-    return TreeRegression(pull_back(random_snapshot("boosted", seed), INPUTS))
+def random_regression(seed, tree_count=4):
+    return TreeRegression(pull_back(random_snapshot("boosted", seed, tree_count), INPUTS))
 
 
 def differs_from(row):

@@ -10,16 +10,24 @@ from ...data.arrays import Array, Codes, Floats, Indices, Integers, Labels, Mask
 from ...data.domain import Domain
 from ..box import Box
 from ..change_search import ChangeSearch
+from ..diagrams.circuit import Circuit
+from ..diagrams.diagram import Diagram
 from ..engine import Engine
 from ..outcomes import UNKNOWN, Outcome, Target, Witness
+from ..pair_search import ClassClash, Pair
+from ..pairs import Turn, probe_turn, split_for_turn
 from ..reason_search import ReasonSearch
+from ..regression import RegressionEngine
 from ..row_query import RowQuery
 from .changes import TreeChanges
+from .circuits import diagram_over_cells, domain_of_cells
 from .ensemble import Ensemble
 from .floats import LARGEST, first_true
 from .goals import Goal, GoalSearch, Lead, packed
+from .joining import difference
 from .reasons import TreeReasons, widening_steps
 from .search_loops import Goals
+from .turns import turn_of_class, turn_of_number
 
 _BLOCK_NODES = 400_000
 
@@ -34,6 +42,9 @@ class _EndlessQuery(RowQuery):
 
 class TreeEngine(Engine):
     """An ensemble's decision, as goals on its sums."""
+
+    rounds_to_ties = False
+    """Whether softmax may round two near sums to a tie, which depends on the other sums too."""
 
     def __init__(self, ensemble: Ensemble, classes: Labels) -> None:
         self.ensemble = ensemble
@@ -104,6 +115,32 @@ class TreeEngine(Engine):
     def change_search(self, query: RowQuery, target: Target) -> ChangeSearch:
         return TreeChanges(query, target, self)
 
+    def goals_of(self, class_index: int) -> list[Goal]:
+        """Goals of which an input meets one exactly if it has this class."""
+        return self.goals_outside(frozenset(range(len(self.classes))) - {class_index})
+
+    def search_turn(self, turn: Turn, rows: Codes | None = None) -> Outcome:
+        if turn.feature not in self.support:
+            return None
+        return probe_turn(self, turn, rows) or turn_of_class(self, turn)
+
+    def search_difference(self, pair: Pair) -> Outcome:
+        other = pair.second.engine
+        if isinstance(other, TreeEngine) and isinstance(pair.clash, ClassClash):
+            return difference(pair, self, other, pair.clash.matrix)
+        return pair.split()
+
+    def diagram(self, class_index: int) -> Diagram:
+        if self.domain.is_number[self.support].any():
+            raise ValueError(
+                "this needs inputs with finitely many values, and this model reads numbers. "
+                "ew.compile(model) gives a circuit over the ranges between its thresholds."
+            )
+        return diagram_over_cells(self, class_index)
+
+    def circuit(self, class_index: int) -> Circuit:
+        return Circuit(diagram_over_cells(self, class_index), domain_of_cells(self.ensemble.grid))
+
 
 class HighestSum(TreeEngine):
     """Predicts the class whose output is highest, and the first of equal ones."""
@@ -112,6 +149,7 @@ class HighestSum(TreeEngine):
         """With `by_sums`, the library compares the sums themselves and not their probabilities."""
         super().__init__(ensemble, classes)
         self._by_sums = by_sums
+        self.rounds_to_ties = ensemble.link.kind == "softmax" and not by_sums
 
     @property
     def fingerprint(self) -> tuple[Array, ...]:
@@ -126,10 +164,9 @@ class HighestSum(TreeEngine):
 
     def settle(self, target: Target, codes: Codes) -> Outcome:
         outcome = super().settle(target, codes)
-        link = self.ensemble.link
-        if outcome or self._by_sums or link.kind != "softmax":
+        if outcome or not self.rounds_to_ties:
             return outcome
-        # Whether softmax rounds two near sums to a tie depends on the other classes' sums too.
+        link = self.ensemble.link
         sums = self.ensemble.sums(codes) / link.divisor
         behind = sums.max(axis=1, keepdims=True) - sums
         is_near = (behind > 0) & (behind < 4 * np.finfo(link.dtype).eps)
@@ -198,8 +235,8 @@ class _PredictionInRange(SumInRange):
         return None
 
 
-class TreeRegression:
-    """An ensemble that predicts one number."""
+class _Regression:
+    """An ensemble's predictions, which leave proofs over two inputs to the general search."""
 
     def __init__(self, ensemble: Ensemble) -> None:
         self.ensemble = ensemble
@@ -217,3 +254,12 @@ class TreeRegression:
         beyond = first_true(lambda sums: link(sums) > high)
         last = math.nextafter(beyond, -math.inf) if math.isfinite(beyond) else beyond
         return _PredictionInRange(self.ensemble, np.array([False, True]), first, last)
+
+
+class TreeRegression(_Regression):
+    """An ensemble that predicts one number."""
+
+    def search_turn(self, turn: Turn) -> Outcome:
+        plain = RegressionEngine(_Regression(self.ensemble))
+        outcome = turn_of_number(self.ensemble, plain, turn)
+        return split_for_turn(plain, turn) if outcome is UNKNOWN else outcome

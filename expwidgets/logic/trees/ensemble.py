@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ...data.arrays import Codes, Floats, Indices, Integers
+from ...data.arrays import Codes, Floats, Indices, Integers, Mask
 from ...data.domain import Domain
 from .gain_loops import CHANGE, VISIT, GainSpace
 from .grid import Grid
@@ -17,7 +17,6 @@ from .search_loops import BUCKET, BUCKETS, LEVEL, TREE, Workspace
 _BLOCK_ROWS = 2048
 _MOST_DOUBTS = 64
 _MOST_LEVELS = 2048
-_DEEPEST_COUNTED = 20
 # Sums of leaves that are multiples of this are exact, as a forest's votes are.
 _EXACT_STEP = 2.0**-10
 
@@ -122,7 +121,7 @@ class Ensemble:
     def workspace(self) -> Workspace:
         """Room for searching. Pages that a search never reaches take no memory."""
         features = len(self.domain.features)
-        leads = max(len(self.base), 3)
+        leads = max(len(self.base), 4)
         tests = np.array(self.grid.tests)
         # Half of the room must hold a copy of every tree for every lead.
         nodes = np.empty((2 * leads + 4) * len(self.nodes) + 2**16, NODE)
@@ -163,10 +162,29 @@ class Ensemble:
     def usage(self) -> Floats:
         """How often each feature is tested, where a test counts half as much as its parent."""
         usage = np.zeros(len(self.domain.features))
-        nodes = self.nodes[self.roots]
-        for depth in range(_DEEPEST_COUNTED):
-            nodes = nodes[nodes[:, TEST] >= 0]
-            features = self.grid.tests[nodes[:, TEST], FEATURE]
-            usage += 0.5**depth * np.bincount(features, minlength=len(usage))
-            nodes = self.nodes[nodes[:, LEFT:].ravel()]
-        return usage
+        for depth, tested in enumerate(self.layers):
+            usage += 0.5**depth * np.bincount(self.node_features[tested], minlength=len(usage))
+        return usage + 1e-9
+
+    @cached_property
+    def node_features(self) -> Indices:
+        """The feature that each node tests, or -1 for a leaf."""
+        return np.append(self.grid.tests[:, FEATURE], -1)[self.nodes[:, TEST]]
+
+    @cached_property
+    def layers(self) -> list[Indices]:
+        """The nodes that are not leaves, by depth."""
+        layers = []
+        nodes = self.roots
+        while (self.nodes[nodes, TEST] >= 0).any():
+            layers.append(nodes[self.nodes[nodes, TEST] >= 0])
+            nodes = self.nodes[layers[-1], LEFT:].ravel()
+        return layers
+
+    def tree_of(self, nodes: Indices) -> Indices:
+        return self.roots.searchsorted(nodes, "right") - 1
+
+    def routes(self, nodes: Indices, feature: int, codes: Floats) -> Mask:
+        """Which of these codes each of these nodes on a feature sends left: (nodes, codes)."""
+        routes = self.grid.by_feature[feature].routes(codes, self.domain.is_number[feature])
+        return routes[self.nodes[nodes, TEST] - self.grid.test_starts[feature]]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...data.arrays import Codes, Integers
+from ...data.arrays import Codes, Integers, Mask
 from ..box import Box
 from ..outcomes import UNKNOWN, Outcome, Witness
 from . import search_loops
@@ -25,6 +25,13 @@ class Lead(NamedTuple):
     minus: int | None
     need: float
     wins_ties: bool = False
+    trees: Mask | None = None
+    """The trees that count, if not all."""
+
+    def shifted(self, outputs: int) -> "Lead":
+        plus = None if self.plus is None else self.plus + outputs
+        minus = None if self.minus is None else self.minus + outputs
+        return self._replace(plus=plus, minus=minus)
 
 
 Goal = Sequence[Lead]
@@ -40,7 +47,8 @@ def _trees_of(ensemble: Ensemble, lead: Lead, number: int) -> Records:
     for field, output in [("plus", lead.plus), ("minus", lead.minus)]:
         column = (-1 if output is None else output) - ensemble.outputs
         trees[field] = np.where((column >= 0) & (column < zero), column, zero)
-    return trees[trees["plus"] != trees["minus"]]
+    counts = trees["plus"] != trees["minus"]
+    return trees[counts if lead.trees is None else counts & lead.trees]
 
 
 def _need(ensemble: Ensemble, lead: Lead) -> float:

@@ -56,9 +56,20 @@ class Tests:
     def __len__(self) -> int:
         return len(self.goes_left)
 
+    def routes(self, codes: Floats, is_number: bool) -> Mask:
+        """Which of these codes each test sends left: (tests, codes)."""
+        if not len(self):
+            return np.zeros((0, len(codes)), bool)
+        if not is_number:
+            return self.goes_left[:, codes.astype(np.intp)]
+        cells = self.edges.searchsorted(codes)
+        if self.cuts is None:
+            return self.goes_left[:, np.where(np.isnan(codes), 0, 1 + cells)]
+        return np.where(np.isnan(codes), self.goes_left, cells <= self.cuts[:, None])
+
 
 def _words(bits: Mask) -> Integers:
-    return np.packbits(bits, axis=-1, bitorder="little").view("<i8")
+    return np.packbits(np.ascontiguousarray(bits), axis=-1, bitorder="little").view("<i8")
 
 
 class Grid:
@@ -131,6 +142,16 @@ class Grid:
         """The bits of a region, or of one line of it."""
         words = np.ascontiguousarray(region[..., BITS:], "<i8")
         return np.unpackbits(words.view(np.uint8), axis=-1, bitorder="little").view(bool)
+
+    def examples(self, feature: int) -> Floats:
+        """A code from each of a feature's cells within its range: rising, and then a gap."""
+        number = self.domain.features[feature]
+        if not isinstance(number, Number):
+            return np.arange(self.domain.sizes[feature], dtype=np.float64)
+        edges = self.by_feature[feature].edges
+        above = np.nextafter(edges[-1], np.inf) if len(edges) else 0.0
+        numbers = np.unique(np.append(edges, above).clip(number.low, number.high))
+        return np.append(numbers, np.nan) if number.missing else numbers
 
     def span(self, feature: int, first: int, last: int) -> tuple[float, float]:
         """The lowest and the highest number of a run of cells."""
