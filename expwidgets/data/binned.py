@@ -69,9 +69,9 @@ class Binned(ColumnFeature):
             return float(bound)  # type: ignore[arg-type]
         return seconds(bound, self.time_zone)  # type: ignore[arg-type]
 
-    @cached_property
-    def _cuts(self) -> list[str]:
-        return [self.written(threshold) for threshold in self.thresholds]
+    @property
+    def _cuts(self) -> tuple[str, ...]:
+        return _written_cuts(tuple(self.thresholds), self.is_date, self.time_zone)
 
     @cached_property
     def labels(self) -> tuple[str, ...]:
@@ -212,6 +212,11 @@ def float32_form(threshold: float) -> float | None:
         form = float(np.float32(threshold))
     is_under = form < threshold and math.isfinite(form) and not form.is_integer()
     return form if is_under and as_float32_prints(form) == threshold else None
+
+
+@lru_cache(maxsize=4096)
+def _written_cuts(thresholds: tuple[float, ...], is_date: bool, time_zone: str) -> tuple[str, ...]:
+    return tuple(written(threshold, is_date, time_zone) for threshold in thresholds)
 
 
 @lru_cache(maxsize=256)

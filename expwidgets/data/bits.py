@@ -1,9 +1,15 @@
 """Matrices of zeros and ones."""
 
-import numpy as np
+from typing import TypeAlias
 
-from .arrays import Codes, Integers, Mask
+import numpy as np
+from numpy.typing import NDArray
+
+from .arrays import Codes, Mask
 from .table import Table
+
+PackedBits: TypeAlias = NDArray[np.uint8]
+"""Eight bits to a byte, along the last axis."""
 
 
 def zeros_and_ones(table: Table) -> Codes | None:
@@ -15,7 +21,7 @@ def zeros_and_ones(table: Table) -> Codes | None:
     return on.view(np.uint8) if matrix.dtype == bool or (on == matrix).all() else None
 
 
-def packed_columns(bits: Codes | Mask) -> Integers:
+def packed_columns(bits: Codes | Mask) -> PackedBits:
     """`np.packbits(bits, axis=0).T`, which reads across the rows and is ten times slower."""
     packed = np.zeros((-(-len(bits) // 8), bits.shape[1]), np.uint8)
     for place in range(8):

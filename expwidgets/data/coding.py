@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Iterable, Sequence
+from itertools import zip_longest
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -22,15 +23,16 @@ if TYPE_CHECKING:
 def pixel_thresholds(domain: Domain) -> Floats | None:
     if not domain.image_shape or domain.has_numbers:
         return None
-    thresholds = np.full((max(domain.sizes) - 1, len(domain.features)), np.inf)
-    for position, pixel in enumerate(domain.features):
+    levels: list[tuple[float, ...]] = []
+    for pixel in domain.features:
         if isinstance(pixel, Binary):
-            thresholds[0, position] = min(domain.on_from, 1) * domain.white
+            levels.append((min(domain.on_from, 1) * domain.white,))
         elif isinstance(pixel, Binned) and not pixel.missing:
-            thresholds[: len(pixel.thresholds), position] = pixel.thresholds
+            levels.append(pixel.thresholds)
         else:
             return None
-    return thresholds
+    steps = list(zip_longest(*levels, fillvalue=np.inf))
+    return np.array(steps, float).reshape(len(steps), len(levels))
 
 
 def encode(domain: Domain, table: Table, only: Iterable[int] | None) -> Codes:

@@ -50,15 +50,17 @@ def pixels_of(table: Table) -> tuple[Array, Array]:
 
 def read_images(table: Table, white: int, pixel_type: PixelType) -> tuple[Array, Integers]:
     """The pixels (rows, pixels) and each image's white (rows, 1), given those of training."""
+    matrix = table.matrix
+    if matrix is not None and matrix.dtype == np.uint8 and pixel_type and white in (1, 256):
+        # Every byte is a level of this scale, so there is nothing to check.
+        return matrix, np.full((len(matrix), 1), 256)
     pixels, brightest = pixels_of(table)
     if pixels.dtype == bool:
         whites: Integers | int = 1
-    elif pixel_type is None or (white == 1 and pixels.dtype != np.uint8):
+    elif pixel_type is None or white == 1:
         whites = _whites_that_fit(brightest, white)
     elif pixels.dtype.kind == "f" and white > 1:
         whites = _white_of_floats(pixels, brightest, white, pixel_type)
-    elif white == 1:
-        whites = 256
     else:
         whites = white
         if pixels.dtype == np.uint8 and white >= 4096:

@@ -118,7 +118,10 @@ class Table:
     def column(self, position: int) -> Column:
         read = column_of_array if isinstance(self.source, np.ndarray) else column_of_series
         cells = self._cells[:, position]
-        return replace(read(self.schema.names[position], cells), source=cells)
+        column = read(self.schema.names[position], cells)
+        # Nobody else has this column yet, and a copy would slow down the reading of one row.
+        object.__setattr__(column, "source", cells)
+        return column
 
     def cells(self, position: int) -> Array:
         """A column as the user has it."""

@@ -70,18 +70,23 @@ class Profile:
 
     @property
     def _lone(self) -> Array:
-        return self.values[self.rows == 1] if self.lone is None else self.lone
+        if self.lone is not None:
+            return self.lone
+        is_lone = self.rows == 1
+        return self.values if is_lone.all() else self.values[is_lone]
 
     def _thinned(self) -> "Profile":
         if self.kind == "label" or len(self.values) <= _MOST_VALUES:
             return self
-        before = self.counts.cumsum() - self.counts
+        before = self.counts.cumsum()
+        total = before[-1]
+        before -= self.counts
         is_start = self.counts > before[-1] / 1000
-        steps = np.floor(before * (_MOST_VALUES / 2 / self.counts.sum()))
+        steps = np.floor(before * (_MOST_VALUES / 2 / total))
         is_start[0] = True
         is_start[1:] |= steps[1:] > steps[:-1]
         starts = np.flatnonzero(is_start)
-        counts = np.add.reduceat(self.counts, starts)
+        counts = np.diff(before[starts], append=total)
         values = self.values[starts]
         return replace(self, values=values, counts=counts, rows=self.rows[starts], lone=self._lone)
 
@@ -131,7 +136,15 @@ def _tally(
         order = order[rows[order] > 0]
         return labels[order], rows[order], counts[order]
     if weights is None:
-        distinct, rows = np.unique(values, return_counts=True)
-        return distinct, rows, rows
+        # np.unique takes several more passes, which a column of distinct numbers does not need.
+        rising = np.sort(values)
+        is_last = np.append(rising[1:] != rising[:-1], True)[: len(rising)]
+        if is_last.all():
+            rows = np.ones(len(rising), np.intp)
+            return rising, rows, rows
+        lasts = is_last.nonzero()[0]
+        rows = lasts + 1
+        rows[1:] -= lasts[:-1] + 1
+        return rising[lasts], rows, rows
     distinct, positions, rows = np.unique(values, return_inverse=True, return_counts=True)
     return distinct, rows, np.bincount(positions, weights)

@@ -18,6 +18,7 @@ from .thresholds import round_thresholds
 
 MAX_PIXEL_VARIABLES = 1_000_000
 _BLOCK_CELLS = 2**18
+_PIXELS_SAMPLED = 64
 # The histogram has a bin for each value of a float32's upper half. Whatever the images' scale,
 # that is 8 significant bits, so the levels 0..256 each have their own.
 _BINS = 2**16
@@ -35,7 +36,7 @@ class Greys:
     """Of the images that are not flat: their count, and their summed darkest and brightest."""
     is_float: bool
     histogram: Floats
-    """The weight of the pixels in each bin. It is all zero if it was not asked for."""
+    """The weight of the sampled pixels in each bin. It is all zero unless it was asked for."""
 
     @staticmethod
     def of(table: Table, weights: Floats | None, needs_histogram: bool) -> "Greys":
@@ -43,20 +44,21 @@ class Greys:
         bottoms = pixels.min(axis=1)
         ends = np.column_stack([np.ones(len(tops)), bottoms, tops])
         totals = ends[bottoms < tops].sum(axis=0)
-        histogram = np.zeros(_BINS)
+        histogram: Floats = np.zeros(_BINS)
         if not len(pixels):
             return Greys(math.inf, 0.0, False, totals, False, histogram)
         darkest = bottoms.min()
         brightest = tops.max()
-        at_brightest = _weight_at_brightest(pixels, weights, darkest, brightest)
-        if at_brightest is not None:
-            rows = len(pixels) if weights is None else weights.sum()
-            histogram[_bins_of(brightest)] += at_brightest
-            histogram[_bins_of(darkest)] += rows * pixels.shape[1] - at_brightest
-        elif needs_histogram:
-            histogram = _histogram(pixels, weights)
+        has_midtones = _has_midtones(pixels, darkest, brightest)
+        if needs_histogram:
+            sample = _sampled_pixels(pixels, table.schema)
+            if has_midtones or weights is not None:
+                histogram = _histogram(sample, weights)
+            else:
+                bright = np.count_nonzero(sample == brightest)
+                histogram[_bins_of(brightest)] += bright
+                histogram[_bins_of(darkest)] += sample.size - bright
         is_float = pixels.dtype.kind == "f"
-        has_midtones = at_brightest is None
         return Greys(float(darkest), float(brightest), has_midtones, totals, is_float, histogram)
 
     def __add__(self, other: "Greys") -> "Greys":
@@ -96,20 +98,24 @@ class Greys:
         return round((low + high) / 2 / step) * step
 
 
-def _weight_at_brightest(
-    pixels: Array, weights: Floats | None, darkest: np.generic, brightest: np.generic
-) -> float | None:
-    """The weight of the brightest pixels of black-and-white images, or None for grey ones."""
-    total = 0.0
+def _has_midtones(pixels: Array, darkest: np.generic, brightest: np.generic) -> bool:
     step = max(1, _BLOCK_CELLS // pixels.shape[1])
     for start in range(0, len(pixels), step):
         block = pixels[start : start + step]
-        is_bright = block == brightest
-        bright = np.count_nonzero(is_bright)
-        if bright < block.size and bright + np.count_nonzero(block == darkest) < block.size:
-            return None
-        total += bright if weights is None else weights[start : start + step] @ is_bright.sum(1)
-    return total
+        has_black_bytes = darkest == 0 and block.itemsize == 1
+        above_darkest = np.count_nonzero(block if has_black_bytes else block != darkest)
+        if above_darkest > np.count_nonzero(block == brightest):
+            return True
+    return False
+
+
+def _sampled_pixels(pixels: Array, schema: Schema) -> Array:
+    """Some pixels of every image, so that the samples of parts make up that of the whole."""
+    step = max(1, pixels.shape[1] // _PIXELS_SAMPLED)
+    # A step that shared a factor with the width would keep to a few columns.
+    while schema.image_shape and math.gcd(step, schema.image_shape[1]) > 1:
+        step += 1
+    return pixels[:, ::step]
 
 
 def _bins_of(levels: Array | np.generic) -> Array:

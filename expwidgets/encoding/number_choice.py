@@ -23,6 +23,7 @@ MAX_THRESHOLDS = 250
 # A column with no more distinct values than this, such as a loan's term, keeps a list of them.
 _FEW_VALUES = 20
 _DAY = 86_400
+_MIDDLE_SHARES = np.array([0.48, 0.5, 0.52])
 
 
 def choose_for_numbers(
@@ -82,9 +83,10 @@ def _is_whole(profile: Profile) -> bool:
 
 def _middle(profile: Profile) -> float:
     """The median, or a round number near it where the median would give a row's value away."""
-    values, private = profile.values, profile.private
-    shares = profile.counts.sum() * np.array([0.48, 0.5, 0.52])
-    low, median, high = profile.counts.cumsum().searchsorted(shares)
+    values = profile.values
+    private = profile.private
+    reached = profile.counts.cumsum()
+    low, median, high = reached.searchsorted(reached[-1] * _MIDDLE_SHARES)
     if not private[median] and (len(values) <= _FEW_VALUES or low == high):
         return as_printed(values[median])
     if low == high:

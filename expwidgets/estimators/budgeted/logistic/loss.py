@@ -42,13 +42,12 @@ def _histograms(scores: Integers, target: Target) -> tuple[Floats, Floats, Float
 
 
 def _calibrate_intercept(
-    scores: Integers, squares: int, scale: float, intercept: float, target: Target, steps: int
+    margins: Floats, penalty: float, intercept: float, target: Target, steps: int
 ) -> tuple[float, float]:
     """The lowest loss at a fixed scale, and its intercept. The rows' offsets allow no histogram."""
     total = target.yes + target.no
     total_yes = target.yes.sum()
-    margins = scale * scores + target.offset
-    fixed_loss = target.ridge * squares * scale**2 / 2 - target.yes @ margins
+    fixed_loss = penalty - target.yes @ margins
     lowest = np.inf
     best = intercept
     for step in range(steps + 1):
@@ -85,10 +84,11 @@ def calibrate(
     Returns the lowest loss that each reached, with its scale and intercept.
     """
     if target.offset is not None:
-        results = [
-            _calibrate_intercept(*candidate, target, steps)
-            for candidate in zip(scores, squares, scale, intercept, strict=True)
-        ]
+        penalties = target.ridge * squares * scale**2 / 2
+        results = []
+        for i, candidate in enumerate(scores):
+            margins = scale[i] * candidate + target.offset
+            results.append(_calibrate_intercept(margins, penalties[i], intercept[i], target, steps))
         losses, intercepts = np.array(results).T
         return losses, scale, intercepts
     values, yes, no = _histograms(scores, target)

@@ -18,18 +18,23 @@ from .two_classes import search_class
 # Rounding to finer points than this gains nothing.
 _UNITS_PER_VARIABLE = 200
 # Sums up to this stay exact in float32.
-_MOST_UNITS = 2**22
+MOST_UNITS = 2**22
+
+
+def limits_of(domain: Domain, rows: Rows, settings: Settings, start: Integers) -> Limits:
+    """What a search from `start` may do. A variable that never varies gets no weight."""
+    varies = rows.varies
+    enough = max(_UNITS_PER_VARIABLE * int(varies.sum()), int(np.abs(start).sum(axis=-1).max()))
+    budget = min(settings.budget, enough, MOST_UNITS)
+    return Limits(budget, settings.max_features, domain.owners, settings.signs & varies)
 
 
 def refine(
     domain: Domain, rows: Rows, settings: Settings, start: Integers, warm: bool, n_jobs: int | None
 ) -> Solution:
     """Search from `start`: the naive Bayes weights, or if `warm`, a smaller budget's answer."""
-    varies = rows.varies
-    enough = max(_UNITS_PER_VARIABLE * int(varies.sum()), int(np.abs(start).sum(axis=-1).max()))
-    budget = min(settings.budget, enough, _MOST_UNITS)
-    limits = Limits(budget, settings.max_features, domain.owners, settings.signs & varies)
-    start = start * varies
+    limits = limits_of(domain, rows, settings, start)
+    start = start * rows.varies
     if start.ndim == 1:
         fit = search_class(rows, 1, limits, start, warm)
         scale = fit.scale if fit.weights.any() else 1.0

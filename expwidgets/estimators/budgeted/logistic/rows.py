@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csc_array
 
 from ....data.arrays import Codes, Floats, Indices, Integers, Mask
-from ....data.bits import packed_columns
+from ....data.bits import PackedBits, packed_columns
 from ....data.domain import Domain
 
 # With more cells than this, the search runs on a weighted sample of the rows.
@@ -39,7 +39,7 @@ def thinning(importance: Floats, row_hash: Floats) -> tuple[Indices, Floats]:
     return kept, 1 / np.minimum(importance[kept], 1)
 
 
-def _packed_variables(domain: Domain, codes: Codes, rows: Indices) -> tuple[Integers, Integers]:
+def _packed_variables(domain: Domain, codes: Codes, rows: Indices) -> tuple[PackedBits, PackedBits]:
     """The variables that these rows pass, as `Rows.by_row` and `Rows.by_variable`."""
     by_row = []
     by_variable = []
@@ -56,9 +56,9 @@ def _packed_variables(domain: Domain, codes: Codes, rows: Indices) -> tuple[Inte
 class Rows:
     width: int
     """How many variables there are."""
-    by_row: Integers
+    by_row: PackedBits
     """Which variables each row passes, eight to a byte: (rows, bytes)."""
-    by_variable: Integers
+    by_variable: PackedBits
     """Which rows pass each variable, eight to a byte: (variables, bytes)."""
     counts: Floats
     """The weight of each class in each row: (classes, rows)."""
