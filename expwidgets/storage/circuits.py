@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ..data.arrays import Integers
 from ..data.domain import Domain
 from ..logic.diagrams.circuit import Circuit
 from ..logic.diagrams.diagram import Diagram
@@ -27,10 +28,15 @@ def _write_circuit(circuit: Circuit) -> Record:
     return record
 
 
+def _read_children(entry: list[int] | Integers) -> Integers:
+    # Told nothing of a list's shape, `np.array` goes through it twice.
+    return np.fromiter(entry, np.int32) if isinstance(entry, list) else np.array(entry, np.int32)
+
+
 def _read_diagram(record: Record, domain: Domain) -> Diagram:
     features = tuple(level["feature"] for level in record["levels"])
     levels = tuple(
-        np.array(level["children"], np.int32).reshape(-1, domain.sizes[level["feature"]])
+        _read_children(level["children"]).reshape(-1, domain.sizes[level["feature"]])
         for level in record["levels"]
     )
     leaves = np.array(record["leaves"], np.int64)

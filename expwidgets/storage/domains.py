@@ -88,6 +88,7 @@ DOMAIN = Layout(
         "white": ("white", WHOLE),
         "on_from": ("on_from", REAL),
         "pixel_type": ("pixel_type", optional(TEXT)),
+        "premise": ("premise", TEXT),
     },
 )
 

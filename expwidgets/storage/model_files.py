@@ -22,7 +22,12 @@ def _canonical(record: Entry) -> bytes:
     printing floats and for sorting other keys never apply.
     """
     text = json.dumps(
-        record, sort_keys=True, separators=(",", ":"), ensure_ascii=False, default=json_form
+        record,
+        check_circular=False,
+        sort_keys=True,
+        separators=(",", ":"),
+        ensure_ascii=False,
+        default=json_form,
     )
     # Python's text can hold half of a surrogate pair, which then stays a JSON escape.
     return text.encode(errors="backslashreplace")

@@ -56,7 +56,7 @@ def _write_module(module: ExpDNN) -> Record:
         "precision": gate.dtype.name,
         "input_weights": gate[0],
         "layers": layers,
-        "ranges": _write_ranges(getattr(module, "ranges", {})),
+        "ranges": _write_ranges(module.ranges),
     }
 
 

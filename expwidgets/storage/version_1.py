@@ -9,7 +9,10 @@ from fractions import Fraction
 
 import numpy as np
 
-from .values import Entry, Record, label_type, write_exact, write_value
+from ..data.arrays import Floats
+from .values import SAFE_INTEGERS, Entry, Record, label_type, write_exact, write_value
+
+_DEFAULT_THRESHOLDS = 9
 
 
 def checksum(model: Entry) -> str:
@@ -52,7 +55,9 @@ def _real(entry: Entry) -> str:
 
 
 def _exact(entry: Entry) -> int | str:
-    return write_exact(Fraction(*entry["fraction"]) if isinstance(entry, dict) else entry)
+    if isinstance(entry, dict):
+        return write_exact(Fraction(*entry["fraction"]))
+    return entry if abs(entry) < SAFE_INTEGERS else str(entry)
 
 
 def _shaped(cells: list[Entry], array: Record) -> Entry:
@@ -60,8 +65,10 @@ def _shaped(cells: list[Entry], array: Record) -> Entry:
     return np.fromiter(cells, object).reshape(array["shape"]).tolist()
 
 
-def _reals(array: Record) -> Entry:
-    return _shaped(list(map(_real, array["array"])), array)
+def _reals(array: Record) -> Floats:
+    """A record may hold an array in place of its JSON, which spares printing each number."""
+    cells = [float(cell["float"]) if type(cell) is dict else cell for cell in array["array"]]
+    return np.array(cells, np.float64).reshape(array["shape"])
 
 
 def _array_values(array: Record) -> list[Entry]:
@@ -107,7 +114,10 @@ def _labels(array: Record) -> Record:
 
 
 def _parameters(model: Record) -> Record:
-    return {name: _value(entry) for name, entry in model["parameters"].items()}
+    parameters = {name: _value(entry) for name, entry in model["parameters"].items()}
+    if parameters.get("thresholds") == _DEFAULT_THRESHOLDS:
+        parameters["thresholds"] = "auto"
+    return parameters
 
 
 def _notes(notes: Record) -> list[Record]:
@@ -170,6 +180,7 @@ def _domain(domain: Record) -> Record:
         "white": write_exact(fields["white"]),
         "on_from": _real(fields.get("on_from", 0.5)),
         "pixel_type": None,
+        "premise": "",
     }
 
 
@@ -241,7 +252,7 @@ def _card(fitted: Record) -> Record:
             "grade": _real(settings["grade"]),
             "budget": settings["budget"],
             "max_features": settings["max_features"],
-            "allowed_signs": _shaped(settings["signs"]["array"], settings["signs"]),
+            "allowed_signs": np.array(settings["signs"]["array"], bool).reshape(2, -1),
             "class_factors": _reals(settings["class_factors"]),
         },
         "counts": _counts(fitted["_counts"]),
@@ -266,7 +277,7 @@ def _module(fields: Record) -> Record:
     layers = [
         {
             "weights": _reals(weights),
-            "biases": list(map(_real, biases["array"])),
+            "biases": _reals(biases)[:, 0],
             "activation": activation,
         }
         for weights, biases, activation in parts

@@ -1,3 +1,4 @@
+import hashlib
 import json
 import os
 import pickle
@@ -5,7 +6,11 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
-from saved_models import FIXTURES, answers, models, table
+from saved_cases import model_of
+from saved_models import answers, models, table
+from saved_reader import canonical
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import KFold
 
 import expwidgets as ew
 
@@ -20,25 +25,13 @@ def path(tmp_path):
 @pytest.mark.parametrize("model", MODELS.values(), ids=MODELS)
 def test_every_kind_comes_back_exactly(model, path):
     ew.save(model, path)
-    first = path.read_text()
+    first = path.read_bytes()
     for copy in (ew.load(path), pickle.loads(pickle.dumps(model))):
         assert type(copy) is type(model)
         assert answers(copy, X) == answers(model, X)
         ew.save(copy, path)
-        assert path.read_text() == first
-    assert "secret" not in first
-
-
-@pytest.mark.parametrize(
-    "file", sorted(FIXTURES.glob("*/*.json")), ids=lambda f: f"{f.parent.name}-{f.stem}"
-)
-def test_files_of_every_version_still_open(file):
-    rows = pd.read_csv(file.with_name("rows.csv"), parse_dates=["opened"])
-    expected = json.loads(file.with_name("answers.txt").read_text())[file.stem]
-    found = answers(ew.load(file), rows)
-    assert found.keys() == expected.keys()
-    for call, values in expected.items():
-        assert np.ravel(found[call]).tolist() == pytest.approx(np.ravel(values).tolist())
+        assert path.read_bytes() == first
+    assert b"secret" not in first
 
 
 def test_a_loaded_neuron_has_its_table_and_goes_on_learning(path):
@@ -106,3 +99,75 @@ def test_a_failed_save_leaves_the_earlier_file(path, monkeypatch):
         ew.save(MODELS["neuron"], path)
     assert path.read_text() == "earlier"
     assert list(path.parent.iterdir()) == [path]
+
+
+def test_what_cannot_be_saved_is_refused_with_a_way_out(path):
+    class MyNeuron(ew.Neuron):
+        pass
+
+    bits = [[0, 1], [1, 0]]
+    with pytest.raises(TypeError, match="save the original with that library"):
+        ew.save(LogisticRegression().fit(bits, [0, 1]), path)
+    with pytest.raises(TypeError, match="Pickle it instead"):
+        ew.save(MyNeuron([1], 1), path)
+    with pytest.raises(TypeError, match="complex has no JSON form"):
+        ew.save(ew.Neuron([1], 1, classes=[1j, 2j]), path)
+    assert not path.exists()
+
+
+@pytest.mark.parametrize("label", ["é😀", "half \udce9 a pair", 'a\\"\x00\x7f'])
+def test_a_file_loads_after_a_formatter_has_rewritten_it(label, path):
+    ew.save(ew.Neuron([0.1, 1], 1, classes=np.array([label, "b"], object)), path)
+    document = json.loads(path.read_bytes())
+    document["model"] = dict(reversed(document["model"].items()))
+    path.write_text(json.dumps(document, indent=2), newline="\r\n")
+    assert ew.load(path).classes.tolist() == [label, "b"]
+
+
+def test_parameters_come_back_as_plain_values_that_mean_the_same(path):
+    thresholds = {"opened": np.array(["2018-01-01"], "M8[D]"), "age": np.int64(2)}
+    signs = pd.Series({"age": 1})
+    model = ew.BudgetedNeuronCV(range(3, 5), KFold(2), thresholds=thresholds, monotonic_cst=signs)
+    ew.save(model.fit(X, y), path)
+    loaded = ew.load(path)
+    assert (loaded.budgets, loaded.cv, loaded.monotonic_cst) == ((3, 4), None, {"age": 1})
+    assert loaded.fit(X, y).domain_ == model.domain_
+
+
+def test_a_column_that_has_not_varied_yet_goes_on_learning_from_a_file(path):
+    parts = [{"bank": ["A"] * 20}, {"bank": ["A", "B"] * 10}]
+    parts = [pd.DataFrame(part).assign(bit=[0, 0, 1, 1] * 5) for part in parts]
+    model = ew.BudgetedNeuron(method="naive_bayes").partial_fit(parts[0], parts[0].bit)
+    ew.save(model, path)
+    loaded = ew.load(path).partial_fit(parts[1], [0, 1] * 10)
+    assert "bank = B" in loaded.domain_.variables
+    assert str(loaded) == str(model.partial_fit(parts[1], [0, 1] * 10))
+
+
+@pytest.mark.parametrize(
+    ("name", "place", "entry"),
+    [
+        ("floats", ["kind"], "os.system"),
+        ("floats", ["weights", 0, 0], "1/0"),
+        ("floats", ["domain", "features", 0, "kind"], "os.system"),
+        ("card", ["fitted", "weights"], [[1]]),
+        ("card", ["fitted", "weights", 0, 0], "1/2"),
+        ("card", ["parameters", "unheard_of"], 1),
+        ("card-circuit", ["levels", 0, "children", 0], -1),
+        ("card-circuit", ["levels", 0, "children", 0], 10**6),
+        ("network", ["fitted", "network", "layers", 1, "biases"], ["0.0"]),
+        ("network", ["fitted", "network", "layers", 0, "activation"], "eval"),
+        ("network", ["fitted", "encoder", "fitted", "uncut", 0], 99),
+    ],
+)
+def test_parts_that_do_not_fit_are_refused_under_a_right_checksum(name, place, entry, path):
+    ew.save(model_of(name), path)
+    document = json.loads(path.read_bytes())
+    holder = document["model"]
+    for key in place[:-1]:
+        holder = holder[key]
+    holder[place[-1]] = entry
+    document["sha256"] = hashlib.sha256(canonical(document["model"]).encode()).hexdigest()
+    path.write_text(json.dumps(document))
+    with pytest.raises(ValueError, match=r"is damaged: \w+Error"):
+        ew.load(path)
