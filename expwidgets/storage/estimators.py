@@ -52,7 +52,7 @@ def estimator_kind(
         parameters = {name: _read_parameter(entry) for name, entry in record["parameters"].items()}
         estimator = estimator_class(**parameters)
         if record["fitted"] is not None:
-            vars(estimator).update(read_fitted(record["fitted"]))
+            estimator.__dict__.update(read_fitted(record["fitted"]))
         return estimator
 
     return Kind(estimator_class, write, read, frozenset({*names, "schema_", *fitted_attributes}))

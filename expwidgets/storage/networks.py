@@ -70,7 +70,9 @@ def _read_module(record: Record) -> ExpDNN:
         require(layer["activation"] in ACTIVATIONS, "an activation is unknown")
         arrays += [weights, biases[:, None]]
         width = len(biases)
-    tensors = [torch.from_numpy(array.astype(np.dtype(record["precision"]))) for array in arrays]
+    precision = np.dtype(record["precision"])
+    require(precision.kind == "f", "the precision is not a type of float")
+    tensors = [torch.from_numpy(array.astype(precision)) for array in arrays]
     module = ExpDNN(tensors, [layer["activation"] for layer in record["layers"]])
     module.ranges = _read_ranges(record["ranges"])
     return module

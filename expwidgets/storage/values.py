@@ -21,6 +21,7 @@ Record: TypeAlias = dict[str, Entry]
 # Every JSON reader holds the whole numbers below this exactly.
 SAFE_INTEGERS = 2**53
 _MICROSECOND = timedelta(microseconds=1)
+_PLAIN_TYPES: tuple[type, ...] = (int, float, list, tuple)
 
 
 def write_real(number: float) -> str:
@@ -34,7 +35,7 @@ def read_reals(entry: Entry) -> Floats:
 
 def write_exact(number: int | Fraction) -> int | str:
     """A JSON integer where that is safe, or else text such as "1/3"."""
-    is_safe = number.denominator == 1 and abs(number) < SAFE_INTEGERS
+    is_safe = number.denominator == 1 and abs(number.numerator) < SAFE_INTEGERS
     return int(number) if is_safe else str(number)
 
 
@@ -150,7 +151,7 @@ def _nearest_value(value: Any) -> Entry:
     if isinstance(value, str):
         # `str(value)` would give an enum member's name.
         return str.__str__(value)
-    for plain_type in (int, float, list, tuple):
+    for plain_type in _PLAIN_TYPES:
         if isinstance(value, plain_type):
             return write_value(plain_type(value))
     if isinstance(value, set | frozenset):

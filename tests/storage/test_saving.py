@@ -157,6 +157,7 @@ def test_a_column_that_has_not_varied_yet_goes_on_learning_from_a_file(path):
         ("card-circuit", ["levels", 0, "children", 0], 10**6),
         ("network", ["fitted", "network", "layers", 1, "biases"], ["0.0"]),
         ("network", ["fitted", "network", "layers", 0, "activation"], "eval"),
+        ("network", ["fitted", "network", "precision"], "int8"),
         ("network", ["fitted", "encoder", "fitted", "uncut", 0], 99),
     ],
 )
