@@ -64,6 +64,8 @@ def cases():
     days = np.array(["2020-01-01", "2021-06-30"], "M8[D]")[1 * (points >= 2)]
     targets = np.column_stack([points * 100.0, X.share])
     outlier = X.assign(debt=X.debt.mask(X.index == 7, 5000.0))
+    codes = pd.DataFrame({"code": ["250.00", *["250.0"] * 59, *["V45"] * 60]})
+    widened = pd.DataFrame({"share": X.share.astype(float)})
     three_classes = ew.Neuron([[0.1, 0.7, 0], [0.8, 0, 0.25], [0, 0, 1]], [0, 0.1, 0.3])
 
     def card(**parameters):
@@ -79,6 +81,11 @@ def cases():
         "card": (lambda: card(class_weight={"yes": 1.5, "no": 1}).fit(X, y), X),
         "fallback": (lambda: card(groups=groups, unknown="most_common").fit(X, y), new),
         "lookalikes": (lambda: card(categorical=["port"]).fit(X, y), X),
+        "codes": (lambda: card(categorical=["code"]).fit(codes, codes.code == "250.0"), codes),
+        "widened": (
+            lambda: card(thresholds={"share": [0.7, 0.9]}).fit(widened, widened.share > 0.65),
+            widened,
+        ),
         "given-domain": (encoded_card, X),
         "given-thresholds": (lambda: card(thresholds={"debt": np.array([0.25, 0.5])}).fit(X, y), X),
         "names": (lambda: card().fit(numbered, days), numbered),

@@ -57,15 +57,21 @@ def reaches(feature, number, threshold):
     return number >= threshold or is_its_float32
 
 
+def key_of(label):
+    """The key of a word or a numeral."""
+    word = label.casefold().rstrip(".")
+    is_numeral = word.replace(".", "", 1).isdigit()
+    return repr(float(word)).removesuffix(".0") if is_numeral else word
+
+
 def label_value(feature, label):
-    """The rules for labels that are plain words."""
     categories = feature["categories"]
     if label in categories:
         return categories.index(label)
-    key = label.casefold().rstrip(".")
+    key = key_of(label)
     digest = hashlib.sha256((feature["salt"] + key).encode()).hexdigest()[:16]
     is_pooled = label in feature["pooled_labels"] or digest in feature["pooled_digests"]
-    alike = [value for value, name in enumerate(categories) if name.casefold().rstrip(".") == key]
+    alike = [value for value, name in enumerate(categories) if key_of(name) == key]
     if len(alike) == 1 and not is_pooled:
         return alike[0]
     return len(categories) if feature["other"] and (feature["open"] or is_pooled) else None

@@ -1,6 +1,7 @@
 """The records of features and domains."""
 
 from ..data.domain import Domain
+from ..data.exact_features import ExactBinned, ExactCategorical, FlooredNumber
 from ..data.features import Binary, Binned, Categorical, Feature, Group, Ignored, Number
 from .layouts import FLAG, REAL, TEXT, VALUE, WHOLE, Fields, Form, Kind, Layout, optional, tuple_of
 from .values import Entry, read_value, write_value
@@ -12,53 +13,52 @@ _NUMBERS: Fields = {
     "time_zone": ("time_zone", TEXT),
     "zoneless": ("is_naive", FLAG),
 }
+_RANGES: Fields = {
+    **_NAME,
+    "thresholds": ("thresholds", tuple_of(REAL)),
+    **_NUMBERS,
+    "float32": ("is_single", FLAG),
+    "column_precision": ("follows_dtype", FLAG),
+    "whole": ("is_whole", FLAG),
+    "common_values": ("common_values", tuple_of(REAL)),
+}
+_LABELS: Fields = {
+    **_NAME,
+    "categories": ("categories", tuple_of(TEXT)),
+    "other": ("other", FLAG),
+    "missing": ("missing", FLAG),
+    "open": ("is_open", FLAG),
+    "literal": ("is_literal", FLAG),
+    "pooled_digests": ("pooled", tuple_of(TEXT)),
+    "salt": ("salt", TEXT),
+    "pooled_labels": ("lookalikes", tuple_of(TEXT)),
+}
+_NUMBER: Fields = {
+    **_NAME,
+    "low": ("low", REAL),
+    "high": ("high", REAL),
+    **_NUMBERS,
+    "pixel": ("is_pixel", FLAG),
+    "decimals": ("decimals", optional(WHOLE)),
+}
+_PATTERNS: Fields = {
+    **_NAME,
+    "columns": ("columns", tuple_of(VALUE)),
+    "patterns": ("patterns", tuple_of(tuple_of(WHOLE))),
+}
+_FLOOR: Fields = {"floor": ("floor", REAL)}
+_CELLS: Fields = {"cells": ("cells", tuple_of(VALUE)), "null_is_gap": ("none_is_gap", FLAG)}
 
 FEATURES = {
     "bit": Layout(Binary, {**_NAME, "pixel": ("is_pixel", FLAG)}),
-    "ranges": Layout(
-        Binned,
-        {
-            **_NAME,
-            "thresholds": ("thresholds", tuple_of(REAL)),
-            **_NUMBERS,
-            "float32": ("is_single", FLAG),
-            "whole": ("is_whole", FLAG),
-            "common_values": ("common_values", tuple_of(REAL)),
-        },
-    ),
-    "labels": Layout(
-        Categorical,
-        {
-            **_NAME,
-            "categories": ("categories", tuple_of(TEXT)),
-            "other": ("other", FLAG),
-            "missing": ("missing", FLAG),
-            "open": ("is_open", FLAG),
-            "pooled_digests": ("pooled", tuple_of(TEXT)),
-            "salt": ("salt", TEXT),
-            "pooled_labels": ("lookalikes", tuple_of(TEXT)),
-        },
-    ),
-    "patterns": Layout(
-        Group,
-        {
-            **_NAME,
-            "columns": ("columns", tuple_of(VALUE)),
-            "patterns": ("patterns", tuple_of(tuple_of(WHOLE))),
-        },
-    ),
+    "ranges": Layout(Binned, _RANGES),
+    "labels": Layout(Categorical, _LABELS),
+    "patterns": Layout(Group, _PATTERNS),
     "unused": Layout(Ignored, _NAME),
-    "number": Layout(
-        Number,
-        {
-            **_NAME,
-            "low": ("low", REAL),
-            "high": ("high", REAL),
-            **_NUMBERS,
-            "pixel": ("is_pixel", FLAG),
-            "decimals": ("decimals", optional(WHOLE)),
-        },
-    ),
+    "number": Layout(Number, _NUMBER),
+    "exact_ranges": Layout(ExactBinned, {**_RANGES, **_FLOOR}),
+    "exact_labels": Layout(ExactCategorical, {**_LABELS, **_CELLS}),
+    "floored_number": Layout(FlooredNumber, {**_NUMBER, **_FLOOR}),
 }
 _FEATURE_KINDS = {layout.dataclass: kind for kind, layout in FEATURES.items()}
 

@@ -39,7 +39,8 @@ def _record_to_save(model: object) -> Record:
         raise TypeError(
             f"cannot save a {type(model).__name__}. ew.save takes this package's fitted "
             "estimators, a Neuron, a Circuit or a Domain. For another library's model, or one "
-            "from ew.wrap, save the original with that library and wrap it again after loading."
+            "from ew.wrap, save the original with that library and wrap it again after "
+            "loading, or pickle it."
         )
     model_class = kind_named(name).model_class
     if type(model) is not model_class:

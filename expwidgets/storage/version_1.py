@@ -141,6 +141,7 @@ def _feature(feature: Record) -> Record:
                 "time_zone": "",
                 "zoneless": False,
                 "float32": fields["is_single"],
+                "column_precision": True,
                 "whole": False,
                 "common_values": [],
             }
@@ -153,6 +154,7 @@ def _feature(feature: Record) -> Record:
                 "missing": fields["missing"],
                 # In version 1 the pool took any new label.
                 "open": True,
+                "literal": True,
                 "pooled_digests": [],
                 "salt": "",
                 "pooled_labels": _items(fields["lookalikes"]),

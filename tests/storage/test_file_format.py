@@ -12,6 +12,7 @@ import saved_reader
 from saved_cases import assert_same_answers, cases, model_of
 
 import expwidgets as ew
+from expwidgets.data.exact_features import ExactBinned, ExactCategorical, FlooredNumber
 from expwidgets.data.features import Feature, Number
 from expwidgets.estimators.budgeted.counts import Counts
 from expwidgets.logic.diagrams.diagram import Diagram
@@ -28,6 +29,17 @@ LAYOUTS = [
     networks.SCALING,
     networks.EVIDENCE,
 ]
+RARE_KINDS = ew.Domain(
+    (
+        Number("pay", -0.1, 1e300, missing=True, decimals=2),
+        Number("seen", 0, np.inf, is_date=True, time_zone="Asia/Tokyo"),
+        FlooredNumber("debt", floor=-1.0),
+        ExactBinned("age", (np.nextafter(40, 41),)),
+        ExactCategorical.of("job", ["clerk ", 1, 0.5, None], True, True, none_is_gap=False),
+    ),
+    fallback=(0.25, 86_400.0, 0.0, 1, 2),
+    premise="pay is given",
+)
 
 
 def plain_rows(rows, model):
@@ -64,7 +76,7 @@ def test_every_key_is_documented_and_none_is_a_python_name(tmp_path):
         {"bank": ["A"] * 8, "bit": [0, 1] * 4}, [0, 1] * 4
     )
     keys = set()
-    for model in [*map(model_of, CASES), streamed, ew.Domain((Number("x"),))]:
+    for model in [*map(model_of, CASES), streamed, RARE_KINDS]:
         ew.save(model, tmp_path / "model.json")
         keys |= keys_of(json.loads((tmp_path / "model.json").read_bytes()))
     assert {"cells", "number", "fold_scores", "children"} <= keys
@@ -83,7 +95,10 @@ def test_a_layout_has_every_field_of_its_class(layout):
 
 def test_the_other_saved_classes_have_gained_no_field():
     """If this fails, put the new field in the record and in the docs, or say why it stays out."""
-    assert {layout.dataclass for layout in domains.FEATURES.values()} == set(Feature.__args__)
+    kinds = set(Feature.__args__)
+    kinds |= {subclass for kind in kinds for subclass in kind.__subclasses__()}
+    ours = {kind for kind in kinds if kind.__module__.startswith("expwidgets.")}
+    assert {layout.dataclass for layout in domains.FEATURES.values()} == ours
     assert field_names(Card) == {"neuron", "scale", "intercept"}
     assert field_names(Diagram) == {"features", "levels", "leaves"}
     assert field_names(ew.Circuit) == {"diagram", "domain", "neuron"}
@@ -106,11 +121,7 @@ def test_a_record_has_every_attribute_of_its_model(name, tmp_path):
         assert loaded.module_.ranges == model.module_.ranges
 
 
-def test_a_domain_of_numbers_comes_back(tmp_path):
-    features = (
-        Number("pay", -0.1, 1e300, missing=True, decimals=2),
-        Number("seen", 0, np.inf, is_date=True, time_zone="Asia/Tokyo"),
-    )
-    domain = ew.Domain(features, fallback=(0.25, 86_400.0))
-    ew.save(domain, tmp_path / "domain.json")
-    assert ew.load(tmp_path / "domain.json") == domain
+def test_the_kinds_of_feature_that_no_estimator_has_come_back(tmp_path):
+    ew.save(RARE_KINDS, tmp_path / "domain.json")
+    loaded = ew.load(tmp_path / "domain.json")
+    assert (loaded, loaded.premise) == (RARE_KINDS, "pay is given")

@@ -107,7 +107,7 @@ def test_what_cannot_be_saved_is_refused_with_a_way_out(path):
 
     bits = [[0, 1], [1, 0]]
     with pytest.raises(TypeError, match="save the original with that library"):
-        ew.save(LogisticRegression().fit(bits, [0, 1]), path)
+        ew.save(ew.wrap(LogisticRegression().fit(bits, [0, 1]), bits), path)
     with pytest.raises(TypeError, match="Pickle it instead"):
         ew.save(MyNeuron([1], 1), path)
     with pytest.raises(TypeError, match="complex has no JSON form"):

@@ -37,12 +37,21 @@ def test_files_of_every_version_predict_as_they_did(file):
         saved_cases.assert_same_answers(found[call], cells)
 
 
+def parsed(text):
+    """Without the two flags that a feature clears where they make no difference."""
+
+    def without_flags(pairs):
+        return {key: entry for key, entry in pairs if key not in ("literal", "column_precision")}
+
+    return json.loads(text, object_pairs_hook=without_flags)
+
+
 @pytest.mark.parametrize("file", OLD_FILES, ids=short)
 def test_the_migration_gives_the_json_that_saving_again_does(file, tmp_path):
     migrated = version_1.migrate(json.loads(file.read_bytes())["model"])
     ew.save(ew.load(file), tmp_path / "model.json")
-    saved = json.loads((tmp_path / "model.json").read_bytes())["model"]
-    assert json.loads(json.dumps(migrated, default=json_form)) == saved
+    saved = parsed((tmp_path / "model.json").read_bytes())["model"]
+    assert parsed(json.dumps(migrated, default=json_form)) == saved
 
 
 def test_the_old_files_have_the_parts_that_only_version_1_made():
