@@ -97,7 +97,7 @@ def assert_same_decisions(
         found = comparer.run(searches=max_row_share is None or max_domain_share is not None)
     except RefusedByOneError as error:
         raise AssertionError(f"The models differ: {error}") from None
-    results = []
+    results: list[bool | None] = []
     if max_row_share is not None:
         results.append((found.row_share or 0) <= max_row_share)
     if max_domain_share is not None:

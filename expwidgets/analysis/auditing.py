@@ -63,7 +63,7 @@ def _position_of(table: Table, cells: ColumnLike) -> int | None:
         for position in range(len(table.schema.names))
         if str(first_row.cells(position)[0]) == str(cells[0])
     ]
-    text = cells.astype(str) if candidates else None
+    text = cells.astype(str)
     found = [p for p in candidates if np.array_equal(table.cells(p).astype(str), text)]
     return found[0] if len(found) == 1 else None
 

@@ -150,10 +150,10 @@ class Comparer:
                 predictions.append(model.predictions(X, len(self._table)))
             except ValueError as error:
                 errors[which] = error
-        for which, error in errors.items():
+        for which, cause in errors.items():
             if predictions:
-                raise RefusedByOneError(f"only the {which} model refuses X: {error}") from error
-            raise error
+                raise RefusedByOneError(f"only the {which} model refuses X: {cause}") from cause
+            raise cause
         return predictions
 
     def _compare_rows(self) -> Mask:

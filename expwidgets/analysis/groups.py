@@ -11,7 +11,7 @@ from ..data.cells import folded, read_cell, spelling
 from ..data.columns import Column, column_of_array, column_of_series
 from ..data.features import Binned, Categorical, Feature
 from ..encoding.number_choice import ColumnThresholds, choose_for_numbers
-from ..encoding.profiles import Profile
+from ..encoding.column_profile import Profile
 from ..encoding.text_columns import respelled
 
 # A column with no more distinct numbers than this may hold codes, so it is not cut.
@@ -99,7 +99,7 @@ class Grouping:
         return Groups(names, np.argsort(order)[places], shown)
 
     def _rising(self, labels: list[str | None], column: Column, firsts: Indices) -> list[int]:
-        """The groups with these labels and first rows, in the order of their dtype. A gap is last."""
+        """The groups with these labels and first rows, in their dtype's order. A gap is last."""
         ranks = {label: rank for rank, label in enumerate(self.order)}
 
         def key(group: int) -> tuple[bool, float, str]:

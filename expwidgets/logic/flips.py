@@ -40,7 +40,8 @@ def flips_of(engine: Engine, codes: Codes, feature: int) -> Flips:
         if outcome is None:
             return Flips(flips, uses=False, decided=True)
     decided = _search_rows(engine, codes, feature, flips) if is_number else True
-    return Flips(flips, uses=True, decided=decided and (outcome is not UNKNOWN or flips.any()))
+    is_shown = outcome is not UNKNOWN or bool(flips.any())
+    return Flips(flips, uses=True, decided=decided and is_shown)
 
 
 def _search_rows(engine: Engine, codes: Codes, feature: int, flips: Mask) -> bool:
