@@ -10,7 +10,8 @@ from collections.abc import Hashable, Mapping, Sequence
 import numpy as np
 
 from .adapters.models import engine_of
-from .analysis.comparison import Comparer, Comparison, RefusedByOneError
+from .analysis.comparison import Comparer, RefusedByOneError
+from .analysis.comparison_result import Comparison
 from .analysis.explainer import Explainer
 from .analysis.implications import forces
 from .analysis.weights import weights_of

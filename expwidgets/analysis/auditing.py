@@ -231,7 +231,7 @@ def audit(
         predictor = predictor.at_cutoff(cutoff)
     engine = predictor.engine
     if engine is None:
-        predictions = predictor.predictions(X, len(table))
+        predictions = predictor.predictions_of(predictor.outputs(X, len(table)))
     else:
         codes = engine.domain.encode(table, engine.support)
         predictions = engine.predictions(codes)

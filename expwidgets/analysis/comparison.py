@@ -1,12 +1,12 @@
 """Where two models differ: on given rows, and over all the inputs that both accept."""
 
 from collections.abc import Hashable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
-from ..data.arrays import Codes, Labels, Mask, ModelLike, RowLike, TableLike
+from ..data.arrays import Array, Codes, Mask, ModelLike, RowLike, TableLike
 from ..data.domain import Domain
 from ..data.readings import compare_readings
 from ..data.table import read_table
@@ -17,90 +17,9 @@ from ..logic.counterexamples import nearest
 from ..logic.outcomes import Witness
 from ..logic.pair_search import Pair
 from ..progress import working
+from .comparison_result import Comparison
 from .predictors import Predictor, tolerance_of
-from .witnesses import RealRows, codes_of, in_words, prediction_texts, range_clause, row_of
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Comparison:
-    """Where two models differ.
-
-    Attributes
-    ----------
-    same : bool or None
-        True if it is proven that they accept the same inputs and predict alike on all of them.
-        False if they do not, and None if that is undecided.
-    disagreements : int or None
-        On how many of the `total` inputs they differ. None if those were not counted.
-    total : int or None
-        How many inputs both accept. None if they are endless, or the models have no common domain.
-    domain : Domain or None
-        Those inputs.
-    example : row or None
-        An input on which they differ: one of the rows given, or else as near one as was found.
-    rows : bool array or None
-        Whether they differ on each of the rows given.
-    row_share : float or None
-        The share of those rows on which they differ.
-    only_first, only_second : dict
-        By column, the values that only that model accepts. They are not in `total`.
-    conflicts : list of str
-        The cells that they read differently, such as grey levels. No count or proof covers those.
-    unread : tuple of two lists
-        For each model, the other's columns that it does not have.
-
-    Examples
-    --------
-    >>> import expwidgets as ew
-    >>> found = ew.compare(ew.Neuron([1, 1], threshold=1), ew.Neuron([1, 1], threshold=2))
-    >>> found.same, found.disagreements, found.total
-    (False, 2, 4)
-    """
-
-    finding: str
-    """The sentence on the whole domain."""
-    domain: Domain | None = None
-    disagreements: int | None = None
-    is_settled: bool = False
-    """Whether the whole domain was counted or searched to the end."""
-    example: RowLike = None
-    rows: Mask | None = None
-    example_text: str = ""
-    """The example in words, where there is no count to go by."""
-    only_first: dict[Hashable, list[str]] = field(default_factory=dict)
-    only_second: dict[Hashable, list[str]] = field(default_factory=dict)
-    conflicts: list[str] = field(default_factory=list)
-    unread: tuple[list[Hashable], list[Hashable]] = field(default_factory=lambda: ([], []))
-
-    @property
-    def same(self) -> bool | None:
-        if self.example is not None or self.only_first or self.only_second:
-            return False
-        return True if self.is_settled and not self.conflicts else None
-
-    @property
-    def total(self) -> int | None:
-        return None if self.domain is None or self.domain.has_numbers else self.domain.size
-
-    @property
-    def row_share(self) -> float | None:
-        return None if self.rows is None else float(self.rows.mean())
-
-    def __repr__(self) -> str:
-        lines = [self.finding]
-        if self.rows is not None:
-            share = f"{self.rows.sum():,} of the {len(self.rows):,} rows ({self.row_share:.1%})"
-            lines.append(f"They differ on {share}.")
-        for which, names in zip(("second", "first"), self.unread, strict=True):
-            if names:
-                lines.append(f"Only the {which} has the column {listing(names)}.")
-        for which, only in [("first", self.only_first), ("second", self.only_second)]:
-            for name, labels in only.items():
-                lines.append(f"Only the {which} accepts {name}: {', '.join(labels)}")
-        lines += self.conflicts
-        if self.example_text:
-            lines.append(self.example_text)
-        return "\n".join(lines)
+from .witnesses import RealRows, codes_of, in_words, prediction_texts, range_clause, rows_of
 
 
 class RefusedByOneError(ValueError):
@@ -122,7 +41,7 @@ class Comparer:
         self._pair: Pair | None = None
         self._example: Codes | None = None
         self._differing_row: int | None = None
-        self._row_predictions: list[Labels] = []
+        self._row_outputs: list[Array] = []
 
     def run(self, searches: bool = True) -> Comparison:
         """Without `searches`, models that cannot be counted on are compared on the rows alone."""
@@ -140,14 +59,14 @@ class Comparer:
             return X.iloc[position] if X.ndim == 2 else X
         return X.tocsr()[position] if hasattr(X, "tocsr") else X[position]
 
-    def _predict_rows(self) -> list[Labels]:
+    def _predict_rows(self) -> list[Array]:
         assert self._table is not None
         predictions = []
         errors = {}
         for which, model in zip(("first", "second"), self._models, strict=True):
             X = self._X if model.engine is None else self._table
             try:
-                predictions.append(model.predictions(X, len(self._table)))
+                predictions.append(model.outputs(X, len(self._table)))
             except ValueError as error:
                 errors[which] = error
         for which, cause in errors.items():
@@ -158,15 +77,15 @@ class Comparer:
 
     def _compare_rows(self) -> Mask:
         a, b = self._models
-        self._row_predictions = self._predict_rows()
-        firsts, seconds = self._row_predictions
+        self._row_outputs = self._predict_rows()
+        firsts, seconds = self._row_outputs
         if a.labels and b.labels:
             matches = np.array(disagreement.matching_classes(a, b))
-            rows = matches[_class_numbers(firsts, a)] != _class_numbers(seconds, b)
+            rows = matches[firsts] != seconds
         elif self._within:
             rows = np.abs(firsts.astype(float) - seconds.astype(float)) > self._within
         else:
-            rows = firsts.astype(object) != seconds.astype(object)
+            rows = a.predictions_of(firsts).astype(object) != b.predictions_of(seconds)
         if rows.any():
             self._differing_row = int(rows.argmax())
         return rows
@@ -241,9 +160,9 @@ class Comparer:
     def _near_a_row(self, pair: Pair, witness: Codes | None) -> RowLike:
         if witness is None or self._differing_row is not None:
             return None
-        found = nearest(pair.domain, witness, pair.clashes, codes_of(self._real_rows))
+        found = nearest(pair.domain, witness, pair.clashes, pair.support, codes_of(self._real_rows))
         self._example = found.codes
-        return row_of(pair.domain, found, self._real_rows)
+        return rows_of(pair.domain, found, self._real_rows)[0]
 
     def example_text(self, first: str, second: str) -> str:
         """The two predictions for the example, and its columns that matter. `run` comes first."""
@@ -259,7 +178,8 @@ class Comparer:
             where = f"for: {in_words(pair.domain, codes, pair.regions_at(codes))}"
         else:
             assert row is not None
-            texts = [repr(labels[row : row + 1].tolist()[0]) for labels in self._row_predictions]
+            both = zip(self._models, self._row_outputs, strict=True)
+            texts = [listing(model.predictions_of(outputs[[row]])) for model, outputs in both]
             where = f"for row {row} of X."
         return f"{first} predicts {texts[0]}, and {second} {texts[1]}, {where}"
 
@@ -279,18 +199,6 @@ def _deciding(
     if has_regressor and any(are_classifiers):
         raise ValueError("one model predicts numbers and the other classes. Pass cutoff=.")
     return models
-
-
-def _class_numbers(predictions: Labels, model: Predictor) -> Codes:
-    numbers = np.full(len(predictions), -1)
-    for number, label in enumerate(model.labels):
-        numbers[predictions == label] = number
-    if (numbers < 0).any():
-        raise ValueError(
-            f"{type(model.model).__name__} predicts {listing(predictions[numbers < 0], 1)}, which "
-            f"is not among its classes, {listing(model.labels)}."
-        )
-    return numbers
 
 
 def _unread(common: Domain, domain: Domain) -> list[Hashable]:

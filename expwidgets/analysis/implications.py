@@ -17,7 +17,7 @@ from ..logic.premises import Premise, premise_of_conditions, premise_of_reason
 from ..logic.reason import Reason
 from ..logic.sides import Region, Side, is_inside
 from .predictors import tolerance_of
-from .witnesses import RealRows, codes_of, in_words, prediction_texts, row_of
+from .witnesses import RealRows, codes_of, in_words, prediction_texts, rows_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,11 +100,12 @@ def forces(
     if outcome is UNKNOWN:
         text = f"the search reached its work limit before it settled whether {reason} forces"
         return Verdict(False, f"Undecided: {text} {wanted}.", decided=False)
-    found = nearest(domain, outcome.codes, claim.fails, codes_of(rows))
+    support = np.union1d(side.support, premise.bounded).astype(np.intp)
+    found = nearest(domain, outcome.codes, claim.fails, support, codes_of(rows))
     regions = [(claim.side, claim.region_of(found.codes))]
     where = in_words(domain, found.codes, regions, premise.features)
     (got,) = prediction_texts([engine], [claim.side.prediction(found.codes)])
     text = (
         f"{reason} does not force {wanted}. It fails for: {where}\nThe prediction there is {got}."
     )
-    return Verdict(False, text, (row_of(domain, found, rows),))
+    return Verdict(False, text, rows_of(domain, found, rows))

@@ -7,8 +7,11 @@ from numbers import Real
 import numpy as np
 
 from ..adapters.models import engine_of
-from ..data.arrays import Label, Labels, ModelLike, TableLike
+from ..data.arrays import Array, Label, Labels, ModelLike, TableLike
+from ..data.wording import listing
+from ..encoding.targets import class_numbers
 from ..logic.engine import Engine
+from ..logic.sides import outputs_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,10 +58,25 @@ class Predictor:
             raise ValueError(f"cutoff must be a finite number, not {cutoff!r}.")
         return Predictor(self.model, None, self.refusal, cutoff)
 
-    def predictions(self, X: TableLike, rows: int) -> Labels:
-        """One prediction for each of the rows."""
+    def outputs(self, X: TableLike, rows: int) -> Array:
+        """Each row's position in `labels`, or its prediction if there are none."""
         if self.engine is not None:
-            return self.engine.predictions(self.engine.domain.encode(X, self.engine.support))
+            return outputs_of(self.engine, self.engine.domain.encode(X, self.engine.support))
+        predictions = self._predict(X, rows)
+        if not self.labels:
+            return predictions
+        numbers = class_numbers(predictions, self.labels)
+        if (numbers < 0).any():
+            raise ValueError(
+                f"{type(self.model).__name__} predicts {listing(predictions[numbers < 0][:1])}, "
+                f"which is not among its classes, {listing(self.labels)}."
+            )
+        return numbers
+
+    def predictions_of(self, outputs: Array) -> Labels:
+        return np.array(self.labels)[outputs] if self.labels else outputs
+
+    def _predict(self, X: TableLike, rows: int) -> Labels:
         predictions = np.asarray(self.model.predict(X))
         if predictions.shape not in ((rows,), (rows, 1)):
             raise ValueError(

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..data.arrays import Codes, Label, RowLike, TableLike
 from ..data.domain import Domain
-from ..data.edits import row_near
+from ..data.edits import rows_near
 from ..data.table import Table, read_table
 from ..logic.box import differing
 from ..logic.counterexamples import Counterexample, features_that_matter
@@ -37,11 +37,13 @@ def codes_of(rows: RealRows | None) -> Codes | None:
     return None if rows is None else rows.codes
 
 
-def row_of(domain: Domain, found: Counterexample, rows: RealRows | None) -> RowLike:
-    """A dict or an array, with the cells of its real row wherever it has that row's codes."""
-    if rows is None or found.row is None:
-        return domain.row(found.codes)
-    return row_near(domain, found.codes, rows.table.take([found.row]), rows.codes[found.row])
+def rows_of(domain: Domain, found: Counterexample, rows: RealRows | None) -> tuple[RowLike, ...]:
+    """Each input as a dict or an array, with its real row's cells wherever it has those codes."""
+    inputs = np.atleast_2d(found.codes)
+    if rows is None or found.row is None or domain.image_shape:
+        return tuple(map(domain.row, inputs))
+    real = rows.codes[found.row]
+    return rows_near(domain, inputs, rows.table.take([found.row]), real)
 
 
 def prediction_texts(engines: Sequence[Engine], predictions: Sequence[Label]) -> list[str]:

@@ -1,5 +1,6 @@
 """A user's row with some features changed, in the container and the dtypes that it came in."""
 
+import math
 from collections.abc import Callable, Hashable
 from itertools import chain
 
@@ -220,22 +221,20 @@ def _has_codes(domain: Domain, pixels: Array, after: Codes, keeps: Keeps | None)
     return domain.has_numbers and keeps is not None and keeps(codes)
 
 
-def row_near(domain: Domain, codes: Codes, table: Table, real: Codes) -> RowLike:
-    """`domain.row(codes)`, with the cells of a real row wherever its codes, `real`, are the same.
+def rows_near(domain: Domain, inputs: Codes, table: Table, real: Codes) -> tuple[RowLike, ...]:
+    """`domain.row` of each input, with a real row's number wherever it is in that row's range.
 
-    `table` holds that one row.
+    `table` holds that one row, and `real` its codes.
     """
-    row = domain.row(codes)
-    if domain.image_shape or domain.is_binary:
-        return row
+    rows = tuple(map(domain.row, inputs))
     names = _column_names(domain, table)
-    changed = set(_changed(real, codes))
     for f, feature in enumerate(domain.features):
-        column = domain.sources[f][0]
-        if f in changed or not isinstance(feature, Binned):
+        if not isinstance(feature, Binned):
             continue
-        numbers = table.column(table.schema.positions[names[column]])
-        if not numbers.gaps[0]:
-            cell = feature.cell(float(feature.numbers(numbers)[0]))
-            row[feature.name if domain.by_name else column] = cell
-    return row
+        position = domain.sources[f][0]
+        column = table.column(table.schema.positions[names[position]])
+        number = float(feature.numbers(column)[0])
+        for row, codes in zip(rows, inputs, strict=True):
+            if codes[f] == real[f] and not math.isnan(number):
+                row[feature.name if domain.by_name else position] = feature.cell(number)
+    return rows

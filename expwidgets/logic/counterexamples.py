@@ -10,6 +10,8 @@ from ..data.arrays import Codes, Indices, Mask
 from ..data.domain import Domain
 from ..data.features import Number
 from .box import Box, differing
+from .engine import Engine
+from .pairs import Turn
 from .row_search import drop_spare
 from .sides import Region, Side
 
@@ -26,19 +28,23 @@ class Counterexample(NamedTuple):
     """The position of the real row that it was made from."""
 
 
-def nearest(domain: Domain, witness: Codes, fails: Fails, rows: Codes | None) -> Counterexample:
+def nearest(
+    domain: Domain, witness: Codes, fails: Fails, support: Indices, rows: Codes | None
+) -> Counterexample:
     """A witness that shares as many codes with one of `rows` as a greedy search can find.
 
-    Its other numbers are as round as they can be.
+    Its other numbers are as round as they can be. `fails` depends only on the `support`.
     """
     if rows is None or not len(rows):
         return Counterexample(_rounded(domain, witness, fails, domain.is_number), None)
-    distances = _distances(domain, witness, rows)
+    distances = _distances(domain.is_number[support], witness[support], rows[:, support])
     tried = np.argsort(distances.sum(axis=1), kind="stable")[:_ROWS_TRIED]
     real = rows[tried]
-    found = np.tile(witness, (len(tried), 1))
+    found = real.copy()
+    found[:, support] = witness[support]
+    nearest_first = support[np.argsort(distances[tried].sum(axis=0), kind="stable")]
     # Putting one feature back may make room for another, so there are two rounds.
-    for feature in np.tile(np.argsort(distances[tried].sum(axis=0), kind="stable"), 2):
+    for feature in np.tile(nearest_first, 2):
         is_apart = differing(found[:, feature], real[:, feature])
         if is_apart.any():
             restored = found.copy()
@@ -50,15 +56,40 @@ def nearest(domain: Domain, witness: Codes, fails: Fails, rows: Codes | None) ->
     return Counterexample(_rounded(domain, found[best], fails, is_loose), int(tried[best]))
 
 
-def _distances(domain: Domain, witness: Codes, rows: Codes) -> Codes:
+def nearest_turn(engine: Engine, turn: Turn, inputs: Codes, rows: Codes | None) -> Counterexample:
+    """The same for the two inputs of a turn. The result has both, as (2, features)."""
+    if not engine.domain.has_numbers:
+        if rows is None:
+            return Counterexample(inputs, None)
+        row = _row_alike(inputs[0], rows, turn.feature)
+        if row is not None:
+            return Counterexample(inputs, row)
+    pair = turn.as_pair(engine)
+    real = None if rows is None else np.column_stack([rows, rows[:, turn.feature]])
+    found = nearest(pair.domain, turn.joined(inputs), pair.clashes, pair.support, real)
+    return Counterexample(turn.parted(found.codes), found.row)
+
+
+def _row_alike(codes: Codes, rows: Codes, feature: int) -> int | None:
+    """The first row that has these codes, but for one feature. A probe finds an early one."""
+    for start in range(0, len(rows), _ROWS_TRIED):
+        is_apart = rows[start : start + _ROWS_TRIED] != codes
+        is_apart[:, feature] = False
+        is_alike = ~is_apart.any(axis=1)
+        if is_alike.any():
+            return start + int(is_alike.argmax())
+    return None
+
+
+def _distances(is_number: Mask, witness: Codes, rows: Codes) -> Codes:
     """For each cell, from 0 to 1: how far it is from the witness's."""
     is_apart = differing(rows, witness)
-    if not domain.has_numbers:
+    if not is_number.any():
         return is_apart
     gaps = np.abs(rows - witness)
     widest = np.fmax.reduce(gaps, axis=0)
     shares = np.divide(gaps, widest, out=np.ones_like(gaps), where=np.isfinite(gaps) & (widest > 0))
-    return np.where(domain.is_number & is_apart, shares, is_apart)
+    return np.where(is_number & is_apart, shares, is_apart)
 
 
 def _round_neighbours(feature: Number, number: float) -> Iterator[float]:

@@ -38,6 +38,8 @@ class Premise:
     """The model's domain, in the terms that `domain` refines."""
     features: list[int]
     """The features whose conditions are printed."""
+    bounded: list[int]
+    """The features that the boxes narrow: those, and the numbers that have a range."""
     boxes: list[Box]
 
     def contains(self, codes: Codes) -> Mask:
@@ -64,7 +66,9 @@ def _premise(
             box = _stretched(box, place, condition).narrowed(place, condition)
         if not box.is_empty:
             boxes.append(box)
-    return Premise(finer, domain, printed, boxes)
+    has_range = np.isfinite(finer.ranges).any(axis=0)
+    bounded = sorted({*conditions, *np.flatnonzero(has_range).tolist()})
+    return Premise(finer, domain, printed, bounded, boxes)
 
 
 def _stretched(box: Box, feature: int, condition: Condition) -> Box:

@@ -10,16 +10,17 @@ from ...encoding.targets import check_target
 from ...logic.answers import Verdict
 from ...logic.box import Box
 from ...logic.class_labels import class_index_of
-from ...logic.counterexamples import Counterexample, nearest
+from ...logic.counterexamples import nearest_turn
 from ...logic.engine import Engine
 from ...logic.outcomes import UNKNOWN, UndecidedError, Witness
 from ...logic.pairs import Turn
 from ...logic.reason import Reason
 from ...logic.row_query import RowQuery
+from ...logic.sides import outputs_of
 from ...progress import working
 from ..groups import Grouping, tally
 from ..predictors import tolerance_of
-from ..witnesses import RealRows, codes_of, prediction_texts, range_clause, row_of
+from ..witnesses import RealRows, codes_of, prediction_texts, range_clause, rows_of
 from .base import Questions
 
 _PROXIES = "That does not rule out proxies: other features may carry the same information."
@@ -109,19 +110,16 @@ class ProofQuestions(Questions):
     def _turn_verdict(
         self, answer: bool, engine: Engine, turn: Turn, witness: Witness, rows: RealRows | None
     ) -> Verdict:
-        pair = turn.as_pair(engine)
-        joined = turn.joined(np.asarray(witness.codes, self.domain.code_dtype))
-        if not pair.clashes(joined[None])[0]:
+        inputs = np.asarray(witness.codes, self.domain.code_dtype)
+        if not turn.is_made(*outputs_of(engine, inputs)):
             return _undecided(f"{self.domain.features[turn.feature].name} matters", answer)
-        real = None if rows is None else np.column_stack([rows.codes, rows.codes[:, turn.feature]])
-        found = nearest(pair.domain, joined, pair.clashes, real)
-        inputs = turn.parted(found.codes)
+        found = nearest_turn(engine, turn, inputs, codes_of(rows))
+        inputs = found.codes
         before, after = prediction_texts([engine], engine.predictions(inputs).tolist())
         first, second = (self.domain.summary(codes, [turn.feature]) for codes in inputs)
         text = f"one input gets {before} with {first}, and {after} with {second}, all else equal."
         word = "Yes" if answer else "No"
-        both = (row_of(self.domain, Counterexample(codes, found.row), rows) for codes in inputs)
-        return Verdict(answer, f"{word}: {text}", tuple(both))
+        return Verdict(answer, f"{word}: {text}", rows_of(self.domain, found, rows))
 
     @working("Explaining")
     def depends_on(
