@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Mapping
 
-from ..adapters.models import as_decision, engine_of
+from ..adapters.models import engine_of
 from ..data.arrays import Label, ModelLike
 from ..data.domain import Domain
 from ..logic.class_labels import class_index_of
@@ -55,7 +55,7 @@ def rule(model: ModelLike | Domain, conditions: Mapping[Hashable, object]) -> Ci
     >>> ew.rule(neuron, {"x0": 1, "x2": 1}).implies(ew.compile(neuron))
     Yes, on every input of the domain.
     """
-    domain = model if isinstance(model, Domain) else as_decision(model).domain
+    domain = model if isinstance(model, Domain) else engine_of(model).domain
     if domain.has_numbers:
         raise ValueError(
             "a rule is a circuit, which needs finitely many values, and this model reads numbers. "

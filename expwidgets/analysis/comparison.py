@@ -21,6 +21,8 @@ from .comparison_result import Comparison
 from .predictors import Predictor, tolerance_of
 from .witnesses import RealRows, codes_of, in_words, prediction_texts, range_clause, rows_of
 
+_UNCOUNTED = "The models differ, on inputs that were not counted."
+
 
 class RefusedByOneError(ValueError):
     """One of two models refuses rows that the other accepts."""
@@ -139,8 +141,10 @@ class Comparer:
         return Comparison(finding, None, count, True, self._near_a_row(pair, example))
 
     def _search(self, pair: Pair, searches: bool) -> Comparison:
-        if self._differing_row is not None or not searches:
-            return Comparison("The inputs on which the models differ were not counted.")
+        if self._differing_row is not None:
+            return Comparison(_UNCOUNTED)
+        if not searches:
+            return Comparison("Only the rows were compared.")
         outcome = None
         if not disagreement.are_twins(pair):
             outcome = disagreement.search_difference(pair, codes_of(self._real_rows))
@@ -154,8 +158,9 @@ class Comparer:
                 "Undecided: the search reached its work limit, and neither found an input on "
                 "which the models differ nor ruled one out."
             )
-        finding = "The models differ, on inputs that were not counted."
-        return Comparison(finding, is_settled=True, example=self._near_a_row(pair, outcome.codes))
+        return Comparison(
+            _UNCOUNTED, is_settled=True, example=self._near_a_row(pair, outcome.codes)
+        )
 
     def _near_a_row(self, pair: Pair, witness: Codes | None) -> RowLike:
         if witness is None or self._differing_row is not None:

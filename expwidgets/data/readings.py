@@ -4,19 +4,20 @@ A proof over two models' common refinement covers a cell only if both accept it,
 the refinement is read as that cell is. This module tries every kind of cell that may be left out.
 """
 
-from collections.abc import Container, Hashable, Iterator
+from collections.abc import Container, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
-from .arrays import Floats, Indices
-from .cells import is_numeral
+from .arrays import Floats, Indices, Mask
+from .cells import is_numeral, spelling
 from .columns import Column
 from .domain import Domain
 from .dtypes import read_stored
 from .features import MISSING, OTHER, Binary, Binned, Categorical, Feature, Group, Ignored, Number
-from .refinement import named_labels, unnamed_digests, value_map
+from .moments import iso_date
+from .refinement import floor_of, named_cells, named_labels, unnamed_digests, value_map
 from .wording import listing
 
 _REFUSED = -np.inf
@@ -123,11 +124,16 @@ def _compare_feature(
 
 def _is_covered(
     common: Feature, a: Feature, b: Feature, cells: _Cells, firsts: Floats, seconds: Floats
-) -> Indices:
+) -> Mask:
     """Whether some value of the common feature has each cell's pair of codes."""
     if isinstance(common, Number):
-        is_alike = (firsts == seconds) & (isinstance(a, Number) and isinstance(b, Number))
-        return is_alike | (_Reader(common, None).read(cells.columns) != _REFUSED)
+        numbers = _Reader(common, None).read(cells.columns)
+        is_covered = numbers != _REFUSED
+        for side, codes in [(a, firsts), (b, seconds)]:
+            if isinstance(side, Binned):
+                is_covered &= side.values_of(numbers) == codes
+        are_numbers = isinstance(a, Number) and isinstance(b, Number)
+        return is_covered | ((firsts == seconds) & are_numbers)
     in_first = value_map(common, a) == firsts[:, None]
     in_second = value_map(common, b) == seconds[:, None]
     return (in_first & in_second).any(axis=1)
@@ -168,22 +174,36 @@ def _patterns(a: Group, b: Group) -> _Cells:
     return _Cells([*names.values(), OTHER], [read_stored(column) for column in cells.T])
 
 
+def _objects(names: list[str], cells: Sequence[object]) -> _Cells:
+    return _Cells(names, [read_stored(np.array(cells, object))])
+
+
 def _labels(a: Categorical, b: Categorical) -> Iterator[_Cells]:
+    cells = named_cells(a, b)
+    yield _objects([spelling(cell) or MISSING for cell in cells], cells)
+    yield _objects([OTHER], [_NEW_LABEL])
+    yield _objects([MISSING], [None])
+    for feature in (a, b):
+        if feature.other:
+            yield _objects([OTHER], [feature.examples[len(feature.categories)]])
+    # A further spelling of a label may go to that label, to one like it, to the pool or to none.
     labels = named_labels(a, b)
-    yield _Cells([*labels, OTHER], [read_stored(np.array([*labels, _NEW_LABEL], object))])
-    pools = [feature.examples[len(feature.categories)] for feature in (a, b) if feature.other]
-    if pools:
-        yield _Cells([OTHER] * len(pools), [read_stored(np.array(pools, object))])
-    # Where labels differ only in their spelling, a further spelling may go to either or to none.
-    alike = [label for label in labels if max(len(a.matches(label)), len(b.matches(label))) > 1]
-    if alike:
-        respelled = np.array([f"{label}." for label in alike], object)
-        names = [f"other spellings of {label}" for label in alike]
-        yield _Cells(names, [read_stored(respelled)])
-    numerals = [label for label in alike if is_numeral(label)]
-    if numerals:
-        names = [f"{label} as a number" for label in numerals]
-        yield _Cells(names, [read_stored(np.array(numerals, float))])
+    are_unlike = type(a) is not type(b) or a.is_literal != b.is_literal
+    for label in labels:
+        if are_unlike or max(len(a.matches(label)), len(b.matches(label))) > 1:
+            yield _objects(["other spellings"] * 3, [f"{label}.", f"{label} ", _padded(label)])
+            if is_numeral(label):
+                yield _objects(["other spellings"], [float(label)])
+
+
+def _padded(label: str) -> str:
+    """Another way to write a label that is a number or a date."""
+    if is_numeral(label):
+        return f"{label}0" if "." in label else f"{label}.0"
+    moment = iso_date(label)
+    if moment is not None:
+        return moment.isoformat(timespec="microseconds")
+    return {"true": "1", "false": "0"}.get(label.lower(), label)
 
 
 def numbers_around(thresholds: tuple[float, ...]) -> Floats:
@@ -202,9 +222,17 @@ def _numbers(a: Binned | Number, b: Binned | Number) -> Iterator[_Cells]:
         yield _Cells(
             ["dates in a time zone"], [Column("", "date", np.zeros(1), time_zone="+01:00")]
         )
-    elif isinstance(a, Binned) and isinstance(b, Binned):
-        cuts = a.thresholds + b.thresholds
-        numbers = numbers_around(cuts)
-        names = [f"numbers next to {a.written(cut)}" for cut in cuts]
-        if cuts:
-            yield _Cells(names * (len(numbers) // len(cuts)), [read_stored(numbers)])
+        return
+    for floor in {floor_of(a), floor_of(b)} - {-np.inf}:
+        below = np.nextafter([floor], -np.inf)
+        yield _Cells([f"numbers below {floor:g}"], [read_stored(below)])
+    cuts = tuple(cut for side in (a, b) if isinstance(side, Binned) for cut in side.thresholds)
+    numbers = numbers_around(cuts)
+    # Every run of `cuts` in `numbers` lies next to them, in their order.
+    names = np.resize([f"numbers next to {a.written(cut)}" for cut in cuts], len(numbers))
+    for dtype in (np.float64, np.float32):
+        with np.errstate(over="ignore"):
+            cast = numbers.astype(dtype)
+        is_read = np.isfinite(cast) & (cast.astype(float) >= max(floor_of(a), floor_of(b)))
+        if is_read.any():
+            yield _Cells(names[is_read].tolist(), [read_stored(cast[is_read])])

@@ -6,11 +6,12 @@ from typing import TypeVar
 
 import numpy as np
 
-from .arrays import Codes, Indices
+from .arrays import Codes, Indices, Label
 from .categorical import digest
 from .cells import match_key
 from .domain import Domain, example_cells
 from .dtypes import read_stored
+from .exact_features import ExactBinned, ExactCategorical, FlooredNumber
 from .features import Binary, Binned, Categorical, Feature, Group, Ignored, Number
 from .wording import listing
 
@@ -48,9 +49,7 @@ def _refined(a: Feature, b: Feature) -> Feature | None:
         case Categorical(), Categorical():
             return _refined_categories(a, b)
         case Binned(), Binned():
-            cuts = tuple(sorted({*a.thresholds, *b.thresholds}))
-            finer = replace(a, thresholds=cuts, is_single=a.is_single and b.is_single)
-            return _accepted_by_both(finer, b)
+            return _accepted_by_both(_refined_ranges(a, b), b)
         case Number(), Number():
             low = _outer_end(a.low, b.low, -math.inf)
             return _accepted_by_both(replace(a, low=low, high=_outer_end(a.high, b.high)), b)
@@ -59,6 +58,27 @@ def _refined(a: Feature, b: Feature) -> Feature | None:
         case Binned(), Number():
             return _accepted_by_both(replace(b, name=a.name), a)
     return None
+
+
+def floor_of(feature: Feature) -> float:
+    """The lowest number that a feature accepts."""
+    return feature.floor if isinstance(feature, ExactBinned | FlooredNumber) else -math.inf
+
+
+def _refined_ranges(a: Binned, b: Binned) -> Binned:
+    floor = max(floor_of(a), floor_of(b))
+    cuts = sorted(cut for cut in {*a.thresholds, *b.thresholds} if cut > floor)
+    return replace(
+        max(a, b, key=lambda side: (floor_of(side), isinstance(side, ExactBinned))),
+        name=a.name,
+        thresholds=tuple(cuts),
+        missing=a.missing,
+        is_date=a.is_date,
+        time_zone=a.time_zone,
+        is_naive=a.is_naive,
+        is_single=a.is_single and b.is_single,
+        follows_dtype=a.follows_dtype and b.follows_dtype,
+    )
 
 
 def _outer_end(one: float, other: float, outwards: float = math.inf) -> float:
@@ -70,6 +90,9 @@ def _outer_end(one: float, other: float, outwards: float = math.inf) -> float:
 def _accepted_by_both(feature: _Ordered, other: Binned | Number) -> _Ordered | None:
     if feature.is_date != other.is_date:
         return None
+    if isinstance(feature, Number):
+        floor = max(floor_of(feature), floor_of(other))
+        feature = replace(feature, low=max(feature.low, floor), high=max(feature.high, floor))
     time_zone = feature.time_zone or other.time_zone
     is_naive = feature.is_naive or other.is_naive
     return replace(
@@ -92,7 +115,28 @@ def unnamed_digests(feature: Categorical, labels: tuple[str, ...]) -> tuple[str,
     return tuple(pooled for pooled in feature.pooled if pooled not in named)
 
 
+def named_cells(a: Categorical, b: Categorical) -> list[Label]:
+    """A cell for each of those labels. Where it must match exactly, it is that very cell."""
+    exact = [side for side in (a, b) if isinstance(side, ExactCategorical)]
+    cells = list(dict.fromkeys(cell for side in exact for cell in side.cells))
+    shown = {label for side in exact for label in side.categories}
+    return cells + [label for label in named_labels(a, b) if label not in shown]
+
+
+def _refined_exact_categories(a: Categorical, b: Categorical) -> Categorical | None:
+    cells = np.array(named_cells(a, b), object)
+    is_shared = (a.encode([read_stored(cells)]) >= 0) & (b.encode([read_stored(cells)]) >= 0)
+    has_pool = a.other and b.other
+    if not is_shared.any() and not has_pool:
+        return None
+    none_is_gap = all(side.none_is_gap for side in (a, b) if isinstance(side, ExactCategorical))
+    has_gap = a.missing and b.missing
+    return ExactCategorical.of(a.name, cells[is_shared].tolist(), has_pool, has_gap, none_is_gap)
+
+
 def _refined_categories(a: Categorical, b: Categorical) -> Categorical | None:
+    if isinstance(a, ExactCategorical) or isinstance(b, ExactCategorical):
+        return _refined_exact_categories(a, b)
     labels = named_labels(a, b)
     shared = tuple(label for label in labels if min(a.value_of(label), b.value_of(label)) >= 0)
     has_pool = a.other and b.other
@@ -106,13 +150,18 @@ def _refined_categories(a: Categorical, b: Categorical) -> Categorical | None:
         other=has_pool,
         missing=a.missing and b.missing,
         lookalikes=(),
+        is_literal=a.is_literal and b.is_literal,
         pooled=unnamed_digests(stricter, labels) if has_pool else (),
     )
 
 
 def value_map(fine: Feature, coarse: Feature) -> Codes:
     """For each value of a finite feature, its code in a feature that it refines."""
-    return coarse.encode([read_stored(cells) for cells in example_cells(fine).T])
+    codes = coarse.encode([read_stored(cells) for cells in example_cells(fine).T])
+    if isinstance(fine, Categorical) and isinstance(coarse, Categorical) and fine.other:
+        # The pool stands for the labels that both pool, and a closed one has no example to give.
+        codes[len(fine.categories)] = len(coarse.categories) if coarse.other else -1
+    return codes
 
 
 def coarsen(domain: Domain, feature: int, coarse: Domain) -> Codes:

@@ -4,7 +4,7 @@ import polars as pl
 import pytest
 from loans import loans
 from scipy.stats.contingency import association
-from sklearn.ensemble import HistGradientBoostingClassifier
+from sklearn.neighbors import KNeighborsClassifier
 
 import expwidgets as ew
 
@@ -54,7 +54,7 @@ def test_numbers_are_cut_gaps_are_a_group_and_spellings_are_one():
 def test_an_unused_column_is_proven_so_and_any_classifier_gets_rates():
     assert ew.audit(ew.BudgetedNeuron(1).fit(X, y), X, by="port", favourable="good").uses is False
     numbers = X[["age", "income"]]
-    other = HistGradientBoostingClassifier(max_iter=5).fit(numbers, y)
+    other = KNeighborsClassifier().fit(numbers, y)
     found = ew.audit(other, numbers, by=X.owner, favourable="good")
     assert found.rates[1] == (other.predict(numbers)[X.owner] == "good").mean()
     assert "no exact reasons" in repr(found)

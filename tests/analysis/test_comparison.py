@@ -13,6 +13,7 @@ from loans import loans
 
 import expwidgets as ew
 from expwidgets import testing
+from expwidgets.data.exact_features import ExactBinned, ExactCategorical
 from expwidgets.data.features import Binary, Binned, Categorical, Group
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
@@ -36,9 +37,11 @@ KINDS = {
             Binned("v", (0.7,), is_single=True),
             Binned("v", (0.7,), missing=True),
             Binned("v", (0.69999999, 0.7)),
-            Binned("v", (0.69999999,)),
+            Binned("v", (0.7,), follows_dtype=True),
+            ExactBinned("v", (0.7,)),
+            ExactBinned("v", (0.7,), floor=0),
         ],
-        [0, 1, 2, None, 0.7, float(np.float32(0.7)), 0.699999995, 0.69999997],
+        [-1, 0, 1, 2, None, np.float32(0.7), 0.7, float(np.float32(0.7)), 0.699999995, 0.69999997],
     ),
     "labels": (
         [
@@ -47,10 +50,20 @@ KINDS = {
             labels_feature("y"),
             labels_feature("x", unknown="other"),
             Categorical("v", ("a", "b"), missing=True),
+            ExactCategorical.of("v", ("a", "b"), other=True, missing=False, none_is_gap=True),
             Categorical("v", ("a", "b", "x"), other=True),
             Categorical("v", ("a", "b"), other=True, lookalikes=("A",)),
         ],
         ["a", "b", "x", "y", "A", "a.", "new", None],
+    ),
+    "codes": (
+        [
+            Categorical("v", ("1", "2"), other=True),
+            Categorical("v", ("1", "2"), other=True, is_literal=True),
+            ExactCategorical.of("v", (1, 2), other=True, missing=False, none_is_gap=True),
+            ExactCategorical.of("v", (1, 2, 3), other=True, missing=True, none_is_gap=False),
+        ],
+        [1, 2, 3, "1", "01", "1.0", None],
     ),
     "dates": (
         [
@@ -78,7 +91,7 @@ def cards(features, rng):
     for feature in features:
         size = len(feature.variables)
         plain = np.eye(size, dtype=int)[size - 1 if "0.69999999" in feature.variables[0] else 0]
-        for fallback in (None, (0,), (1,)):
+        for fallback in (None, (rng.integers(2),)):
             domain = ew.Domain([feature], fallback=fallback)
             yield ew.Neuron(plain, 1, domain)
         yield ew.Neuron(rng.integers(-1, 2, size), 1, ew.Domain([feature]))
@@ -88,7 +101,10 @@ def cards(features, rng):
 def test_two_models_that_differ_on_a_given_row_are_never_called_the_same(kind):
     features, cells = KINDS[kind]
     models = list(cards(features, np.random.default_rng(0)))
-    answers = [[prediction_or_refusal(model, {"v": cell}) for cell in cells] for model in models]
+    answers = [
+        [prediction_or_refusal(model, {"v": np.array([cell])}) for cell in cells]
+        for model in models
+    ]
     pairs = itertools.combinations_with_replacement(zip(models, answers, strict=True), 2)
     proven = 0
     for (a, firsts), (b, seconds) in pairs:
@@ -98,7 +114,7 @@ def test_two_models_that_differ_on_a_given_row_are_never_called_the_same(kind):
         apart = [cell for cell, i, j in zip(cells, firsts, seconds, strict=True) if i != j]
         if apart and len(a.support) and len(b.support):
             with pytest.raises(AssertionError):
-                testing.assert_same_decisions(a, b, X={"v": apart[-1:]}, max_row_share=0)
+                testing.assert_same_decisions(a, b, X={"v": np.array(apart[-1:])}, max_row_share=0)
     assert proven >= len(models)
 
 
