@@ -160,8 +160,8 @@ def _trial_cells(a: Feature, b: Feature) -> Iterator[_Cells]:
     if isinstance(a, Categorical) and isinstance(b, Categorical):
         yield from _labels(a, b)
     elif isinstance(a, Binary) or isinstance(b, Binary):
-        numbers = np.array([-1, 0.5, 2])
-        yield _Cells([_NOT_BITS] * len(numbers), [read_stored(numbers)])
+        for number in (-1, 0.5, 2):
+            yield _Cells([_NOT_BITS], [read_stored(np.array([number]))])
     elif isinstance(a, Binned | Number) and isinstance(b, Binned | Number):
         yield from _numbers(a, b)
     yield _Cells([MISSING], [read_stored(np.array([np.nan]))])
