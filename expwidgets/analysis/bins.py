@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 from itertools import groupby
 
+import numpy as np
+
+from ..data.arrays import Points
 from ..data.conditions import Values
 from ..data.features import Binned
 from ..logic.neurons.neuron import Neuron
@@ -14,6 +17,12 @@ class Bin:
     condition: str
     points: tuple[int, ...]
     """One number with two classes, and otherwise one for each class."""
+
+
+def starting_points(neuron: Neuron) -> Points:
+    """What every row gets. With more than two classes, that includes the thresholds."""
+    start = np.delete(neuron.points[:, :, 0], neuron.support, axis=1).sum(axis=1)
+    return start if neuron.weights.ndim == 1 else start - neuron.threshold
 
 
 def bins_of(neuron: Neuron, position: int) -> list[Bin]:

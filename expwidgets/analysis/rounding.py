@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..adapters.models import as_decision
+from ..adapters.models import engine_of
 from ..data.arrays import Codes, Floats, ModelLike, TableLike
 from ..data.domain import Domain
 from ..logic.neurons.neuron import Neuron
@@ -108,8 +108,8 @@ def round_weights(model: ModelLike, budget: int = 1000, X: TableLike | None = No
     >>> rounding
     Rounding(keeps 100.00% of the decisions on the domain)
     """
-    exact = as_decision(model)
-    if not isinstance(exact, Neuron):
+    exact = engine_of(model, X).neuron
+    if exact is None:
         raise TypeError(f"{type(model).__name__} has no weights to round.")
     if not isinstance(budget, int | np.integer) or not 1 <= budget <= 10**12:
         raise ValueError(f"budget must be a whole number from 1 to 10**12, not {budget!r}.")

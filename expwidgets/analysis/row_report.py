@@ -6,7 +6,9 @@ from functools import cache
 import numpy as np
 
 from ..data.arrays import Codes, ColumnLike, Indices, Points, TableLike
+from ..data.columns import Column
 from ..data.edits import cell_text, change_text
+from ..data.features import MISSING, OTHER, Binned, Categorical, Number
 from ..data.frames import frame_of
 from ..data.table import Table, read_table
 from ..encoding.targets import class_numbers, known_labels
@@ -91,11 +93,29 @@ def _cell_texts(engine: Engine, table: Table, codes: Codes) -> CellText:
     positions = (table if domain.reads_by_name(table) else domain).schema.positions
 
     @cache
-    def column(feature: int) -> ColumnLike:
-        return table.column(positions[domain.features[feature].columns[0]])
+    def column(feature: int) -> Column:
+        cells = table.column(positions[domain.features[feature].columns[0]])
+        return cells.as_labels() if isinstance(domain.features[feature], Categorical) else cells
 
-    def cell(row: int, feature: int) -> str:
-        return cell_text(domain.features[feature], codes[row, feature], column(feature), row)
+    @cache
+    def values(feature: int) -> list[float]:
+        return column(feature).values.tolist()
+
+    texts: dict[tuple[int, float], str] = {}
+
+    def cell(row: int, position: int) -> str:
+        feature = domain.features[position]
+        code = codes.item(row, position)
+        is_pooled = isinstance(feature, Categorical) and feature.labels[int(code)] == OTHER
+        if not is_pooled and not isinstance(feature, Binned | Number):
+            return feature.labels[int(code)]
+        key = position, values(position)[row]
+        if key not in texts:
+            cells = column(position)
+            texts[key] = (
+                (cells.text(row) or MISSING) if is_pooled else cell_text(feature, code, cells, row)
+            )
+        return texts[key]
 
     return cell
 
@@ -108,19 +128,27 @@ def _score_columns(engine: Engine, points: Points, codes: Codes, cell: CellText)
     held = points[np.arange(len(support)), codes[:, support]]
     over_lowest = held - points.min(axis=1)
     under_highest = points.max(axis=1) - held
-    gains = np.where(engine.decide(codes)[:, None] == 1, over_lowest, under_highest)
+    class_indices = engine.decide(codes)
+    gains = np.where(class_indices[:, None] == 1, over_lowest, under_highest)
     order = np.argsort(-gains, axis=1, kind="stable")
     falling = np.take_along_axis(gains, order, axis=1)
     least_shown = falling[:, :FACTORS][:, -1:].clip(1)
     counts = (falling >= least_shown).sum(axis=1).tolist()
-    names = [feature.name for feature in engine.domain.features]
-    pairs = np.stack([support[order], falling], axis=2)
-    factors = [
-        ", ".join(
-            f"{names[f]} = {cell(row, f)} ({gain})" for f, gain in pairs[row, :count].tolist()
-        )
-        for row, count in enumerate(counts)
-    ]
+    names = [f"{feature.name} = " for feature in engine.domain.features]
+
+    @cache
+    def meaning(gain: int, class_index: int) -> str:
+        amount = f"{gain} {'point' if gain == 1 else 'points'}"
+        return f" ({amount} towards {engine.labels[class_index]})"
+
+    shown = max(counts, default=0)
+    ranked = support[order[:, :shown]].tolist()
+    sizes = falling[:, :shown].tolist()
+    factors = []
+    for row, class_index in enumerate(class_indices.tolist()):
+        pairs = zip(ranked[row][: counts[row]], sizes[row], strict=False)
+        texts = [names[f] + cell(row, f) + meaning(gain, class_index) for f, gain in pairs]
+        factors.append(", ".join(texts))
     return {"score": held.sum(axis=1) + unused_points, "factors": factors}
 
 
@@ -137,12 +165,17 @@ def _reason_columns(engine: Engine, reasons: list[Reason | None]) -> Columns:
 
 
 def _change_columns(engine: Engine, before: Codes, after: Codes, cell: CellText) -> Columns:
+    features = engine.domain.features
+
+    @cache
+    def ending(f: int, old: float, new: float) -> str:
+        """What follows the row's cell in a change, such as " → 40"."""
+        return change_text(features[f], "", old, new).removeprefix(f"{features[f].name} ")
+
     changes: list[list[str]] = [[] for _ in before]
     for row, f in np.argwhere(differing(after, before)).tolist():
-        feature = engine.domain.features[f]
-        changes[row].append(
-            change_text(feature, cell(row, f), before[row, f].item(), after[row, f].item())
-        )
+        end = ending(f, before.item(row, f), after.item(row, f))
+        changes[row].append(f"{features[f].name} {cell(row, f)}{end}")
     alternatives = zip(engine.predictions(after).tolist(), changes, strict=True)
     return {
         "change": [", ".join(texts) or None for texts in changes],

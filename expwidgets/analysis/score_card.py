@@ -2,15 +2,18 @@
 
 import math
 from collections.abc import Hashable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ..data.arrays import Label
+from ..data.domain import Domain
 from ..data.features import Binary
 from ..data.frames import frame_of
 from ..logic.neurons.card import Card
 from ..logic.neurons.neuron import Neuron
+from .bin_card import BinCard
 from .printing import Grid, Sheet, percent
 
 if TYPE_CHECKING:
@@ -38,16 +41,19 @@ def one_class_notice(card: Card) -> str:
     return f"{cause}, so the card always predicts {label}."
 
 
+def condition_name(domain: Domain, variable: int) -> str:
+    """A variable as the card prints it."""
+    feature = domain.features[domain.owners[variable]]
+    return feature.describe([1]) if isinstance(feature, Binary) else domain.variables[variable]
+
+
 def _point_rows(neuron: Neuron) -> list[list[str]]:
     """A row for each variable with weight: its condition, and its points for each score."""
-    domain = neuron.domain
     weights = np.atleast_2d(neuron.weights)
     rows = []
     for variable in np.flatnonzero(weights.any(axis=0)):
-        feature = domain.features[domain.owners[variable]]
-        name = feature.describe([1]) if isinstance(feature, Binary) else domain.variables[variable]
         points = [f"{weight:+d}" if weight else "" for weight in weights[:, variable]]
-        rows.append([name, *points])
+        rows.append([condition_name(neuron.domain, variable), *points])
     return rows
 
 
@@ -92,6 +98,7 @@ class ScoreCard(Sheet):
     points: list[list[str]]
     risks: list[list[str]]
     notes: list[str]
+    _card: Card = field(compare=False)
     most_shown: int = _MOST_CONDITIONS
 
     @staticmethod
@@ -105,7 +112,7 @@ class ScoreCard(Sheet):
                 f"otherwise {labels[0]}. {one_class_notice(card)}"
             )
             points = [["Condition", "Points"], *_point_rows(neuron)]
-            return ScoreCard(rule.rstrip(), points, _risk_rows(card), remarks)
+            return ScoreCard(rule.rstrip(), points, _risk_rows(card), remarks, card)
         rule = (
             "Add up each class's points. The highest score wins, and a lead of one point "
             f"multiplies its odds by {np.exp(card.scale):.2f}."
@@ -113,7 +120,7 @@ class ScoreCard(Sheet):
         starts = [f"{-threshold:+d}" for threshold in np.ravel(neuron.threshold)]
         points = [["Condition", *labels], ["Start with", *starts], *_point_rows(neuron)]
         most_shown = _MOST_PIXELS if neuron.domain.image_shape else _MOST_CONDITIONS
-        return ScoreCard(rule, points, [], remarks, most_shown)
+        return ScoreCard(rule, points, [], remarks, card, most_shown)
 
     def to_frame(self) -> "pandas.DataFrame":
         """The points as a table.
@@ -137,6 +144,60 @@ class ScoreCard(Sheet):
         }
         conditions = [row[0] for row in rows]
         return frame_of(columns).set_axis(conditions).rename_axis("Condition")
+
+    def by_bin(self) -> BinCard:
+        """The card with one line per bin, so that a row takes exactly one line of each feature.
+
+        Returns
+        -------
+        BinCard
+            It prints, and has `.to_frame()`.
+
+        Examples
+        --------
+        >>> import expwidgets as ew
+        >>> neuron = ew.BudgetedNeuron.as_published(budget=5).fit(*ew.datasets.poster_example())
+        >>> neuron.card_.by_bin()
+        Add up the points: 1 from 1 up, otherwise 0.
+        <BLANKLINE>
+        Condition   Points
+        Start with       0
+        x0 = 0           0
+        x0 = 1           1
+        x1 = 0           0
+        x1 = 1           2
+        """
+        return BinCard.of(self._card, self.rule)
+
+    def scaled(
+        self, pdo: float = 20, score: float = 600, odds: float = 50, favourable: Label = None
+    ) -> BinCard:
+        """A two-class card by bin, on a lender's scale. It makes the same decisions.
+
+        Points are whole numbers, unless rounding them could turn a decision.
+
+        Parameters
+        ----------
+        pdo : float
+            The points that double the odds.
+        score, odds : float
+            At this score, the odds of the favourable class are `odds` to 1.
+        favourable : class label or None
+            The class that high scores get. None is `classes_[1]`.
+
+        Returns
+        -------
+        BinCard
+            It prints, and has `.cutoff` and `.to_frame()`.
+
+        Examples
+        --------
+        >>> import expwidgets as ew
+        >>> neuron = ew.BudgetedNeuron.as_published(budget=5).fit(*ew.datasets.poster_example())
+        >>> neuron.card_.scaled(pdo=20, score=600, odds=50).to_frame()["Points"].tolist()
+        [429, 0, 58, 0, 115]
+        """
+        return BinCard.scaled(self._card, pdo, score, odds, favourable)
 
     def _risk_grid(self) -> Grid:
         """The scores and their chances, wrapped into strips of equal width."""

@@ -1,6 +1,7 @@
 from contextlib import suppress
 
 import numpy as np
+import pandas as pd
 import polars as pl
 import pytest
 from brute_force import SearchOnly, every_input, models, neurons, neurons_of_several_classes
@@ -151,3 +152,15 @@ def test_each_line_of_the_cutoffs_is_what_that_cutoff_does(budget):
         granted = model.predict_proba(X)[:, 1] >= line.chance
         expected = [granted.mean(), good[granted].mean(), 1 - granted[good].mean()]
         assert np.allclose(line["granted":], [*expected, granted[~good].mean()])
+
+
+def test_a_report_gives_a_pooled_label_and_says_what_the_points_do():
+    X = pd.DataFrame({"job": ["clerk"] * 100 + [f"rare {letter}" for letter in "abcdefgh"]})
+    neuron = ew.Neuron([0, 3], 2, ew.Encoder().fit(X).domain_, ["good", "bad"])
+    report = ew.Explainer(neuron).report(pd.DataFrame({"job": ["diver", "clerk", "rare a"]}))
+    assert report.factors.tolist() == [
+        "job = diver (3 points towards bad)",
+        "job = clerk (3 points towards good)",
+        "job = rare a (3 points towards bad)",
+    ]
+    assert report.change[0] == "job diver → clerk"

@@ -1,6 +1,7 @@
 """All that an export needs to know about a card, whatever language it is written in."""
 
 import math
+from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cached_property
 from numbers import Integral
@@ -8,14 +9,14 @@ from typing import Generic, TypeVar
 
 import numpy as np
 
-from ...adapters.models import as_decision
+from ...adapters.models import engine_of
 from ...data.arrays import Label, ModelLike
 from ...data.categorical import digest
 from ...data.cells import match_key
 from ...data.features import Binary, Binned, Categorical, Group
 from ...logic.neurons.card import Card
 from ...logic.neurons.neuron import Neuron
-from ..bins import Bin, bins_of
+from ..bins import Bin, bins_of, starting_points
 
 Kind = TypeVar("Kind", bound=Binary | Binned | Categorical | Group, covariant=True)
 
@@ -52,6 +53,8 @@ class Cut:
 
 @dataclass(frozen=True)
 class Description:
+    columns: tuple[Hashable, ...]
+    """All the columns of training, with points or without."""
     classes: list[Label]
     factors: list[Factor[Binary | Binned | Categorical | Group]]
     start: tuple[int, ...]
@@ -66,27 +69,33 @@ class Description:
 def describe(model: ModelLike, reason_codes: int) -> Description:
     if not isinstance(reason_codes, Integral) or not 0 <= reason_codes <= 100:
         raise ValueError(f"reason_codes must be a whole number, 0 to 100, not {reason_codes!r}.")
-    neuron = as_decision(model)
-    if not isinstance(neuron, Neuron) or neuron.domain.has_numbers:
+    neuron = engine_of(model).neuron
+    if neuron is None or neuron.domain.has_numbers:
         raise TypeError(f"{type(model).__name__} is not a score card. Fit a BudgetedNeuron.")
     if not neuron.is_whole:
         raise ValueError("an export needs whole points. Round them with ew.round_weights.")
     if neuron.domain.image_shape:
         raise ValueError("an export reads named columns, and this neuron reads images.")
-    start = np.delete(neuron.points[:, :, 0], neuron.support, axis=1).sum(axis=1)
-    threshold = None
-    if neuron.weights.ndim == 1:
-        threshold = int(neuron.threshold)
-    else:
-        start = start - neuron.threshold
+    start = tuple(starting_points(neuron).tolist())
+    threshold = int(neuron.threshold) if neuron.weights.ndim == 1 else None
     factors = [_factor(neuron, position) for position in neuron.support.tolist()]
     card = getattr(model, "_card", None)
     classes = neuron.classes.tolist()
-    return Description(classes, factors, tuple(start.tolist()), threshold, card, int(reason_codes))
+    return Description(
+        neuron.domain.columns, classes, factors, start, threshold, card, int(reason_codes)
+    )
 
 
 def _factor(neuron: Neuron, position: int) -> Factor[Binary | Binned | Categorical | Group]:
     feature = neuron.domain.features[position]
+    # Wrapped models have subclasses of these, which read cells by other rules.
+    if type(feature) not in (Binary, Binned, Categorical, Group):
+        raise TypeError(f"column {feature.name!r} is read by a wrapped model's own rules.")
+    if isinstance(feature, Categorical) and feature.is_literal:
+        raise ValueError(
+            f"column {feature.name!r} comes from a file of format 1, and reads numerals as an "
+            "export cannot. Fit the neuron again."
+        )
     assert isinstance(feature, Binary | Binned | Categorical | Group)
     factor = Factor(feature, bins_of(neuron, position), None)
     fallback = neuron.domain.fallback

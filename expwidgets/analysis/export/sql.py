@@ -5,7 +5,6 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from typing import cast
 
-from ...adapters.models import as_decision
 from ...data.arrays import FeatureNames, ModelLike
 from ...data.features import Binary, Binned, Categorical, Group
 from ...data.table import as_names
@@ -70,7 +69,7 @@ def to_sql(
     outputs = _outputs(description)
     kept = as_names(keep)
     read = [column for factor in description.factors for column in factor.feature.columns]
-    _check_names(as_decision(neuron).domain.columns, read, kept, list(outputs))
+    _check_names(description.columns, read, kept, list(outputs))
     steps = [
         _card_step(description),
         _rows_step(table, [*kept, *read]),

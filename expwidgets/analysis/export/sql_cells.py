@@ -4,6 +4,8 @@ import math
 import sys
 from collections.abc import Sequence
 
+import numpy as np
+
 from ...data.features import Binary, Binned, Group
 from .description import Factor, cuts_of, zone_rules
 from .sql_text import case, literal, step
@@ -28,6 +30,10 @@ def number_bin(factor: Factor[Binned], cell: str) -> str:
     largest = sys.float_info.max
     branches.append((f"{cell} IS NULL OR +{cell} NOT BETWEEN {-largest} AND {largest}", None))
     cuts = cuts_of(factor.feature, factor.bins)
+    if factor.feature.follows_dtype:
+        # An old file reads these as the threshold in a float32 column, and as less in any other.
+        forms = {float(np.float32(cut.start)): cut.start for cut in cuts}
+        branches += [(f"{cell} = {literal(form)}", None) for form in forms if form < forms[form]]
     for index, cut in reversed(list(enumerate(cuts, start=1))):
         condition = f"{cell} >= {literal(cut.start)}"
         if cut.float32_form is not None:

@@ -89,7 +89,8 @@ def _sha256_steps() -> list[str]:
     )
     block = f"""
   SELECT salt, key, n.i >> 2 AS i, CAST(sum(CAST(CASE
-      WHEN n.i < size THEN 127 - length(ltrim(ascii, replace(ascii, substr(salt || key, n.i + 1, 1), '')))
+      WHEN n.i < size
+        THEN 127 - length(ltrim(ascii, replace(ascii, substr(salt || key, n.i + 1, 1), '')))
       WHEN n.i = size THEN 128 WHEN n.i = 62 THEN size >> 5 WHEN n.i = 63 THEN size * 8 % 256
       ELSE 0 END AS BIGINT) << (24 - n.i % 4 * 8)) AS BIGINT) AS word
   FROM (
