@@ -20,17 +20,24 @@ from timing import table, timed
 import expwidgets as ew
 
 
-def compare(python, X, y, test, most):
+def fasterrisk_pool(python, X, y, most):
+    """Its CPU time, and the multipliers, intercepts and weights of its cards, best first."""
     with TemporaryDirectory() as folder:
         path = Path(folder, "table.npz")
-        np.savez(path, X=X[~test], y=y[~test])
+        np.savez(path, X=X, y=y)
         command = [python, Path(__file__).with_name("fasterrisk_peer.py"), path, str(most)]
-        peer_time, multiplier, intercept, weights = json.loads(subprocess.check_output(command))
+        seconds, *pool = json.loads(subprocess.check_output(command))
+    return seconds, *map(np.array, pool)
+
+
+def compare(python, X, y, test, most):
+    peer_time, *pool = fasterrisk_pool(python, X[~test], y[~test], most)
+    multiplier, intercept, weights = (part[0] for part in pool)
     budget = int(np.abs(weights).sum())
     neuron = ew.BudgetedNeuron(budget, max_features=most)
     _, time = timed(partial(neuron.fit, X[~test], y[~test]), 3)
     chances = expit((X @ weights + intercept) / multiplier), neuron.predict_proba(X)[:, 1]
-    theirs, ours = (log_loss(y[test], own[test]) for own in chances)
+    theirs, ours = (log_loss(y[test], side[test]) for side in chances)
     return budget, theirs, ours, peer_time / time
 
 

@@ -11,6 +11,7 @@ from ...data.domain import Domain
 from ...data.table import read_table
 from ...data.wording import listing
 from ...encoding.encoder import DEFAULT_THRESHOLDS
+from ...encoding.options import Thresholds
 from ...encoding.targets import check_classes, class_numbers, distinct_labels, read_weights
 from ...progress import working
 from .constant_columns import Stream, Tally
@@ -22,7 +23,6 @@ from .parameters import (
     ClassWeight,
     ColumnGroups,
     Directions,
-    Thresholds,
     check_budget,
     encoder_of,
     resolve,

@@ -12,10 +12,12 @@ import numpy as np
 import pandas as pd
 
 from ...data.arrays import Floats, Indices
-from ...data.domain import Domain, zeros_and_ones
+from ...data.bits import zeros_and_ones
+from ...data.domain import Domain
 from ...data.features import MISSING, OTHER, Binary
-from ...data.table import Table, as_names
+from ...data.table import Table
 from ...encoding.encoder import DEFAULT_THRESHOLDS, Encoder
+from ...encoding.options import ColumnOptions
 from .counts import FEWEST_ROWS_SAVED, Counts
 
 _MOST_COPIES = 1000
@@ -69,14 +71,14 @@ def _series(table: Table, position: int) -> pd.Series:
 
 def _encoder_for(tally: Tally, position: int, domain: Domain, template: Encoder) -> Encoder:
     """An encoder fitted on one column, with the user's settings for that column."""
-    schema = domain.schema
-    name = schema.names[position]
+    name = domain.columns[position]
+    options = ColumnOptions.of(domain.schema, template.thresholds, template.categorical, None)
     thresholds = template.thresholds
-    if isinstance(thresholds, Mapping):
-        given = {schema.find(column, "thresholds"): cuts for column, cuts in thresholds.items()}
-        thresholds = {name: given[position]} if position in given else DEFAULT_THRESHOLDS
-    declared = () if template.categorical is None else as_names(template.categorical)
-    categorical = [name for column in declared if schema.find(column, "categorical") == position]
+    if position in options.thresholds:
+        thresholds = {name: options.thresholds[position]}
+    elif isinstance(thresholds, Mapping):
+        thresholds = DEFAULT_THRESHOLDS
+    categorical = [name] if position in options.categorical else []
     encoder = Encoder(thresholds, categorical, unknown=template.unknown)
     # The encoder keeps a cell out of the domain if only one row has it, so repeats must show.
     copies = np.minimum(tally.rows, _MOST_COPIES).astype(int)

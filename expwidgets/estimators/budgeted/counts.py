@@ -11,6 +11,7 @@ from ...data.domain import Domain
 
 # The counts of a class with fewer rows would give those rows away.
 FEWEST_ROWS_SAVED = 3
+_BLOCK_ROWS = 4096
 
 
 def _value_totals(
@@ -27,17 +28,20 @@ def _variable_totals(
 ) -> Floats:
     """The weight of each class's rows that pass each variable: (classes, variables)."""
     on = np.zeros((classes, len(domain.variables)))
-    if not domain.is_binary:
+    if not domain.is_binary and domain.pixel_thresholds is None:
         by_feature = _value_totals(domain, codes, class_indices, weights, classes)
         for feature, totals in enumerate(by_feature):
             on[:, domain.variables_of(feature)] = totals @ domain.features[feature].truth
         return on
     for class_index in range(classes):
-        members = class_indices == class_index
-        if weights is None:
-            on[class_index] = codes[members].sum(axis=0, dtype=np.uint32)
-        else:
-            on[class_index] = np.einsum("r,rv->v", weights[members], codes[members])
+        members = np.flatnonzero(class_indices == class_index)
+        for start in range(0, len(members), _BLOCK_ROWS):
+            block = members[start : start + _BLOCK_ROWS]
+            passes = codes[block] if domain.is_binary else domain.indicators(codes[block])
+            if weights is None:
+                on[class_index] += passes.sum(axis=0, dtype=np.uint16)
+            else:
+                on[class_index] += np.einsum("r,rv->v", weights[block], passes)
     return on
 
 

@@ -14,13 +14,14 @@ from ...analysis.score_card import ScoreCard
 from ...data.arrays import ColumnLike, Indices, TableLike
 from ...data.domain import Domain
 from ...encoding.encoder import DEFAULT_THRESHOLDS
+from ...encoding.options import Thresholds
 from ...encoding.targets import check_target, read_labels
 from ...progress import in_parallel, working
 from .budget_choice import choose_budget
 from .fitted_neuron import NeuronEstimator
 from .fold_scores import fold_scores
 from .logistic.local_search import one_thread
-from .parameters import BUDGETS, ClassWeight, ColumnGroups, Directions, Thresholds, rising_budgets
+from .parameters import BUDGETS, ClassWeight, ColumnGroups, Directions, rising_budgets
 
 
 class BudgetedNeuronCV(NeuronEstimator):
@@ -65,8 +66,6 @@ class BudgetedNeuronCV(NeuronEstimator):
     >>> model.budget_, model.weights_.tolist()
     (2, [1, 1, 0, 0, 0])
     """
-
-    _saved = (*NeuronEstimator._saved, "budget_", "budgets_", "cv_scores_")
 
     def __init__(
         self,

@@ -15,12 +15,12 @@ from ...data.table import Table, read_table
 from ...encoding.targets import class_numbers, known_labels, read_weights
 from ...logic.class_labels import class_index_of
 from ...logic.neurons.card import Card
-from .neuron_state import NeuronState
 from .parameters import check_cutoff, require_two_classes
 from .partitions import is_partitioned, map_rows
+from .variants import NeuronVariants
 
 
-class NeuronEstimator(ClassifierMixin, NeuronState):
+class NeuronEstimator(ClassifierMixin, NeuronVariants):
     """Predictions, probabilities and cutoffs, all worked out from the scores on the card."""
 
     def with_cutoff(self, risk: float, label: Label = None) -> Self:

@@ -9,14 +9,8 @@ from sklearn.metrics import get_scorer
 from ...analysis.cutoffs import area_under_curve
 from ...data.arrays import Floats, Indices, Integers
 from ...data.wording import plain
-from ...logic.neurons.card import Card
+from ...logic.neurons.card import Card, mean_log_loss
 from .encoded_rows import Training
-
-
-def mean_log_loss(chances: Floats, truth: Indices, weights: Floats | None) -> float:
-    """scikit-learn's `log_loss`, without the checks of its input, which take longer than a fit."""
-    of_true_class = chances[np.arange(len(truth)), truth]
-    return -float(np.average(np.log(of_true_class.clip(1e-15)), weights=weights))
 
 
 def _mean_auc(chances: Floats, truth: Indices, weights: Floats) -> float:

@@ -3,17 +3,17 @@
 import copy
 import warnings
 from collections.abc import Hashable, Mapping
-from typing import Any, ClassVar, Self, cast
-
-import numpy as np
+from functools import partial
+from typing import Any, Self, cast
 
 from ...analysis.score_card import ScoreCard, one_class_notice
 from ...data.arrays import ColumnLike, Integers, Label, TableLike
 from ...data.domain import Domain
-from ...data.wording import listing, plain
+from ...data.table import read_table
+from ...data.wording import listing
 from ...encoding.encoder import Encoder
 from ...encoding.estimator import Estimator
-from ...encoding.targets import read_labels, read_weights
+from ...encoding.targets import class_numbers, known_labels, read_labels, read_weights
 from ...encoding.training_table import read_training_table
 from ...logic.class_labels import class_index_of
 from ...logic.neurons.card import Card
@@ -25,20 +25,10 @@ from .naive_bayes import NaiveFit
 from .parameters import encoder_of, resolve
 from .solution import Settings, Solution
 
-_CARD_PARTS = ("weights_", "threshold_", "scale_", "intercept_")
-
 
 class NeuronState(Estimator):
     """The fitted attributes. Points, threshold and calibration all come from one `_card`."""
 
-    _saved: ClassVar[tuple[str, ...]] = (
-        "domain_",
-        "classes_",
-        *_CARD_PARTS,
-        "notes_",
-        "_settings",
-        "_counts",
-    )
     cutoff: float | None
     domain: Domain | None
     _card: Card
@@ -54,19 +44,24 @@ class NeuronState(Estimator):
         weights = read_weights(X, sample_weight, len(table))
         if self.domain is None:
             encoder.fit(table, sample_weight=weights)
-        if weights is not None and not weights.all():
-            # Rows with no weight did not shape the domain, and may lie outside it.
-            counted = np.flatnonzero(weights)
-            table = table.take(counted)
-            class_indices = class_indices[counted]
-            weights = weights[counted]
-        domain = encoder.domain_
-        codes = domain.encode(table)
-        counts = Counts.of(domain, codes, classes, class_indices, weights)
-        if not counts.rows.all():
-            raise ValueError(f"class {plain(classes[counts.rows.argmin()])!r} has no weight.")
-        settings = resolve(parameters, budget, domain, counts)
-        return encoder, Training(domain, codes, class_indices, weights, counts, settings)
+        settings_for = partial(resolve, parameters, budget, encoder.domain_)
+        training = Training.of(
+            encoder.domain_, table, classes, class_indices, weights, settings_for
+        )
+        return encoder, training
+
+    def _read_again(
+        self, X: TableLike, y: ColumnLike, sample_weight: ColumnLike | None
+    ) -> Training:
+        """Rows, under the domain and the settings that the model was fitted with."""
+        self._require_fit()
+        table = read_table(X)
+        classes = self.classes_.tolist()
+        class_indices = class_numbers(known_labels(X, y, len(table), classes), classes)
+        weights = read_weights(X, sample_weight, len(table))
+        return Training.of(
+            self.domain_, table, self.classes_, class_indices, weights, lambda _: self._settings
+        )
 
     def _adopt(
         self,
@@ -94,16 +89,6 @@ class NeuronState(Estimator):
 
     def _shareable_counts(self) -> Counts | None:
         return None if self._counts is None or self._counts.gives_a_row_away else self._counts
-
-    def _state(self) -> dict[str, Any]:
-        return super()._state() | {"_counts": self._shareable_counts()}
-
-    def _restore(self) -> None:
-        # A file gives the parts of the card one by one.
-        parts = [self.__dict__.pop(name) for name in _CARD_PARTS]
-        self._card = Solution(*parts).card(self.domain_, self.classes_)
-        self._tables = {}
-        self.schema_ = self.domain_.schema
 
     def __getstate__(self) -> dict[str, Any]:
         state = dict(super().__getstate__())

@@ -22,7 +22,6 @@ MAX_BUDGETS = 1000
 
 Directions: TypeAlias = Mapping[Hashable, int] | Sequence[int] | None
 ClassWeight: TypeAlias = Mapping[Label, float] | str | None
-Thresholds: TypeAlias = int | Mapping[Hashable, Any]
 ColumnGroups: TypeAlias = Mapping[Hashable, Sequence[Hashable]] | None
 
 

@@ -1,6 +1,5 @@
 """One neuron per budget, each the one that a fit at that budget gives."""
 
-import copy
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -16,9 +15,6 @@ from ...logic.diagrams.circuit import circuit_of
 from ...progress import progress, working
 from .classifier import BudgetedNeuron
 from .encoded_rows import Training
-from .fitted_neuron import NeuronEstimator
-from .fold_scores import mean_log_loss
-from .naive_bayes import NaiveFit
 from .parameters import BUDGETS, rising_budgets
 
 
@@ -142,8 +138,6 @@ def budget_path(
     encoder, training = template._read(X, y, sample_weight, rising[-1])
     codes, truth, weights = _judged_rows(training, test)
     models = []
-    accuracy = []
-    log_loss = []
     with progress(rising, "Budgets", "fit") as steps:
         for budget in steps:
             solution = training.solve(budget, template.n_jobs)
@@ -151,44 +145,9 @@ def budget_path(
             model = BudgetedNeuron(budget, **parameters)._adopt(
                 training.domain, encoder.notes_, training.counts, settings, solution, warn=False
             )
-            card = model._card
-            scores = card.neuron.scores(codes)
             models.append(model)
-            accuracy.append(np.average(card.class_indices(scores) == truth, weights=weights))
-            log_loss.append(mean_log_loss(card.probabilities(scores), truth, weights))
+    log_loss, accuracy = np.array(
+        [model._card.measure(codes, truth, weights) for model in models]
+    ).T
     measured_on = "training" if test is None else "test"
-    return BudgetPath(
-        np.array(rising), tuple(models), np.array(accuracy), np.array(log_loss), measured_on
-    )
-
-
-def path_through(
-    model: NeuronEstimator, train: tuple[TableLike, ColumnLike] | None
-) -> tuple[list[NeuronEstimator], int] | None:
-    """Models like a fitted one at other budgets, with a copy of it among them, and its position.
-
-    None if that takes training rows and there are none.
-    """
-    others = [budget for budget in BUDGETS if budget != model.fitted_budget_]
-    # The domain stands for the parameters of the encoder.
-    names = "method", "grade", "max_features", "monotonic_cst", "class_weight", "cutoff", "n_jobs"
-    shared = {name: getattr(model, name) for name in names}
-    shared["domain"] = model.domain_
-    models: list[NeuronEstimator] = []
-    if train is not None:
-        models += budget_path(train[0], train[1], others, **shared).models
-        if models[0].classes_.tolist() != model.classes_.tolist():
-            raise ValueError("train has other classes than the model.")
-    elif model.is_refined_ or model._counts is None:
-        return None
-    else:
-        fit = NaiveFit(model.domain_, model._counts, model._settings)
-        for budget in others:
-            settings = replace(model._settings, budget=budget)
-            other = BudgetedNeuron(budget, **shared)._adopt(
-                model.domain_, model.notes_, model._counts, settings, fit.solve(budget), warn=False
-            )
-            models.append(other)
-    position = sum(budget < model.fitted_budget_ for budget in others)
-    models.insert(position, copy.deepcopy(model))
-    return models, position
+    return BudgetPath(np.array(rising), tuple(models), accuracy, log_loss, measured_on)

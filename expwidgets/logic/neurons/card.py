@@ -7,10 +7,16 @@ from typing import Any
 import numpy as np
 from scipy.special import expit, softmax
 
-from ...data.arrays import Floats, Indices, Integers, Labels
+from ...data.arrays import Codes, Floats, Indices, Integers, Labels
 from .neuron import Neuron
 
 _ALL_SCORES = range(-(2**50), 2**50)
+
+
+def mean_log_loss(chances: Floats, truth: Indices, weights: Floats | None) -> float:
+    """scikit-learn's `log_loss`, without the checks of its input, which take longer than a fit."""
+    of_true_class = chances[np.arange(len(truth)), truth]
+    return -float(np.average(np.log(of_true_class.clip(1e-15)), weights=weights))
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +50,12 @@ class Card:
 
     def predictions(self, scores: Integers) -> Labels:
         return self.neuron.classes[self.class_indices(scores)]
+
+    def measure(self, codes: Codes, truth: Indices, weights: Floats | None) -> tuple[float, float]:
+        """The log-loss and the accuracy on encoded rows whose classes are `truth`."""
+        scores = self.neuron.scores(codes)
+        accuracy = np.average(self.class_indices(scores) == truth, weights=weights)
+        return mean_log_loss(self.probabilities(scores), truth, weights), float(accuracy)
 
     def score_range(self) -> tuple[int, int]:
         """The lowest and the highest score that any input gets on a two-class card."""

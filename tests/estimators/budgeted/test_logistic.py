@@ -14,7 +14,7 @@ from threadpoolctl import threadpool_limits
 
 import expwidgets as ew
 from expwidgets.estimators.budgeted.logistic import rows
-from expwidgets.estimators.budgeted.path import path_through
+from expwidgets.estimators.budgeted.other_budgets import refitter
 
 pytestmark = pytest.mark.filterwarnings("ignore:No input")
 
@@ -207,14 +207,9 @@ def test_a_slider_a_path_and_a_fit_give_the_same_neuron(method):
     table, labels = load_wine(return_X_y=True)
     options = {"method": method, "thresholds": 3}
     path = ew.budget_path(table, labels, [2, 7, 20], **options)
-    slider, position = path_through(
-        ew.BudgetedNeuron(4, **options).fit(table, labels), (table, labels)
-    )
-    assert slider[position].budget == 4
-    stops = {model.budget: model for model in slider}
-    assert list(stops) == sorted(stops)
+    slider = refitter(ew.BudgetedNeuron(4, **options).fit(table, labels), (table, labels))
     for on_path in path.models:
         expected = ew.BudgetedNeuron(on_path.budget, **options).fit(table, labels)
-        for model in (on_path, stops[on_path.budget]):
+        for model in (on_path, slider(on_path.budget)):
             assert np.array_equal(model.weights_, expected.weights_)
             assert np.array_equal(model.predict_proba(table), expected.predict_proba(table))
