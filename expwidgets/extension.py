@@ -35,9 +35,11 @@ def load(shell: "InteractiveShell") -> None:
 
     explain.__dict__["_ipython_magic_no_var_expand"] = True
     shell.register_magic_function(explain)
-    shell.display_formatter.mimebundle_formatter.for_type(_NODE, _show_node)
+    if shell.display_formatter is not None:
+        shell.display_formatter.mimebundle_formatter.for_type(_NODE, _show_node)
 
 
 def unload(shell: "InteractiveShell") -> None:
     shell.magics_manager.magics["line"].pop("explain", None)
-    shell.display_formatter.mimebundle_formatter.pop(_NODE, None)
+    if shell.display_formatter is not None:
+        shell.display_formatter.mimebundle_formatter.pop(_NODE, None)

@@ -91,12 +91,13 @@ def measured_weights(model: ModelLike) -> WeightSets | None:
 
 
 def neuron_weights(neuron: Neuron) -> WeightSets:
-    if np.isscalar(neuron.threshold):
-        rule = _threshold_rule(neuron)
-        return WeightSets([_of_score(neuron, neuron.weights, neuron.threshold, 1, rule)], [], [])
+    thresholds = np.atleast_1d(neuron.threshold).tolist()
+    if len(thresholds) == 1:
+        rule = _threshold_rule(neuron, thresholds[0])
+        return WeightSets([_of_score(neuron, neuron.weights, thresholds[0], 1, rule)], [], [])
     sets = []
-    for class_index, threshold in enumerate(neuron.threshold.tolist()):
-        rule = _score_rule(neuron, class_index)
+    for class_index, threshold in enumerate(thresholds):
+        rule = _score_rule(neuron, class_index, threshold)
         sets.append(_of_score(neuron, neuron.weights[class_index], threshold, class_index, rule))
     return WeightSets(sets, neuron.classes.tolist(), [])
 
@@ -147,18 +148,18 @@ def _usage(domain: Domain, values: Array) -> str:
     return f"It uses {np.count_nonzero(values):,} of {len(values):,} {_noun(domain)}."
 
 
-def _threshold_rule(neuron: Neuron) -> tuple[str, ...]:
+def _threshold_rule(neuron: Neuron, threshold: float) -> tuple[str, ...]:
     first, second = map(str, neuron.classes)
     if not neuron.weights.any():
-        always = second if neuron.threshold <= 0 else first
+        always = second if threshold <= 0 else first
         return "Every weight is zero, so the prediction is always ", always, "."
-    reach = f"{_sum_of_weights(neuron.domain)} add up to {_written(neuron.threshold)} or more"
+    reach = f"{_sum_of_weights(neuron.domain)} add up to {_written(threshold)} or more"
     usage = _usage(neuron.domain, neuron.weights)
     return "Predicts ", second, f" when {reach}, and ", first, f" otherwise. {usage}"
 
 
-def _score_rule(neuron: Neuron, class_index: int) -> tuple[str, ...]:
-    start = _written(-neuron.threshold[class_index].item())
+def _score_rule(neuron: Neuron, class_index: int, threshold: float) -> tuple[str, ...]:
+    start = _written(-threshold)
     usage = _usage(neuron.domain, neuron.weights[class_index])
     rest = f" is {start} plus {_sum_of_weights(neuron.domain)}, and the highest wins. {usage}"
     return "The score of ", str(neuron.classes[class_index]), rest

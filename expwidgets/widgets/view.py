@@ -33,7 +33,7 @@ RowChoice: TypeAlias = Sequence[int] | Indices | slice | str | None
 
 _OUTPUT_DPI = 96
 _FILE_DPI = 200
-_NO_REPLY = {"revision": 0, "error": None}
+_NO_REPLY: State = {"revision": 0, "error": None}
 
 _embedded = ContextVar("embedded", default=False)
 _static = threading.Event()

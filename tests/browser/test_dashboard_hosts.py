@@ -36,6 +36,19 @@ def test_a_fast_drag_ends_on_the_right_answer(notebook):
     expect(view.locator(".ew-reason-view")).to_contain_text("these 3 pixels")
 
 
+def test_a_failed_slider_step_is_shown_and_the_slider_goes_on(notebook):
+    view = notebook.view(SHOW)
+    expect(view.locator(".ew-trade-off circle")).to_have_count(11)
+    notebook.run("dashboard._summarise = None")
+    view.get_by_label("Model budget").fill("0")
+    expect(view.locator("> .ew-error")).to_contain_text("TypeError")
+    expect(view.locator(".ew-slider")).to_have_text("Budget 20")
+    notebook.run("del dashboard._summarise")
+    view.get_by_label("Model budget").fill("0")
+    expect(view.locator(".ew-budget-heatmap .ew-headline")).to_contain_text("budget of 2,")
+    expect(view.locator("> .ew-error")).to_have_text("")
+
+
 def test_pointing_drawing_undoing_and_browsing(notebook):
     view, mouse = notebook.view(SHOW), notebook.page.mouse
     reasons = view.locator(".ew-reason-view")
@@ -59,7 +72,7 @@ def test_pointing_drawing_undoing_and_browsing(notebook):
     row = "dashboard.reasons.row"
     assert notebook.value(f"neuron.predict(d.X_test)[{row}] != d.y_test[{row}]") == "True"
     view.locator(".ew-rules button").first.click()
-    first = notebook.value("dashboard._summary['rules']['listed'][0][0]")
+    first = notebook.value("dashboard._summary['rules']['listed'][0]['row']")
     expect(reasons.locator(".ew-origin")).to_contain_text(f"Row {first},")
 
 
@@ -97,14 +110,15 @@ def test_a_saved_page_works_with_no_network(browser, tmp_path):
     expect(page.locator(".ew-origin")).to_contain_text("Row 3,")
     page.locator(".ew-weight-bars .ew-bar").first.hover()
     expect(page.locator(".ew-weight-bars").get_by_role("tooltip")).to_contain_text(name)
-    for control in (
-        page.get_by_text("Scramble the rest").click,
-        lambda: page.get_by_label("Model budget").fill("0"),
-    ):
-        page.get_by_label("Next row").first.click()
-        expect(page.locator(".ew-offline")).to_have_text("")
-        control()
-        expect(page.locator(".ew-offline")).to_contain_text("needs a running kernel")
+    page.get_by_text("Scramble the rest").click()
+    alert = page.locator(".ew-reason-view > .ew-error")
+    expect(alert).to_contain_text("needs a running kernel")
+    page.get_by_label("Next row").first.click()
+    expect(alert).to_have_text("")
+    page.get_by_label("Model budget").fill("0")
+    expect(page.locator(".ew-dashboard > .ew-error")).to_contain_text("needs a running kernel")
+    expect(page.locator(".ew-slider")).to_have_text("Budget 5")
+    expect(page.locator(".ew-trade-off circle")).to_have_count(11)
     expect(page.locator("img")).to_have_count(0)
     assert not errors
 

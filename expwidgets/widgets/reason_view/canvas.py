@@ -48,13 +48,16 @@ class Canvas:
         """The codes of an image that is all ink, or all paper."""
         return np.full(len(self.domain.features), int(is_ink != self.has_bright_paper))
 
+    def _inked(self, codes: Codes) -> Integers:
+        return 1 - codes if self.has_bright_paper else codes
+
     def levels_of_rows(self, selection: Selection, rows: Indices) -> Integers:
         """Some of the selection's rows as they are drawn, without edits: (rows, pixels)."""
-        return selection.rows[rows] ^ self.has_bright_paper
+        return self._inked(selection.rows[rows])
 
     def levels(self, selection: Selection) -> Integers:
         """The selected row as it is drawn, with its edits."""
-        return selection.codes ^ self.has_bright_paper
+        return self._inked(selection.codes)
 
     def _painted_greys(self, selection: Selection, pixels: list[int], level: int) -> dict[int, int]:
         return {}
