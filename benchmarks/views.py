@@ -8,6 +8,7 @@ from statistics import median
 from tempfile import TemporaryDirectory
 
 from jupyterlab_driver import Notebook, chromium, jupyterlab, spot
+from playwright.sync_api import expect
 from timing import table, timed
 
 SETUP = '''
@@ -25,6 +26,8 @@ d, everything = ew.datasets.mnist(3, 8), ew.datasets.mnist()
 small = ew.BudgetedNeuron(100, "naive_bayes").fit(d.X_train, d.y_train)
 large = ew.BudgetedNeuron(5000, "naive_bayes", 10).fit(d.X_train, d.y_train)
 path = ew.budget_path(d.X_train, d.y_train)
+net = ew.ExpDNNClassifier(max_features=150, epochs=15, random_state=0)
+net.fit(everything.X_train[:12000], everything.y_train[:12000])
 ew.WeightBars(small)
 '''
 # The time from each press to the end of the frame in which `selector` has changed.
@@ -57,6 +60,12 @@ CASES = [
         ".ew-canvas",
         ".ew-headline",
     ),
+    (
+        "Pixel click, ten-digit network on 150 pixels",
+        "ew.ReasonView(net, everything.X_test)",
+        ".ew-canvas",
+        ".ew-headline",
+    ),
     ("Dashboard pixel click, 60,000 rows", DASHBOARD, ".ew-canvas", ".ew-origin"),
     ("Dashboard slider step, 60,000 rows", DASHBOARD, ".ew-slider input", ".ew-figures"),
     ("Column click, 785 × 5,001", "ew.BudgetHeatmap(large)", ".ew-area", ".ew-marks"),
@@ -67,6 +76,8 @@ def measure(notebook, source, target, changing):
     sent = notebook.received
     view, first = timed(lambda: notebook.view(source))
     sent = notebook.received - sent
+    # A dashboard measures its other budgets once it is on screen.
+    expect(view.get_by_text("Fitting the budgets")).to_have_count(0)
     notebook.page.wait_for_timeout(500)
     view.evaluate(WATCH, changing)
     for click in range(40):

@@ -15,6 +15,7 @@ def fit(budget, grade):
     return ew.BudgetedNeuron(budget, "naive_bayes", grade).fit(d.X_train, d.y_train)
 ten = ew.datasets.mnist()
 iris = ew.datasets.expdnn_case("3", as_frame=True)
+net = ew.ExpDNNClassifier(random_state=0).fit(*iris)
 small = ew.BudgetedNeuron(12).fit(d.X_train, d.y_train)
 poster = ew.BudgetedNeuron.as_published(budget=5).fit(*ew.datasets.poster_example(as_frame=True))
 """
@@ -25,10 +26,11 @@ SHOTS = {
         "table-row": "ew.ReasonView(ew.BudgetedNeuron(6).fit(*iris), *iris, row=70, heat=True)",
         "mistake": "ew.ReasonView(ew.BudgetedNeuron(40).fit(ten.X_test, ten.y_test), ten.X_train, "
         "ten.y_train, browse='4 taken for 9', kind='corrective')",
+        "network-row": "ew.ReasonView(net, *iris, row=120)",
         "poster-table": "ew.BudgetHeatmap(poster)",
     },
     "Dark": {
-        "importances": "ew.WeightBars(ew.ExpDNNClassifier(random_state=0).fit(*iris), cutoff=0.15)",
+        "importances": "ew.WeightBars(net, cutoff=0.15)",
         "weights": "ew.WeightBars(fit(1000, grade=5))",
         "large-table": "ew.BudgetHeatmap(fit(5000, grade=10), budget=3000)",
     },
@@ -39,7 +41,9 @@ def animate(notebook: Notebook, path: Path) -> None:
     """Drag the budget, draw on the digit, and scramble it."""
     view = notebook.view("ew.explain(small, d.X_test, d.y_test, train=(d.X_train, d.y_train))")
     view.evaluate("element => element.scrollIntoView()")
-    mouse, frames = notebook.page.mouse, []
+    view.locator(".ew-trade-off circle").first.wait_for()
+    mouse = notebook.page.mouse
+    frames = []
 
     def capture():
         notebook.page.wait_for_timeout(350)

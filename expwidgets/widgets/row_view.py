@@ -134,9 +134,12 @@ class RowView(View, Generic[Data]):
     def _act(self, actions: list[Action]) -> None:
         # Only the last selection is explained, however many actions came during a drag.
         selection = self.selection
-        for action in actions:
-            selection = self._apply(selection, action)
-        self.selection = selection
+        try:
+            for action in actions:
+                selection = self._apply(selection, action)
+        finally:
+            # The edits before a refused one still count.
+            self.selection = selection
 
     def _apply(self, selection: Selection, action: Action) -> Selection:
         match action:

@@ -119,6 +119,41 @@ def test_a_table_row_is_a_form(notebook):
     expect(view.locator(".ew-cell").first).to_have_text("")
 
 
+def test_a_networks_numbers_are_typed(notebook):
+    view = notebook.view(
+        "X, y = ew.datasets.expdnn_case('3', as_frame=True)\n"
+        "net = ew.ExpDNNClassifier(epochs=100, random_state=0).fit(X, y)\n"
+        "view = ew.ReasonView(net, X, y); view"
+    )
+    expect(view.locator(".ew-headline")).to_contain_text("Predicted setosa")
+    for name, text in [("petal length", "6.5"), ("petal width", "2.4"), ("sepal width", "2,9")]:
+        view.get_by_label(f"Value of {name}").fill(text)
+        view.get_by_label(f"Value of {name}").press("Enter")
+    expect(view.get_by_role("alert")).to_contain_text("not '2,9'")
+    expect(view.get_by_label("Value of sepal width")).to_have_value("3.5")
+    expect(view.locator(".ew-headline")).to_contain_text("Predicted virginica")
+    assert notebook.value("view.x.tolist()") == "[5.1, 3.5, 6.5, 2.4]"
+
+
+def test_a_grey_image_is_painted_and_a_long_reason_offers_a_short_one(notebook):
+    view = notebook.view(
+        "G = np.where(d.X_test, np.random.default_rng(0).integers(60, 256, d.X_test.shape), 0)\n"
+        "G = G.astype('uint8')\n"
+        "grey = ew.BudgetedNeuron(150, 'naive_bayes').fit(G, d.y_test)\n"
+        "view = ew.ReasonView(grey, G, row=1); view"
+    )
+    assert view.locator(".ew-canvas .ew-grey").count() > 20
+    notebook.page.mouse.click(*pixel(view, 0, 0))
+    expect(view.locator(".ew-origin")).to_contain_text("1 edit")
+    white = view.locator('.ew-canvas [fill="rgb(255 255 255)"]')
+    assert white.get_attribute("d").startswith("M0 0h1")
+    view.get_by_text("Show a 95% reason").click()
+    expect(view.locator(".ew-offer")).to_contain_text("A certain reason takes")
+    expect(view.locator(".ew-offer")).to_contain_text(
+        f"takes {notebook.value('len(view.reason)')}."
+    )
+
+
 def test_kinds_alternatives_and_shading(notebook):
     view = notebook.view(SHOW)
     first = drawn(view, "must-off")

@@ -151,7 +151,7 @@ def test_a_long_certain_reason_offers_a_probable_one():
     assert view._frame["offer"]["kind"] == "probable"
     frame = act(view, kind="ask", reason="probable", alternative=0)
     size = len(ew.Explainer(neuron).probable(rows[0], 0.95, background=rows))
-    sizes = f"A certain reason takes 14 features, and a 95% one {size}."
+    sizes = f"A certain reason takes 14 features, and a 95% one takes {size}."
     assert (frame["offer"]["kind"], frame["offer"]["sizes"]) == ("sufficient", sizes)
     assert sizes in repr(view)
     assert ew.ReasonView(ew.Neuron([1] * 20, 3), rows)._frame["offer"] is None

@@ -13,11 +13,14 @@ from ...logic.engine import Engine
 from ..drawing import counted
 from ..export import State
 from ..framing import Framing, Truth
+from ..reason_view.browsing import has_closed_forms
 from .confusions import Confusions
 from .overview import Overview, Rule
 
-# Where the reasons stand in for weights, it takes more of them to rank the features.
-_BLOCKS_FOR_FREQUENCIES = 4
+# An engine that must search has small blocks of work, and one would be too few rows to go by.
+_SEARCHED_BLOCKS = 4
+# Reasons that cover less than this share of the rows between them are not worth a list.
+_LEAST_COVERED = 0.03
 
 
 class Figure(NamedTuple):
@@ -45,8 +48,8 @@ class ModelSummary:
 
     @cached_property
     def overview(self) -> Overview:
-        blocks = 1 if self.has_weights else _BLOCKS_FOR_FREQUENCIES
-        return Overview.of(self.engine, self.rows, blocks)
+        is_searched = not self.has_weights or not has_closed_forms(self.engine)
+        return Overview.of(self.engine, self.rows, _SEARCHED_BLOCKS if is_searched else 1)
 
     @cached_property
     def confusions(self) -> Confusions | None:
@@ -59,14 +62,12 @@ class ModelSummary:
     def drawing(self) -> CircuitOrNote:
         """The circuit, if the engine has one at hand."""
         engine = self.engine
-        if engine.predicts_numbers or engine.domain.has_numbers:
+        if not has_closed_forms(engine):
             return CircuitOrNote()
         if len(engine.labels) > 2:
             note = "A circuit is one class against the rest: ew.CircuitView(model, X, label=...)."
             return CircuitOrNote(note=note)
-        if not engine.compiles_quickly:
-            if engine.points is None:
-                return CircuitOrNote()
+        if engine.points is not None and not engine.compiles_quickly:
             return CircuitOrNote(
                 note="This circuit is large. To build and see it: ew.CircuitView(model, X)."
             )
@@ -119,12 +120,12 @@ class ModelSummary:
 
     @cached_property
     def rules(self) -> State | None:
-        """The table of the reasons that cover the most rows. None if each covers only its own."""
+        """The table of the reasons that cover the most rows. None if they cover few."""
         rules = self.overview.rules()
-        if not rules:
-            return None
         judged = len(self.overview.judged)
-        covered = len(np.unique(np.concatenate([rule.covered for rule in rules])))
+        covered = len({row for rule in rules for row in rule.covered.tolist()})
+        if covered < _LEAST_COVERED * judged:
+            return None
         share = f"{covered / judged:.0%} of {counted(judged, 'row')}"
         title = f"{counted(len(rules), 'reason')} for {share}"
         headings = [title, "Predicts", "Covers"]

@@ -42,14 +42,15 @@ def _change_sizes(engine: Engine, rows: Codes) -> Floats:
     return np.where(sizes > 0, sizes, np.inf)
 
 
-def _has_closed_forms(engine: Engine) -> bool:
+def has_closed_forms(engine: Engine) -> bool:
+    """Whether its answers come from a neuron or a circuit, with no search that could be long."""
     return engine.neuron is not None or engine.compiles_quickly
 
 
 def _measured(measure: Callable[[Engine, Codes], Floats], engine: Engine, rows: Codes) -> Floats:
     """The measure of the leading rows. An engine that must search stops when its time is up."""
     rows = rows[: _SEARCHED_BLOCKS * engine.block_rows]
-    is_timed = not _has_closed_forms(engine)
+    is_timed = not has_closed_forms(engine)
     step = 1 if is_timed else engine.block_rows
     deadline = time.monotonic() + _MOST_SECONDS
     found = []
@@ -61,7 +62,7 @@ def _measured(measure: Callable[[Engine, Codes], Floats], engine: Engine, rows: 
 
 
 def _fragility(engine: Engine, rows: Codes) -> Floats:
-    if _has_closed_forms(engine):
+    if has_closed_forms(engine):
         return engine.robustness(rows[: _CLOSED_FORM_BLOCKS * engine.block_rows])
     return _measured(_change_sizes, engine, rows)
 

@@ -157,6 +157,8 @@ class GreyCanvas(Canvas):
     def keys(self, is_change: bool) -> tuple[str, str]:
         if is_change:
             keys = ("to brighten", "to darken")
+        elif self.domain.has_numbers:
+            keys = ("must stay this dark", "must stay this bright")
         else:
             keys = ("must be dark enough", "must be bright enough")
         return keys[::-1] if self.has_bright_paper else keys

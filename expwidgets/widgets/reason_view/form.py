@@ -82,6 +82,12 @@ class Form:
         }
         return {i: text for i, text in ranges.items() if text}
 
+    def unread(self, selection: Selection) -> dict[int, str]:
+        """A note for each number that plays no part in the model."""
+        if not self._typed:
+            return {}
+        return dict.fromkeys(self._typed.keys() - selection.model.support.tolist(), "not used")
+
     def cells(self, selection: Selection) -> dict[int, str]:
         """The row's own numbers and dates, where its values give only their range."""
         block_rows = max(1, _CELLS_READ_AT_ONCE // len(self._domain.features))

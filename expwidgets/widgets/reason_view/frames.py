@@ -42,7 +42,7 @@ def _canvas_frame(data: ReasonData, canvas: Canvas) -> State:
 def _form_frame(data: ReasonData, form: Form) -> State:
     selection = data.selection
     numbers = form.numbers(selection)
-    cells = form.cells(selection) | form.ranges(selection)
+    cells = form.cells(selection) | form.ranges(selection) | form.unread(selection)
     features = range(len(selection.codes))
     return {
         "codes": pack(value_numbers(selection.model.domain, selection.codes), "int32"),
@@ -68,6 +68,7 @@ def frame_of(data: ReasonData) -> State:
         "heat": None if data.heat is None else pack(np.round(100 * data.heat), "uint8"),
         "heatNote": data.heat_note,
         "headline": data.headline,
+        "caveat": data.caveat,
         "origin": data.whereabouts,
         "standing": data.standing,
         "scope": data.scope(is_beside_form=True),

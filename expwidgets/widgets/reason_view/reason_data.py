@@ -25,7 +25,7 @@ EXAMPLES = 12
 _CONDITIONS_IN_TEXT = 8
 _RANGES_IN_TEXT = 4
 # A certain reason with more features than this is long, and a probable one is offered.
-_LONG = {"feature": 8, "pixel": 30}
+_LONG = {"feature": 6, "pixel": 30}
 
 
 class Shading(NamedTuple):
@@ -141,7 +141,7 @@ class ReasonData:
         if found is not None and found.reason is not None:
             sizes = (
                 f"A certain reason takes {counted(len(certain), self.noun)}, "
-                f"and a {PROBABILITY:.0%} one {len(found.reason):,}."
+                f"and a {PROBABILITY:.0%} one takes {len(found.reason):,}."
             )
         if selection.kind == "probable":
             return Offer("sufficient", "Show the certain reason", sizes)
@@ -153,6 +153,15 @@ class ReasonData:
     def headline(self) -> list[str]:
         """The opening sentence. Every second part is stressed."""
         return sentences.headline(self.selection, self.framing, self.noun)
+
+    @property
+    def caveat(self) -> str:
+        return sentences.caveat(self.selection)
+
+    @property
+    def title(self) -> str:
+        """The headline and its caveat as plain text."""
+        return f"{''.join(self.headline)} {self.caveat}".rstrip()
 
     @property
     def standing(self) -> str:
@@ -217,9 +226,7 @@ class ReasonData:
         if not isinstance(reason, Reason) or reason.distribution or reason.scope is None:
             return ""
         if isinstance(self.editor, Canvas):
-            is_bounded = np.isfinite(reason.scope.low) | np.isfinite(reason.scope.high)
-            is_bounded &= reason.domain.is_number
-            return "The proof covers the grey levels of training." if is_bounded.any() else ""
+            return sentences.grey_scope(reason.scope)
         ranges = self.editor.ranges(self.selection)
         if not ranges:
             return ""
@@ -245,7 +252,7 @@ class ReasonData:
         state = digest(self.selection.codes, marked, self.covered, model)
         lines = [
             f"ReasonView: {self.origin}",
-            "".join(self.headline),
+            self.title,
             rule,
             self.sizes,
             self.scope(),

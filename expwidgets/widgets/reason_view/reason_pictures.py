@@ -76,7 +76,7 @@ def counted_keys(data: "ReasonData", canvas: Canvas) -> tuple[str, str]:
 
 
 def plot_image(data: "ReasonData", canvas: Canvas, ax: Axes) -> None:
-    main, others = panels(ax, "".join(data.headline), (0, 0, 0.42, 1), (0.45, 0.12, 0.55, 0.5))
+    main, others = panels(ax, data.title, (0, 0, 0.42, 1), (0.45, 0.12, 0.55, 0.5))
     shape = canvas.shape
     extent = (0, shape[1], shape[0], 0)
     zoom = int(np.clip(280 // max(shape), 1, 10))
@@ -111,12 +111,12 @@ def _footnotes(data: "ReasonData") -> list[str]:
 def conditions_height(data: "ReasonData") -> float:
     """The inches that `plot_conditions` needs."""
     lines = min(len(data.marked), _MOST_LINES + 1)
-    extra_lines = len(_footnotes(data)) - 2 + len("".join(data.headline)) // 100
+    extra_lines = len(_footnotes(data)) - 2 + len(data.title) // 100
     return 1.15 + 0.24 * lines + 0.17 * extra_lines
 
 
 def plot_conditions(data: "ReasonData", ax: Axes) -> None:
-    panels(ax, "".join(data.headline))
+    panels(ax, data.title)
     lines = [f"•  {shorten(condition, 80)}" for condition in data.listed]
     if len(lines) > _MOST_LINES:
         lines[_MOST_LINES:] = [f"and {len(lines) - _MOST_LINES:,} more"]

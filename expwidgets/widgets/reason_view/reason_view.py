@@ -22,15 +22,15 @@ from ..pictures import Picture
 from ..row_view import RowView, require_rows
 from ..selection import KINDS, Selection
 from ..view import Action, RowChoice, bundle, undone_on_error
-from .browsing import order_of, orders
+from .browsing import has_closed_forms, order_of, orders
 from .canvas import Canvas, canvas_of
 from .form import Form
 from .frames import editor_payload, frame_of
 from .reason_data import ReasonData
 from .reason_pictures import MOST_TILES, ContactSheet
 
-# Without a neuron's formula, reasons are counted by listing them, which takes few features.
-_MOST_FEATURES_SHADED = 60
+# Without a closed form, reasons are counted by listing them, which takes few features.
+_MOST_FEATURES_SHADED = 30
 
 
 class _Order(NamedTuple):
@@ -141,9 +141,7 @@ class ReasonView(RowView[ReasonData]):
             **editor_payload(self._editor),
             "orders": orders(class_names, has_labels),
             "kinds": [kind for kind in KINDS if corrects or kind != "corrective"],
-            "canShade": engine.neuron is not None
-            or engine.compiles_quickly
-            or len(engine.support) <= _MOST_FEATURES_SHADED,
+            "canShade": has_closed_forms(engine) or len(engine.support) <= _MOST_FEATURES_SHADED,
         }
 
     @property

@@ -2,8 +2,11 @@
 
 import math
 
+import numpy as np
+
 from ...data.wording import written
 from ...logic.answers import Contrast
+from ...logic.box import Box
 from ...logic.reason import Reason
 from ..drawing import minus
 from ..framing import Framing
@@ -44,8 +47,7 @@ def _probable(reason: Reason, framing: Framing, noun: str) -> str:
         chance = f"at least {chance}"
     if framing.within is not None:
         chance += f" to stay within {written(framing.within)} of that"
-    sentence = f": {given}, it has a chance of {chance} under {reason.distribution}."
-    return sentence if reason.exact else f"{sentence} That bound comes from samples."
+    return f": {given}, it has a chance of {chance} under {reason.distribution}."
 
 
 def _certain(reason: Reason, selection: Selection, framing: Framing, noun: str) -> str:
@@ -70,12 +72,18 @@ def _certain(reason: Reason, selection: Selection, framing: Framing, noun: str) 
     return f": {claim}, whatever {others}."
 
 
-def _shortness(reason: Reason | Contrast, selection: Selection) -> str:
+def caveat(selection: Selection) -> str:
+    """What is not proven of the answer, if anything."""
+    reason = selection.reason
+    if reason is None:
+        return ""
+    if isinstance(reason, Reason) and reason.distribution:
+        return "" if reason.exact else "That bound comes from samples."
     if not reason.proven_minimal:
-        return " It may not be minimal: the search stopped at its work limit."
+        return "It may not be minimal: the search stopped at its work limit."
     if reason.proven_smallest or selection.held is not None or selection.alternative:
         return ""
-    return " None is spare, but a smaller reason may exist."
+    return "None is spare, but a smaller reason may exist."
 
 
 def headline(selection: Selection, framing: Framing, noun: str) -> list[str]:
@@ -88,13 +96,22 @@ def headline(selection: Selection, framing: Framing, noun: str) -> list[str]:
     if reason is None:
         return [*parts, _nothing_found(selection, framing)]
     if isinstance(reason, Contrast):
-        parts += _change(reason, framing, noun)
-    elif reason.distribution:
+        return [*parts, *_change(reason, framing, noun)]
+    if reason.distribution:
         return [*parts, _probable(reason, framing, noun)]
-    else:
-        parts.append(_certain(reason, selection, framing, noun))
-    parts[-1] += _shortness(reason, selection)
-    return parts
+    return [*parts, _certain(reason, selection, framing, noun)]
+
+
+def grey_scope(scope: Box) -> str:
+    """The grey levels that a proof about an image covers. It is empty if it covers all."""
+    is_bounded = np.isfinite(scope.low) | np.isfinite(scope.high)
+    ranges = set(zip(scope.low[is_bounded].tolist(), scope.high[is_bounded].tolist(), strict=True))
+    if not ranges:
+        return ""
+    if len(ranges) > 1:
+        return "The proof covers each pixel's range of grey levels in training."
+    low, high = ranges.pop()
+    return f"The proof covers grey levels from {written(low)} to {written(high)}."
 
 
 def standing(selection: Selection, framing: Framing) -> str:

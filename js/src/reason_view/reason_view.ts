@@ -20,6 +20,7 @@ interface Frame extends RowFrame, CanvasFrame, FormFrame {
   heatNote: string;
   origin: string;
   standing: string;
+  caveat: string;
   scope: string;
   coverage: string;
   /** Where the certain reason is long: a button to the other of certain and probable. */
@@ -58,6 +59,8 @@ export default widget<State>("reason-view", (host, root) => {
   const origin = box("origin");
   const standing = box("standing");
   const legend = box("legend");
+  // These stand beside the input. In the headline, they would move it during a stroke.
+  const caveat = box("caveat");
   const scope = box("scope");
   const coverage = box("caption");
   const examples = box("examples");
@@ -83,7 +86,18 @@ export default widget<State>("reason-view", (host, root) => {
   heat.onchange = () => act({ kind: "heat", on: heat.checked });
   const heatSwitch = html("label", {}, heat, "Shade by share of reasons");
 
-  const details = box("grow", origin, standing, legend, offer, scope, coverage, examples, shading);
+  const details = box(
+    "grow",
+    origin,
+    standing,
+    legend,
+    caveat,
+    offer,
+    scope,
+    coverage,
+    examples,
+    shading,
+  );
   root.append(
     headline,
     box("panes", editor.element, details),
@@ -105,6 +119,7 @@ export default widget<State>("reason-view", (host, root) => {
     legend.replaceChildren(...editor.legend(frame));
     origin.textContent = frame.origin;
     standing.textContent = frame.standing;
+    caveat.textContent = frame.caveat;
     scope.textContent = frame.scope;
     coverage.textContent = frame.coverage;
     shading.textContent = frame.heatNote;
