@@ -1,7 +1,7 @@
 """BudgetHeatmap: the dynamic programme's table, with the path to the best fit."""
 
 import copy
-from typing import Any, Protocol, runtime_checkable
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 import traitlets
@@ -58,7 +58,7 @@ class BudgetHeatmap(PerClassView):
     """
 
     _esm = bundle("budget_heatmap.js")
-    _refinement: Any = traitlets.Dict(None, allow_none=True).tag(sync=True)
+    _refinement = traitlets.Any(None).tag(sync=True)
     budget = traitlets.CInt().tag(sync=True)
     hide_unused = traitlets.Bool(False).tag(sync=True)
 

@@ -132,6 +132,7 @@ class Dashboard(CompositeView):
         self._summaries[self._position] = summary
         if not summary.has_weights:
             self.bars = WeightBars(frequencies(engine.domain, summary.overview.reasons))
+            self.bars._engine = summary.engine
         elif measured is None:
             self.bars = WeightBars(engine)
         if self._slider.budgets:
