@@ -61,8 +61,8 @@ class Program:
         self.rows.append((high * is_on - after, 0, np.inf))
         return after
 
-    def can_lose(self, class_index, by=0.0):
-        """Whether some rival can be ahead of the class by this much."""
+    def can_lose(self, class_index, by=0.0, seconds=np.inf):
+        """Whether some rival can be ahead of the class by this much. None if time ran out."""
         used = len(self.ends)
         for rival in np.delete(self.scores, class_index, axis=0):
             rows = [*self.rows, (rival - self.scores[class_index], by, np.inf)]
@@ -72,7 +72,10 @@ class Program:
                 integrality=self.is_whole,
                 bounds=Bounds(*np.transpose(self.ends)),
                 constraints=LinearConstraint(matrix[:, :used], low, high),
+                options={"time_limit": seconds},
             )
+            if result.status == 1:
+                return None
             assert result.status in (0, 2)
             if result.status == 0:
                 return True

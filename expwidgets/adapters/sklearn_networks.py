@@ -21,11 +21,6 @@ def reads(model: ModelLike) -> bool:
 def read(model: ModelLike, inputs: Inputs, cutoff: Cutoff | None) -> Engine:
     name = type(model).__name__
     classes = getattr(model, "classes_", None)
-    if model.n_outputs_ > 1 and model.out_activation_ != "softmax":
-        raise TypeError(
-            f"a reason is about one prediction, and this {name} has {model.n_outputs_} outputs. "
-            "Fit one for each target."
-        )
     if classes is None and model.out_activation_ != "identity":
         raise TypeError(f"this {name} has loss={model.loss!r}. Only 'squared_error' is supported.")
     if classes is not None and len(classes) < 2:

@@ -169,11 +169,13 @@ def responses(model: ModelLike, rows: TableLike) -> Floats:
     frozen = _in_eval_mode(model)
     like = _first_tensor(model)
     cells = torch.from_numpy(np.array(rows, np.float64))
+    # This comes first, so that a layer is refused by name before it can fail on the rows.
+    last = _layers(model, cells[0].numel())[-1]
     with torch.no_grad():
         blocks = [_numbers(frozen(block.to(like))) for block in cells.split(_BLOCK_ROWS)]
     outputs = np.concatenate(blocks, axis=None).reshape(len(cells), -1)
     if outputs.shape[1] > 1:
         return softmax(outputs)
-    if _is_probability(_layers(model, cells[0].numel())[-1]):
+    if _is_probability(last):
         return np.hstack([1 - outputs, outputs])
     return outputs[:, 0]

@@ -89,7 +89,7 @@ class Freeing:
         """
         places = np.flatnonzero(waiting)
         shares = self.harms(slack.slopes)[:, places] / slack.leads[:, None]
-        # The rival that runs out first matters most, so the shares are weighed again by how far each gets.
+        # A lead that is far from spent when the first runs out counts less in the next order.
         weights = np.ones(len(shares))
         for _ in range(3):
             order = np.argsort(weights @ shares / (prices[places] + _TINY), kind="stable")

@@ -1,6 +1,6 @@
 """Boxes as arrays, in coordinates in which a network's inputs are linear.
 
-A slot is one coordinate. A number has one, which runs from 0 to 1 over its range, and so has a
+A slot is one coordinate. A number has one, in which its range is one unit long, and so has a
 feature with two values. These *plain* slots come first. Every other feature is a *choice* among
 several slots, of which one is in use and the rest are 0: a slot for each value, or for a number
 that may be missing, one for the number and one for the gap.
@@ -65,7 +65,10 @@ class Slots:
         fences[:, feeds.features[feeds.reads_number]] = feeds.fences[:, feeds.reads_number]
         self.fences = fences[:, self.features]
         low, high = (np.clip(ends[self.features], *self.fences) for ends in domain.ranges)
-        self.origin = np.where(self.is_number, low, 0)
+        # The bound on rounding is tightest where a slot and its input are 0 together.
+        centers = np.zeros(len(domain.features))
+        centers[feeds.features[feeds.reads_number]] = feeds.center[feeds.reads_number]
+        self.origin = np.where(self.is_number, np.clip(centers[self.features], low, high), 0)
         self.width = np.where(self.is_number & (high > low), high - low, 1)
 
     def embedding(self) -> tuple[Floats, Floats]:

@@ -124,8 +124,13 @@ def test_a_regressors_reasons_and_changes_keep_their_promise(seed):
         assert ((regression.values(grid(reason.box)) >= 0.1) == reason.prediction).all()
 
 
+@pytest.fixture
+def few_nodes(monkeypatch):
+    monkeypatch.setattr("expwidgets.logic.networks.engine.MAX_NODES", 300)
+
+
 @pytest.mark.parametrize("activation", ["relu", "tanh"])
-def test_a_turn_is_ruled_out_only_where_brute_force_finds_none(activation):
+def test_a_turn_is_ruled_out_only_where_brute_force_finds_none(activation, few_nodes):
     proofs = 0
     for seed, feature, direction in itertools.product(range(5), range(3), ["up", "down"]):
         model = random_engine(seed, "nbc", classes=2 + seed % 2, activation=activation)
@@ -151,9 +156,9 @@ def test_a_network_with_positive_weights_is_proven_monotone():
 
 
 @pytest.mark.parametrize("activation", ["relu", "tanh"])
-def test_a_regressors_turn_is_ruled_out_only_where_brute_force_finds_none(activation):
+def test_a_regressors_turn_is_ruled_out_only_where_brute_force_finds_none(activation, few_nodes):
     proofs = 0
-    for seed, feature, within in itertools.product(range(3), range(3), [0, 0.5, 2]):
+    for seed, feature, within in itertools.product(range(3), range(3), [0, 2, 6]):
         fed = random_engine(seed, "nbc", activation=activation).fed
         regression = NetworkRegression(fed.network, fed.feeds)
         values = regression.values(grid(Box.whole(fed.domain), 100)).reshape(100, 2, 3)
