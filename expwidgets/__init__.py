@@ -8,7 +8,7 @@ import lazy_loader
 
 from .stored import Stored as _Stored
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # The names in __init__.pyi load on first use, so that a neuron never waits for torch.
 _load, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -68,7 +68,7 @@ def test_imports_point_one_way():
 @pytest.mark.parametrize(
     ("library", "homes"),
     [
-        ("torch", "estimators.expdnn storage"),
+        ("torch", "estimators.expdnn storage adapters.torch_networks"),
         ("pysdd", "logic.diagrams.sdd"),
         ("sklearn", "encoding adapters analysis estimators data.datasets"),
         ("anywidget", "widgets"),

@@ -147,8 +147,8 @@ class Neuron(StoredValue):
         if domain is None and not weights.size:
             raise ValueError("weights is empty. Give one per variable.")
         domain = domain or Domain.binary(Schema.of_shape(input_shape))
-        if weights.shape[-1] != len(domain.variables):
-            raise ValueError(f"{weights.shape[-1]} weights for {len(domain.variables)} variables.")
+        if weights.shape[-1] != len(domain.owners):
+            raise ValueError(f"{weights.shape[-1]} weights for {len(domain.owners)} variables.")
         classes = np.arange(class_count) if classes is None else np.array(classes)
         if classes.shape != (class_count,):
             raise ValueError(f"this neuron has {class_count} classes, not {classes.tolist()!r}.")
