@@ -24,7 +24,7 @@ CLEAN = ew.BudgetedNeuron(10).fit(X, y)
         lambda X: np.stack([X, X, X], axis=1) / 255,
         lambda X: [Image.fromarray(image).convert("RGBA") for image in X],
         lambda X: X[..., None] * np.array([0, 0, 1], np.uint8),
-        lambda X: [Image.fromarray(own).convert(mode) for own, mode in zip(X, cycle(MODES))],
+        lambda X: [Image.fromarray(x).convert(mode) for x, mode in zip(X, cycle(MODES))],
     ],
 )
 def test_faint_and_coloured_images_give_the_clean_model(form, tmp_path):
