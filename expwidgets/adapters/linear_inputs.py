@@ -1,7 +1,6 @@
 """From a linear model's weights on a pipeline's columns, to its terms for the raw features."""
 
 import math
-from collections.abc import Callable
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -9,7 +8,7 @@ import numpy as np
 
 from ..data.arrays import Floats, Labels
 from ..data.features import Binned, Categorical, Feature
-from ..logic.neurons.linear_scores import LinearScores, Sums
+from ..logic.neurons.linear_scores import Bend, LinearScores, Sums
 from ..logic.neurons.neuron import Neuron
 from .inputs import Inputs
 
@@ -87,7 +86,7 @@ def linear_scores(weights: Weights, inputs: Inputs, is_single: bool) -> LinearSc
     slopes = np.zeros((len(biases), count))
     slope_sizes = np.zeros(count)
     fences = np.tile([[-np.inf], [np.inf]], count)
-    bends: dict[int, Callable[[Floats], Floats]] = {}
+    bends: dict[int, Bend] = {}
     shapes: dict[int, object] = {}
     for column, column_weights, size in zip(inputs.columns, matrix.T, sizes, strict=True):
         if not column_weights.any():

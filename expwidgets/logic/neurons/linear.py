@@ -16,8 +16,8 @@ from ..engine import Engine
 from ..outcomes import UNKNOWN, Outcome, Target, Witness
 from ..reason_search import ReasonSearch
 from ..row_query import RowQuery
-from .linear_program import all_above_zero
-from .linear_rows import LinearChanges, LinearReasons
+from .linear_program import Program
+from .linear_rows import LinearChanges, LinearReasons, LinearTargetedChanges
 from .linear_scores import LinearScores, Sums
 
 
@@ -99,7 +99,7 @@ class LinearEngine(Engine):
             return witness
         outcome: Outcome = None
         for cell in np.flatnonzero(~np.isin(self._cell_classes, list(target))).tolist():
-            found = all_above_zero(self.scores, self._leads_of(cell), box)
+            found = Program(self.scores, self._leads_of(cell), box).best_input()
             if isinstance(found, np.ndarray):
                 witness = self._witness_among(self._inputs(box, found[None]), target)
             if witness:
@@ -119,9 +119,12 @@ class LinearEngine(Engine):
 
     def change_search(self, query: RowQuery, target: Target) -> ChangeSearch:
         leads = self._row_leads(query)
-        if leads is None or target != {query.class_index}:
+        if leads is not None and target == {query.class_index}:
+            return LinearChanges(query, self.scores, leads)
+        wanted = self._only_cell(frozenset(range(len(self.classes))) - target)
+        if wanted is None or not len(self.support):
             return ChangeSearch(query, target)
-        return LinearChanges(query, self.scores, leads)
+        return LinearTargetedChanges(query, target, self.scores, self._leads_of(wanted))
 
     def search_turn(self, turn: pairs.Turn, rows: Codes | None = None) -> Outcome:
         if turn.feature not in self.support:
@@ -145,7 +148,7 @@ class LinearEngine(Engine):
             sunk.tables[:, place] = 0
             sunk.slopes[:, place] = 0
             both = Sums(*map(np.concatenate, zip(leads, sunk, strict=True)))
-            found = all_above_zero(self.scores, both, box)
+            found = Program(self.scores, both, box).best_input()
             if isinstance(found, np.ndarray):
                 pair = turn.pair(self._inputs(box, found[None])[0], (found[place], after))
                 if turn.is_made(*self.decide(pair)):
@@ -177,9 +180,8 @@ def _falls(
 ) -> Iterator[tuple[int, Box, float, float]]:
     """Each way for a turn to lower a sum: the sum, the box before, the new code and its term."""
     place = scores.support.searchsorted(turn.feature)
-    negated = sums.mixed(-np.eye(len(sums.offsets)))
     for before, after in _moves(scores, turn):
-        highest = -scores.lowest(negated, before)[0].terms[:, place]
+        highest = -scores.lowest(sums.negated, before)[0].terms[:, place]
         terms, codes = scores.lowest(sums, after)[0]
         for lowered in np.flatnonzero(terms[:, place] < highest).tolist():
             yield lowered, before, codes[lowered, place], terms[lowered, place]
@@ -259,11 +261,10 @@ class LinearRegression:
     def search_turn(self, turn: pairs.Turn) -> Outcome:
         """A feature moves the prediction by the same amount, whatever the others are."""
         scores = self.scores
-        negated = scores.sums.mixed(-np.eye(1))
         place = scores.support.searchsorted(turn.feature)
         outcome: Outcome = None
         for _, before, after, term in _falls(scores, scores.sums, turn):
-            highest, margin = scores.lowest(negated, before)
+            highest, margin = scores.lowest(scores.sums.negated, before)
             pair = turn.pair(before.example(), (highest.codes[0, place], after))
             if turn.is_made(*self.values(pair)):
                 return Witness(pair)

@@ -8,11 +8,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ...data.arrays import Floats, Mask
+from ...data.arrays import Floats, Indices, Mask
 from ..box import Box
 from ..change_search import Change, ChangeSearch
+from ..outcomes import Target, Witness
 from ..reason_search import Kept, ReasonSearch
 from . import covers
+from .linear_program import Program
 from .linear_scores import LinearScores, Sums
 
 if TYPE_CHECKING:
@@ -43,7 +45,7 @@ class LinearReasons(ReasonSearch):
     def forces(self, kept: Mask) -> bool:
         return self._clearly_forces(kept) or super().forces(kept)
 
-    def freeing_order(self, costs: Floats | None) -> Floats:
+    def freeing_order(self, costs: Floats | None) -> Indices:
         return np.argsort(self._gains.sum(axis=0) / self.prices(costs), kind="stable")
 
     def cheapest_reason(self, usable: Mask, costs: Floats | None) -> Kept:
@@ -81,3 +83,28 @@ class LinearChanges(ChangeSearch):
         if self.holds_at(values[None])[0]:
             return super().cheapest_change(box, costs)
         return Change(values, all(is_proven for _, is_proven in covered.values()))
+
+
+class LinearTargetedChanges(ChangeSearch):
+    """For a row that is to get the one class in which all the `leads` are above zero."""
+
+    # Each round of the general search solves many programs.
+    max_rounds = 0
+
+    def __init__(
+        self, query: "RowQuery", target: Target, scores: LinearScores, leads: Sums
+    ) -> None:
+        super().__init__(query, target)
+        self._scores = scores
+        self._leads = leads
+
+    def cheapest_change(self, box: Box, costs: Floats | None) -> Change | None:
+        program = Program(self._scores, self._leads, box)
+        changed, is_proven = program.cheapest_change(self.values, self.prices(costs))
+        if changed is None:
+            return None if is_proven else super().cheapest_change(box, costs)
+        outcome = self.search(self.box(changed, box))
+        if not isinstance(outcome, Witness):
+            return super().cheapest_change(box, costs)
+        values = self.restored(outcome, self.prices(costs))
+        return Change(values, is_proven, is_proven)

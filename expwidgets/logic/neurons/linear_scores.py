@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -12,6 +12,9 @@ from ...data.domain import Domain
 from ..box import GAP, NUMBER, Box
 
 _BLOCK_CELLS = 2**16
+
+Bend: TypeAlias = Callable[[Floats], Floats]
+"""A monotone function of a number."""
 
 
 class Sums(NamedTuple):
@@ -23,6 +26,10 @@ class Sums(NamedTuple):
     tables: Floats
     slopes: Floats
     offsets: Floats
+
+    @property
+    def negated(self) -> "Sums":
+        return Sums(-self.tables, -self.slopes, -self.offsets)
 
     def mixed(self, weights: Floats, offsets: Floats | float = 0.0) -> "Sums":
         """The sums `weights @ self + offsets`."""
@@ -61,7 +68,7 @@ class LinearScores:
     fences: Floats
     error_slopes: Floats
     error_offset: float
-    bends: Mapping[int, Callable[[Floats], Floats]] = field(default_factory=dict)
+    bends: Mapping[int, Bend] = field(default_factory=dict)
 
     @cached_property
     def is_number(self) -> Array:
