@@ -1,5 +1,7 @@
 """Whether an object still does what its library's class does."""
 
+from functools import cached_property
+
 from ..data.arrays import ModelLike
 
 _LIBRARIES = ("sklearn", "xgboost", "lightgbm", "expwidgets")
@@ -41,4 +43,4 @@ def require_unchanged(model: ModelLike) -> None:
 
 
 def _is_method(value: object) -> bool:
-    return hasattr(value, "__get__") and not isinstance(value, property)
+    return hasattr(value, "__get__") and not isinstance(value, property | cached_property)

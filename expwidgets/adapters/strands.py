@@ -2,16 +2,17 @@
 
 import math
 from dataclasses import dataclass, field, replace
-from typing import TypeAlias
+from functools import partial
+from typing import NoReturn, TypeAlias
 
 import numpy as np
 
-from ..data.arrays import Array, Floats, Label
+from ..data.arrays import Array, Floats, Label, Mask
 from ..logic.trees.floats import first_true
 from .curves import Affine, Curve, Operation
 from .operations import Apply, Count, Round
 
-Labels: TypeAlias = tuple[Label, ...]
+Cells: TypeAlias = tuple[Label, ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,13 +27,13 @@ class Strand:
     """It is this monotone function of a number."""
     cuts: tuple[float, ...] | None = None
     """It changes only where a number reaches one of these, or turns into a gap."""
-    labels: Labels | None = None
+    labels: Cells | None = None
     """It is the same for all cells but these and gaps."""
     obstacle: str = ""
     """The step that makes it none of those."""
     is_raw: bool = False
     """Whether its cells are the user's own, but for the ones that an imputer fills."""
-    filled: Labels = ()
+    filled: Cells = ()
     """The cells, other than NaN, that an imputer fills."""
     floor: float = -math.inf
     """The lowest raw number that its steps take."""
@@ -69,7 +70,7 @@ class Strand:
         obstacle = "" if is_finite else self.obstacle or step
         return replace(self, curve=None, obstacle=obstacle, is_raw=False)
 
-    def encoded(self, step: str, categories: Labels) -> "Strand":
+    def encoded(self, step: str, categories: Cells) -> "Strand":
         """The strand after a step that knows these labels, and treats all others alike."""
         if not self.is_raw:
             return self.unordered(step)
@@ -83,11 +84,15 @@ class Strand:
         return replace(self, curve=None, cuts=self.cuts or (), is_raw=False)
 
 
+def _is_past(curve: Curve, edge: float, numbers: Floats) -> Mask:
+    return curve(numbers) >= edge if curve.rises else curve(numbers) < edge
+
+
 def _raw_cuts(curve: Curve, edges: tuple[float, ...]) -> tuple[float, ...]:
     """The raw numbers at which a curve crosses these edges."""
     if not curve.operations:
         return edges
-    cuts = {first_true(lambda x, e=edge: (curve(x) >= e) == curve.rises) for edge in edges}  # type: ignore[misc]
+    cuts = {first_true(partial(_is_past, curve, edge)) for edge in edges}
     return tuple(sorted(cut for cut in cuts if abs(cut) < np.finfo(float).max))
 
 
@@ -112,10 +117,10 @@ class Blend:
             f"{step} comes after {self.step}, which mixes columns. Only scalers and selections can."
         )
 
-    def unordered(self, step: str) -> "Blend":
+    def unordered(self, step: str) -> NoReturn:
         raise self._refusal(step)
 
-    def encoded(self, step: str, categories: Labels) -> "Blend":
+    def encoded(self, step: str, categories: Cells) -> NoReturn:
         raise self._refusal(step)
 
 

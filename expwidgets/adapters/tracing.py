@@ -74,7 +74,8 @@ def _through(step: ModelLike, stage: Stage) -> Stage:
         case "ColumnTransformer":
             return _side_by_side(step, _branches(step, stage), stage)
         case "FeatureUnion":
-            return _side_by_side(step, [(*pair, stage) for pair in step.transformer_list], stage)
+            branches = [(name, inner, stage) for name, inner in step.transformer_list]
+            return _side_by_side(step, branches, stage)
     rule = rule_of(step)
     rows = step.transform(_copied(stage.rows))
     dtypes = [column.dtype for column in columns_of(rows)]

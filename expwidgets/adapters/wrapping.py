@@ -122,9 +122,15 @@ def wrap(
         return WrappedModel(snapshot(model, X, ranges, cutoff), name)
     if cutoff is not None and hasattr(model, "with_cutoff"):
         return wrap(model.with_cutoff(cutoff), X, ranges)
-    if cutoff is not None and not engine.predicts_numbers:
-        raise ValueError(f"{type(model).__name__} has no cutoff that wrap can move.")
-    return WrappedModel(_ranged(engine, X, ranges).deciding(None, cutoff), name)
+    engine = _ranged(engine, X, ranges)
+    if cutoff is None or engine.predicts_numbers:
+        return WrappedModel(engine.deciding(None, cutoff), name)
+    if not hasattr(engine, "with_cutoff"):
+        raise ValueError(
+            f"this {type(model).__name__} holds no probabilities to cut. Wrap the model that it "
+            "came from, with cutoff=."
+        )
+    return WrappedModel(engine.with_cutoff(cutoff), name)
 
 
 def _ranged(engine: Engine, X: TableLike, ranges: Ranges) -> Engine:

@@ -63,7 +63,7 @@ class LinearEngine(Engine):
     def leads(self, codes: Codes, class_index: int) -> Floats:
         scores = self.scores(codes)
         best = np.full(len(codes), -np.inf)
-        for cell in np.flatnonzero(self._cell_classes == class_index):
+        for cell in np.flatnonzero(self._cell_classes == class_index).tolist():
             weights, offsets = self._lead_weights(cell)
             best = np.maximum(best, (scores @ weights.T + offsets).min(axis=1, initial=np.inf))
         return best

@@ -95,7 +95,9 @@ class Program:
         # For each choice its feature, and -1 for every other variable.
         owners = np.concatenate([places, -np.ones_like(numbers), np.arange(stays.shape[1]), [-1]])
         chosen = np.flatnonzero(owners >= 0)
-        one_each = sparse.csr_array((np.ones(len(chosen)), (owners[chosen], chosen)), (len(low), count))
+        one_each = sparse.csr_array(
+            (np.ones(len(chosen)), (owners[chosen], chosen)), (len(low), count)
+        )
         variables = sparse.eye_array(count, format="csr")
         slide_rows = variables[len(places) + np.arange(len(numbers))]
         only_as_number = slide_rows - variables[np.flatnonzero(self._is_number)]

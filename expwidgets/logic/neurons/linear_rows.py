@@ -26,7 +26,7 @@ _STEPS = 2**40
 def _cheapest_cover(gains: Floats, needs: Floats, costs: Floats | None) -> tuple[Mask, bool]:
     """`covers.cheapest` in whole numbers, rounded so that no set that reaches the needs is lost."""
     unit = gains.sum(axis=1).max() / _STEPS or 1.0
-    whole_needs = np.floor(needs.clip(min=0) / unit).astype(np.int64)
+    whole_needs = np.floor(needs.clip(0, gains.sum(axis=1)) / unit).astype(np.int64)
     return covers.cheapest(np.ceil(gains / unit).astype(np.int64), whole_needs, costs)
 
 
@@ -49,12 +49,19 @@ class LinearReasons(ReasonSearch):
         return np.argsort(self._gains.sum(axis=0) / self.prices(costs), kind="stable")
 
     def cheapest_reason(self, usable: Mask, costs: Floats | None) -> Kept:
-        if self._clearly_forces(usable):
-            gains = self._gains * usable
-            kept, is_proven = _cheapest_cover(gains, self._needs - self._margin, costs)
-            if self._clearly_forces(kept):
-                return Kept(kept, is_proven)
-        return super().cheapest_reason(usable, costs)
+        if not self._clearly_forces(usable):
+            return super().cheapest_reason(usable, costs)
+        gains = self._gains * usable
+        bound, is_proven = _cheapest_cover(gains, self._needs - self._margin, costs)
+        if self._clearly_forces(bound):
+            return Kept(bound, is_proven)
+        safe, _ = _cheapest_cover(gains, self._needs + 2 * self._margin, costs)
+        if not self._clearly_forces(safe):
+            safe = usable
+        kept = self.minimal_reason(safe, costs)
+        prices = self.prices(costs)
+        is_cheapest = is_proven and prices[kept.mask].sum() <= prices[bound].sum()
+        return Kept(kept.mask, bool(is_cheapest), bool(is_cheapest) or kept.proven_minimal)
 
 
 class LinearChanges(ChangeSearch):
