@@ -134,6 +134,10 @@ class Engine(Protocol):
         """Each encoded row's chance of each class, if the model gives one."""
         return None
 
+    def thresholds(self, feature: int) -> Floats:
+        """Numbers at which a decision may change. Counterexamples are sought near them."""
+        return np.empty(0)
+
     def leads(self, codes: Codes, class_index: int) -> Floats:
         """How far a class is ahead of its best rival on each encoded row: above 0 where it wins.
 
