@@ -1,16 +1,19 @@
 """Every row's decision and its reasons, as a data frame."""
 
+import math
 from collections.abc import Callable, Sequence
 from functools import cache
+from itertools import accumulate, pairwise
 
 import numpy as np
 
 from ..data.arrays import Codes, ColumnLike, Indices, Points, TableLike
 from ..data.columns import Column
-from ..data.edits import cell_text, change_text
+from ..data.edits import change_text
 from ..data.features import MISSING, OTHER, Binned, Categorical, Number
 from ..data.frames import frame_of
 from ..data.table import Table, read_table
+from ..data.wording import written
 from ..encoding.targets import class_numbers, known_labels
 from ..logic.batches import Changes
 from ..logic.box import differing
@@ -22,8 +25,8 @@ from ..progress import progress
 FACTORS = 4
 _MOST_BLOCK_ROWS = 2000
 
-CellText = Callable[[int, int], str]
-"""The text of a cell, given its row and its feature."""
+CellTexts = Callable[[Indices, Indices], list[str]]
+"""The texts of some cells, given the row and the feature of each."""
 
 Columns = dict[str, ColumnLike]
 
@@ -40,12 +43,12 @@ def row_report(
         columns["label"] = labels.tolist()
         wanted = class_numbers(labels, engine.labels)
     columns |= _chance_column(engine, codes)
-    cell = _cell_texts(engine, table, codes)
+    cells = _cell_texts(engine, table, codes)
     if engine.points is not None:
-        columns |= _score_columns(engine, engine.points, codes, cell)
+        columns |= _score_columns(engine, engine.points, codes, cells)
     reasons, changes = _explain(engine, codes, wanted, exclude, fixed)
     columns |= _reason_columns(engine, reasons)
-    columns |= _change_columns(engine, codes, changes.codes, cell)
+    columns |= _change_columns(engine, codes, changes.codes, cells)
     is_smallest = [reason is None or reason.proven_smallest for reason in reasons]
     columns["smallest"] = changes.proven & np.array(is_smallest, bool)
     return frame_of(columns, X)
@@ -88,7 +91,7 @@ def _chance_column(engine: Engine, codes: Codes) -> Columns:
     return {"probability": chances[np.arange(len(codes)), engine.decide(codes)]}
 
 
-def _cell_texts(engine: Engine, table: Table, codes: Codes) -> CellText:
+def _cell_texts(engine: Engine, table: Table, codes: Codes) -> CellTexts:
     domain = engine.domain
     positions = (table if domain.reads_by_name(table) else domain).schema.positions
 
@@ -97,30 +100,44 @@ def _cell_texts(engine: Engine, table: Table, codes: Codes) -> CellText:
         cells = table.column(positions[domain.features[feature].columns[0]])
         return cells.as_labels() if isinstance(domain.features[feature], Categorical) else cells
 
-    @cache
-    def values(feature: int) -> list[float]:
-        return column(feature).values.tolist()
-
-    texts: dict[tuple[int, float], str] = {}
-
-    def cell(row: int, position: int) -> str:
+    def of_feature(position: int, rows: Indices) -> list[str]:
         feature = domain.features[position]
-        code = codes.item(row, position)
-        is_pooled = isinstance(feature, Categorical) and feature.labels[int(code)] == OTHER
-        if not is_pooled and not isinstance(feature, Binned | Number):
-            return feature.labels[int(code)]
-        key = position, values(position)[row]
-        if key not in texts:
-            cells = column(position)
-            texts[key] = (
-                (cells.text(row) or MISSING) if is_pooled else cell_text(feature, code, cells, row)
-            )
-        return texts[key]
+        if isinstance(feature, Binned | Number):
+            return _number_texts(column(position), rows)
+        labels = [feature.labels[code] for code in codes[rows, position].astype(int).tolist()]
+        if isinstance(feature, Categorical) and OTHER in labels:
+            pairs = zip(labels, rows.tolist(), strict=True)
+            return [column(position).text(row) if text == OTHER else text for text, row in pairs]
+        return labels
 
-    return cell
+    def cells(rows: Indices, features: Indices) -> list[str]:
+        texts = np.empty(len(rows), object)
+        for position in np.unique(features).tolist():
+            places = np.flatnonzero(features == position)
+            texts[places] = of_feature(position, rows[places])
+        return texts.tolist()
+
+    return cells
 
 
-def _score_columns(engine: Engine, points: Points, codes: Codes, cell: CellText) -> Columns:
+def _number_texts(column: Column, rows: Indices) -> list[str]:
+    """Cells of a column of numbers or dates. Each distinct one is written once."""
+    values, firsts, kinds = np.unique(column.values[rows], return_index=True, return_inverse=True)
+    if column.kind == "number" and values.dtype == np.float64:
+        # Python's floats print as numpy's do, and several times faster.
+        texts = [MISSING if math.isnan(value) else written(value) for value in values.tolist()]
+    else:
+        texts = [column.text(row) or MISSING for row in rows[firsts].tolist()]
+    return [texts[kind] for kind in kinds.tolist()]
+
+
+def _joined(texts: list[str], counts: list[int]) -> list[str]:
+    """One text for each row, from the texts of all the rows and how many each has."""
+    ends = pairwise(accumulate(counts, initial=0))
+    return [", ".join(texts[start:end]) for start, end in ends]
+
+
+def _score_columns(engine: Engine, points: Points, codes: Codes, cells: CellTexts) -> Columns:
     """Each row's score, and the features that add most to its class over their worst value."""
     support = engine.support
     unused_points = np.delete(points[:, 0], support).sum()
@@ -133,7 +150,7 @@ def _score_columns(engine: Engine, points: Points, codes: Codes, cell: CellText)
     order = np.argsort(-gains, axis=1, kind="stable")
     falling = np.take_along_axis(gains, order, axis=1)
     least_shown = falling[:, :FACTORS][:, -1:].clip(1)
-    counts = (falling >= least_shown).sum(axis=1).tolist()
+    is_shown = falling >= least_shown
     names = [f"{feature.name} = " for feature in engine.domain.features]
 
     @cache
@@ -141,14 +158,12 @@ def _score_columns(engine: Engine, points: Points, codes: Codes, cell: CellText)
         amount = f"{gain} {'point' if gain == 1 else 'points'}"
         return f" ({amount} towards {engine.labels[class_index]})"
 
-    shown = max(counts, default=0)
-    ranked = support[order[:, :shown]].tolist()
-    sizes = falling[:, :shown].tolist()
-    factors = []
-    for row, class_index in enumerate(class_indices.tolist()):
-        pairs = zip(ranked[row][: counts[row]], sizes[row], strict=False)
-        texts = [names[f] + cell(row, f) + meaning(gain, class_index) for f, gain in pairs]
-        factors.append(", ".join(texts))
+    rows = is_shown.nonzero()[0]
+    features = support[order[is_shown]]
+    meanings = map(meaning, falling[is_shown].tolist(), class_indices[rows].tolist())
+    parts = zip(features.tolist(), cells(rows, features), meanings, strict=True)
+    texts = [f"{names[f]}{cell}{words}" for f, cell, words in parts]
+    factors = _joined(texts, is_shown.sum(axis=1).tolist())
     return {"score": held.sum(axis=1) + unused_points, "factors": factors}
 
 
@@ -164,7 +179,7 @@ def _reason_columns(engine: Engine, reasons: list[Reason | None]) -> Columns:
     }
 
 
-def _change_columns(engine: Engine, before: Codes, after: Codes, cell: CellText) -> Columns:
+def _change_columns(engine: Engine, before: Codes, after: Codes, cells: CellTexts) -> Columns:
     features = engine.domain.features
 
     @cache
@@ -172,13 +187,16 @@ def _change_columns(engine: Engine, before: Codes, after: Codes, cell: CellText)
         """What follows the row's cell in a change, such as " → 40"."""
         return change_text(features[f], "", old, new).removeprefix(f"{features[f].name} ")
 
-    changes: list[list[str]] = [[] for _ in before]
-    for row, f in np.argwhere(differing(after, before)).tolist():
-        end = ending(f, before.item(row, f), after.item(row, f))
-        changes[row].append(f"{features[f].name} {cell(row, f)}{end}")
-    alternatives = zip(engine.predictions(after).tolist(), changes, strict=True)
+    is_changed = differing(after, before)
+    rows, changed = is_changed.nonzero()
+    positions = changed.tolist()
+    endings = map(ending, positions, before[is_changed].tolist(), after[is_changed].tolist())
+    parts = zip(positions, cells(rows, changed), endings, strict=True)
+    texts = [f"{features[f].name} {cell}{end}" for f, cell, end in parts]
+    sizes = is_changed.sum(axis=1).tolist()
+    alternatives = zip(engine.predictions(after).tolist(), sizes, strict=True)
     return {
-        "change": [", ".join(texts) or None for texts in changes],
-        "change size": [len(texts) or None for texts in changes],
-        "alternative": [label if texts else None for label, texts in alternatives],
+        "change": [text or None for text in _joined(texts, sizes)],
+        "change size": [size or None for size in sizes],
+        "alternative": [label if size else None for label, size in alternatives],
     }
