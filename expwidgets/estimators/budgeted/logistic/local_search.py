@@ -1,7 +1,7 @@
 """One class's search: model the loss, let the model propose, and accept on the true loss."""
 
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cache
 
 import numpy as np
@@ -43,6 +43,8 @@ class Fit:
     loss: float
     scale: float
     intercept: float
+    models: dict[bytes, tuple[Quadratic, Indices, Floats]] = field(default_factory=dict)
+    """The Newton models at this fit, by the signs allowed. The budget plays no part in them."""
 
 
 def start_from(
@@ -57,7 +59,8 @@ def start_from(
     prior = np.log(target.yes.sum() / target.no.sum()) if intercept is None else intercept
     squares = np.array([weights @ weights])
     found = calibrate(scores[None], squares, target, np.array([scale]), np.array([prior]), 50)
-    return Fit(weights, scores, *(float(part[0]) for part in found))
+    loss, scale, intercept = (float(part[0]) for part in found)
+    return Fit(weights, scores, loss, scale, intercept)
 
 
 def _whole(values: Floats, dither: Floats) -> tuple[Floats, float]:
@@ -86,7 +89,7 @@ def _informative_rows(
     return thinning(importance, rows.row_hash)
 
 
-def _model(
+def newton_model(
     rows: Rows, target: Target, limits: Limits, fit: Fit
 ) -> tuple[Quadratic, Indices, Floats]:
     """The Newton model on the variables in use and the most promising others.
@@ -132,7 +135,11 @@ def _model(
 def _better(rows: Rows, target: Target, limits: Limits, fit: Fit) -> Fit | None:
     """The best of the model's proposals, if it lowers the true loss."""
     tolerance = _NEGLIGIBLE * float(target.yes.sum() + target.no.sum())
-    model, working, means = _model(rows, target, limits, fit)
+    signs = limits.signs.tobytes()
+    if signs not in fit.models:
+        fit.models[signs] = newton_model(rows, target, limits, fit)
+    model, working, means = fit.models[signs]
+    model = replace(model, limits=limits.on(working))
     current = fit.weights[working]
     has_free_scale = target.offset is None
     proposals = model.climb(current, _WIDTH, tolerance)
@@ -165,8 +172,18 @@ def _better(rows: Rows, target: Target, limits: Limits, fit: Fit) -> Fit | None:
     )
 
 
-def improve(rows: Rows, target: Target, limits: Limits, fit: Fit, rounds: int = MAX_ROUNDS) -> Fit:
-    """A fit at least as good, within the limits, from which no proposal is better."""
+def improve(
+    rows: Rows,
+    target: Target,
+    limits: Limits,
+    fit: Fit,
+    rounds: int = MAX_ROUNDS,
+    optimum: Fit | None = None,
+) -> Fit:
+    """A fit at least as good, within the limits, from which no proposal is better.
+
+    `optimum` is where another search ended. This one ends too if it gets there.
+    """
     if limits.budget and limits.signs.any():
         with progress(range(rounds), "Searching", "round") as steps:
             for _ in steps:
@@ -174,4 +191,6 @@ def improve(rows: Rows, target: Target, limits: Limits, fit: Fit, rounds: int = 
                 if better is None:
                     break
                 fit = better
+                if optimum is not None and np.array_equal(fit.weights, optimum.weights):
+                    return optimum
     return fit

@@ -7,7 +7,7 @@ import numpy as np
 
 from ....data.arrays import Integers
 from ..solution import Solution
-from .local_search import _model, start_from
+from .local_search import newton_model, start_from
 from .loss import Target, calibrate
 from .moves import Limits, Quadratic
 from .rows import Rows
@@ -45,7 +45,7 @@ def without_each(
     ridge = fitting_ridge(solution.weights, solution.scale)
     target = Target(rows.counts[1], rows.counts[0], ridge)
     fit = start_from(rows, target, solution.weights)
-    model, working, means = _model(rows, target, limits, fit)
+    model, working, means = newton_model(rows, target, limits, fit)
     current = fit.weights[working]
     dropped_for: dict[tuple[int, ...], int] = {}
     for feature in features:

@@ -1,6 +1,7 @@
 """The search for one class against the rest."""
 
 from dataclasses import replace
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -12,6 +13,10 @@ from .rows import Rows
 
 _LAST_ROUNDS = 3
 _TIGHT_BUDGET = 30
+_MOST_STARTS = 8
+
+# Budgets often start from the same weights. They then share that fit and its Newton model.
+_STARTS: WeakKeyDictionary[Rows, dict[bytes, Fit]] = WeakKeyDictionary()
 
 
 def fitting_ridge(weights: Integers, scale: float) -> float:
@@ -24,12 +29,21 @@ def fitting_ridge(weights: Integers, scale: float) -> float:
 
 
 def _search_afresh(rows: Rows, target: Target, limits: Limits, start: Integers) -> Fit:
-    starts = [start]
+    starts = _STARTS.setdefault(rows, {}) if len(rows.counts) == 2 else {}
+
+    def fit_at(weights: Integers) -> Fit:
+        key = weights.tobytes()
+        if len(starts) > _MOST_STARTS:
+            starts.clear()
+        if key not in starts:
+            starts[key] = start_from(rows, target, weights)
+        return starts[key]
+
+    fits = [improve(rows, target, limits, fit_at(start))]
     # A tight limit makes deep local optima. Growing from nothing often finds another.
     is_tight = limits.max_features is not None or limits.budget <= _TIGHT_BUDGET
     if is_tight and start.any():
-        starts.append(np.zeros_like(start))
-    fits = [improve(rows, target, limits, start_from(rows, target, weights)) for weights in starts]
+        fits.append(improve(rows, target, limits, fit_at(np.zeros_like(start)), optimum=fits[0]))
     return min(fits, key=lambda fit: float(np.float32(fit.loss)))
 
 
