@@ -44,11 +44,3 @@ def engine_of(model: ModelLike, X: TableLike = None) -> Engine:
     from .snapshots import snapshot
 
     return snapshot(model, X)
-
-
-def as_decision(model: ModelLike) -> Decision:
-    """A snapshot of the function that `model` computes: its neuron, if it has one."""
-    if isinstance(model, Decision):
-        return model
-    engine = engine_of(model)
-    return engine.neuron or engine

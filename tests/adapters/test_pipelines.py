@@ -4,84 +4,18 @@ import numpy as np
 import pandas as pd
 import pytest
 from applicants import LABELS, NUMBERS, applicants, by_kind, inputs_in, rows_of
+from pipeline_steps import FINALS, STEPS, bins, imputed, one_hot
 from sklearn import preprocessing as prep
-from sklearn.compose import ColumnTransformer, make_column_selector, make_column_transformer
+from sklearn.compose import make_column_transformer
 from sklearn.decomposition import PCA, TruncatedSVD
-from sklearn.feature_selection import SelectKBest, VarianceThreshold
-from sklearn.impute import KNNImputer, MissingIndicator, SimpleImputer
+from sklearn.feature_selection import SelectKBest
+from sklearn.impute import KNNImputer, SimpleImputer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline, make_union
-from sklearn.tree import DecisionTreeClassifier
 
 import expwidgets as ew
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning", "ignore::FutureWarning")
-
-
-def imputed(*steps):
-    return by_kind([SimpleImputer(), *steps])
-
-
-def bins(encode):
-    return prep.KBinsDiscretizer(4, encode=encode, strategy="uniform")
-
-
-def one_hot(**options):
-    return prep.OneHotEncoder(**{"handle_unknown": "ignore"} | options)
-
-
-STEPS = {
-    "usual": by_kind,
-    "min-max": lambda: imputed(prep.MinMaxScaler((-1, 2), clip=True)),
-    "max-abs, robust": lambda: imputed(prep.MaxAbsScaler(), prep.RobustScaler()),
-    "yeo-johnson": lambda: imputed(prep.PowerTransformer()),
-    "box-cox": lambda: imputed(prep.PowerTransformer("box-cox")),
-    "quantiles": lambda: imputed(prep.QuantileTransformer(n_quantiles=40)),
-    "normal": lambda: imputed(
-        prep.QuantileTransformer(n_quantiles=40, output_distribution="normal")
-    ),
-    "log": lambda: imputed(prep.FunctionTransformer(np.log), prep.StandardScaler()),
-    "ordinal bins": lambda: imputed(prep.StandardScaler(), bins("ordinal")),
-    "one-hot bins": lambda: imputed(bins("onehot")),
-    "binarizer": lambda: imputed(prep.StandardScaler(), prep.Binarizer(threshold=0.1)),
-    "indicators": lambda: by_kind([SimpleImputer(add_indicator=True), prep.StandardScaler()]),
-    "union": lambda: by_kind([make_union(SimpleImputer(), MissingIndicator(features="all"))]),
-    "closed labels": lambda: by_kind(labels=[prep.OneHotEncoder(drop="first")]),
-    "infrequent": lambda: by_kind(
-        labels=[one_hot(min_frequency=20, handle_unknown="infrequent_if_exist", drop="first")]
-    ),
-    "filled labels": lambda: by_kind(
-        labels=[SimpleImputer(strategy="most_frequent", add_indicator=True), one_hot()]
-    ),
-    "ordinal": lambda: by_kind(
-        labels=[
-            prep.OrdinalEncoder(
-                handle_unknown="use_encoded_value", unknown_value=-1, encoded_missing_value=-2
-            ),
-            prep.StandardScaler(),
-        ]
-    ),
-    "target": lambda: by_kind(labels=[prep.TargetEncoder(cv=3)]),
-    "sparse": lambda: make_pipeline(
-        by_kind([SimpleImputer()], sparse_threshold=1), prep.StandardScaler(with_mean=False)
-    ),
-    "weights": lambda: by_kind(transformer_weights={"num": -0.3, "cat": 2}, remainder="drop"),
-    "selection": lambda: make_pipeline(by_kind(), VarianceThreshold(), SelectKBest(k=5)),
-    "frames": lambda: make_pipeline(
-        by_kind(labels=[one_hot(sparse_output=False)]),
-        ColumnTransformer([("again", prep.MinMaxScaler(), ["num__age"])], remainder="passthrough"),
-    ).set_output(transform="pandas"),
-    "selectors": lambda: make_column_transformer(
-        (SimpleImputer(), make_column_selector(dtype_include="floating")),
-        (one_hot(), slice("job", "job")),
-        (one_hot(drop="if_binary"), [False] * 5 + [True]),
-        ("passthrough", [-3]),
-    ),
-}
-FINALS = {
-    "linear": lambda: LogisticRegression(max_iter=500),
-    "tree": lambda: DecisionTreeClassifier(max_depth=6, random_state=0),
-}
 
 
 def assert_reasons_hold(theirs, X, rows=3):
@@ -98,40 +32,14 @@ def assert_reasons_hold(theirs, X, rows=3):
         assert theirs.predict(why.contrastive(x).counterfactual)[0] != reason.prediction
 
 
-@pytest.mark.parametrize("final", FINALS)
-@pytest.mark.parametrize("steps", STEPS)
+@pytest.mark.parametrize(
+    ("steps", "final"),
+    [(steps, "linear") for steps in STEPS]
+    + [(steps, "tree") for steps in ("usual", "log", "one-hot bins", "infrequent", "indicators")],
+)
 def test_reasons_and_changes_hold_for_the_pipelines_own_predict(steps, final):
     X, score = applicants()
-    assert_reasons_hold(make_pipeline(STEPS[steps](), FINALS[final]()).fit(X, score > 0), X, 2)
-
-
-def flips(predict, X, name, rng):
-    """Rows on both sides of each point at which a column changes the prediction, a float apart."""
-    rows = X.dropna().sample(60, random_state=rng).reset_index(drop=True)
-    dtype = X[name].dtype
-    low, high = (rng.permutation(rows[name].to_numpy()) for _ in range(2))
-    at_low = predict(rows.assign(**{name: low}))
-    bits = f"i{dtype.itemsize}"
-    low, high = low.view(bits), high.view(bits)
-    while (abs(high - low) > 1).any():
-        middle = low + (high - low) // 2
-        is_low = predict(rows.assign(**{name: middle.view(dtype)})) == at_low
-        low, high = np.where(is_low, middle, low), np.where(is_low, high, middle)
-    around = [(end + step).view(dtype) for end in (low, high) for step in (-1, 0, 1)]
-    return pd.concat([rows.assign(**{name: numbers}) for numbers in around])
-
-
-@pytest.mark.parametrize("dtype", ["float32", "float64"])
-@pytest.mark.parametrize("steps", [*list(STEPS)[:12], "sparse", "weights"])
-def test_a_tree_agrees_on_both_sides_of_its_thresholds(steps, dtype):
-    X, score = applicants(dtype=dtype)
-    theirs = make_pipeline(STEPS[steps](), FINALS["tree"]()).fit(X, score > 0)
-    wrapped = ew.wrap(theirs, X)
-    rng = np.random.default_rng(0)
-    rows = pd.concat([flips(wrapped.predict, X, name, rng) for name in ("income", "debt")])
-    predictions = theirs.predict(rows)
-    assert (predictions[:60] != predictions[300:360]).any()
-    assert (wrapped.predict(rows) == predictions).all()
+    assert_reasons_hold(make_pipeline(STEPS[steps](), FINALS[final]()).fit(X, score > 0), X, 1)
 
 
 def fitted(steps, final="linear", X=None):

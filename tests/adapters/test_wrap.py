@@ -206,3 +206,16 @@ def test_a_linear_model_loads_no_heavy_library():
         "print({'torch', 'numba', 'treelite', 'xgboost'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "set()"
+
+
+def test_a_float32_model_keeps_a_margin_for_its_rounding():
+    rng = np.random.default_rng(0)
+    rows = rng.normal(1000, 1, (200, 40)).astype(np.float32)
+    theirs = pipeline().set_params(columntransformer=StandardScaler())
+    theirs.fit(rows, rows[:, :10].sum(axis=1) > 10_000)
+    why = ew.Explainer(ew.wrap(theirs, rows))
+    is_helped = theirs[-1].coef_[0] > 0
+    for row in rows[:10]:
+        reason = why.sufficient(row)
+        worst = np.where(is_helped == reason.prediction, reason.box.low, reason.box.high)
+        assert theirs.predict(worst[None].astype(np.float32))[0] == reason.prediction

@@ -126,7 +126,7 @@ class LinearScores:
         return np.clip(0, low, high)[self.support]
 
     def lowest(self, sums: Sums, box: Box) -> tuple[Extremes, float]:
-        """Where each term is lowest in a box, and how far rounding can move a difference of scores.
+        """Where each term is lowest in a box, and how far rounding can move a lead.
 
         Terms are monotone, so a number's is lowest at an end of its interval.
         """
@@ -140,7 +140,7 @@ class LinearScores:
         numbers = np.where(values == GAP, np.nan, np.where(at_low <= at_high, ends[0], ends[1]))
         extremes = Extremes(options.min(axis=2), np.where(self.is_number, numbers, values))
         error = self.error_slopes @ np.abs(levels).max(axis=0) + self.error_offset
-        return extremes, 2 * float(error)
+        return extremes, min(len(self.sums.offsets), 2) * float(error)
 
     @property
     def fingerprint(self) -> tuple[Array, ...]:
