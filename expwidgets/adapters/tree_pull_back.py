@@ -38,8 +38,9 @@ class _Column(NamedTuple):
     def edges(self) -> Floats:
         """For a Number, each raw number after which some test may go another way."""
         codes = np.array(sorted(set(itertools.chain(*self.categories.values()))), np.float64)
-        firsts = [codes, codes + 1, self.reading.gaps, [self.reading.lowest_code][: len(codes)]]
-        before_firsts = np.nextafter(np.concatenate(firsts), -np.inf)
+        lowest = [self.reading.lowest_code] if len(codes) else []
+        firsts = np.array([*codes, *(codes + 1), *lowest, *self.reading.gaps])
+        before_firsts = np.nextafter(firsts, -np.inf)
         limits = np.unique(np.concatenate([self.thresholds, before_firsts, self.reading.gaps]))
         first, last = self.reading.rounded(self.numbers(np.array([-LARGEST, LARGEST])))
         limits = limits[(first <= limits) != (last <= limits)]
@@ -103,8 +104,8 @@ def _columns_by_feature(
     sets: dict[tuple[int, ...], int] = {}
     set_of_node = np.full(len(tested), -1)
     for root, tree in zip(roots, trees, strict=True):
-        for node, categories in tree.categories.items():
-            set_of_node[root + node] = sets.setdefault(categories, len(sets))
+        for node, codes in tree.categories.items():
+            set_of_node[root + node] = sets.setdefault(codes, len(sets))
     listed = list(sets)
     thresholds[set_of_node >= 0] = np.inf
 

@@ -64,6 +64,8 @@ def read(model: ModelLike) -> TreeSnapshot:
     base = _base(parameters["base_score"], link, class_count if link.kind == "softmax" else 1)
     if learner["gradient_booster"]["name"] == "dart":
         trees = _dart_trees(booster, None if is_booster else base)
+    elif "c" in (booster.feature_types or ()):
+        trees = _parsed(_saved(booster))
     else:
         trees = trees_of(frontend.from_xgboost(booster))
     missing = getattr(model, "missing", None)
@@ -93,6 +95,17 @@ def _saved(booster: ModelLike) -> dict[str, Any]:
     return json.loads(booster.save_raw("json"))
 
 
+def _forest(saved: dict[str, Any]) -> dict[str, Any]:
+    booster = saved["learner"]["gradient_booster"]
+    return booster.get("gbtree", booster)["model"]
+
+
+def _parsed(saved: dict[str, Any]) -> list[Tree]:
+    """treelite refuses a model that keeps its categories' labels, so it is given none."""
+    _forest(saved).pop("cats", None)
+    return trees_of(frontend.from_xgboost_json(json.dumps(saved)))
+
+
 def _dart_trees(booster: ModelLike, base: Floats | None) -> list[Tree]:
     """The trees times their weights. An estimator rounds each leaf by way of the base."""
     saved = _saved(booster)
@@ -100,8 +113,7 @@ def _dart_trees(booster: ModelLike, base: Floats | None) -> list[Tree]:
     weights = np.array(dart["weight_drop"], np.float32)
     dart["weight_drop"] = [1.0] * len(weights)
     trees = []
-    parsed = frontend.from_xgboost_json(json.dumps(saved))
-    for tree, weight in zip(trees_of(parsed), weights, strict=True):
+    for tree, weight in zip(_parsed(saved), weights, strict=True):
         start = np.float32(0 if base is None else base[tree.output])
         values = (tree.values.astype(np.float32) + start - start) * weight
         trees.append(tree._replace(values=values.astype(np.float64)))
@@ -123,8 +135,7 @@ def categories(model: ModelLike) -> dict[int, list[Label]]:
     booster = _booster(model)
     if "c" not in (booster.feature_types or ()):
         return {}
-    forest = _saved(booster)["learner"]["gradient_booster"]
-    columns = forest.get("gbtree", forest)["model"].get("cats", {}).get("enc", [])
+    columns = _forest(_saved(booster)).get("cats", {}).get("enc", [])
     labels = {}
     for column, stored in enumerate(columns):
         if stored.get("offsets"):

@@ -14,7 +14,7 @@ from .gain_loops import add_gains
 if TYPE_CHECKING:
     from .engine import TreeEngine
 
-CHANGE_WORK = 300_000_000
+CHANGE_WORK = 100_000_000
 """The nodes that may be visited in proving a change cheapest."""
 
 # A step in Python takes about as long as visiting this many nodes.
@@ -69,7 +69,8 @@ class _BudgetedSearch:
 
     def _extend(self, goal: int, region: Integers, prices: Floats, budget: float) -> Outcome:
         """Free one more feature in each way that may help. One that was tried then stays fixed."""
-        if self.search.work_left < 0:
+        changes = np.count_nonzero((region != self.at_row).any(axis=1))
+        if self.search.work_left < 0 or changes > _MOST_CHANGES:
             return UNKNOWN
         table = self._gains(goal, region, prices, budget)
         lacking = table[:, -1] - _HAIR * np.abs(table[:, -1])
@@ -115,33 +116,29 @@ class TreeChanges(ChangeSearch):
 
     def cheapest_change(self, box: Box, costs: Floats | None) -> Change | None:
         budgeted = _BudgetedSearch(self, box, costs)
-        prices = self.prices(costs)
-        cheapest = budgeted.prices.min()
-        if np.isinf(cheapest):
+        prices = budgeted.prices[np.isfinite(budgeted.prices)]
+        if not len(prices):
             return None
-        budget = cheapest
+        budget = prices.min()
         outcome = budgeted.within(budget)
         if isinstance(outcome, Witness):
             return Change(outcome.codes[self.features], proven_smallest=True)
 
-        any_change = self.tree_engine.goal_search(self.target)(budgeted.scope, box, self.query.row)
-        if any_change is None:
+        best = self.tree_engine.goal_search(self.target)(budgeted.scope, box, self.query.row)
+        if best is None:
             return None
-        while outcome is None and budget < _MOST_CHANGES * cheapest * (1 if costs is None else 1e9):
+        while outcome is None and budget < prices.sum():
             budget = budget + 1 if costs is None else 1.5 * budget
             outcome = budgeted.within(budget)
-        if isinstance(outcome, Witness) and costs is None:
-            return Change(outcome.codes[self.features], proven_smallest=True)
-
-        best = any_change
         while isinstance(outcome, Witness):
             best = outcome
             price = budgeted.prices[differing(best.codes, self.query.row)].sum()
-            outcome = budgeted.within(price * (1 - 3 * _HAIR))
+            # With no costs, the last budget was one feature less, and held no change.
+            outcome = None if costs is None else budgeted.within(price * (1 - 3 * _HAIR))
             if outcome is None:
                 return Change(best.codes[self.features], proven_smallest=True)
         if best is UNKNOWN:
             raise UndecidedError(
                 "the search reached its work limit, and neither found a change nor ruled one out."
             )
-        return self._minimal_change(best, box, prices)
+        return self._minimal_change(best, box, self.prices(costs))

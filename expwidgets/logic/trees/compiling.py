@@ -6,6 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar, cast
 
+import numpy as np
+
 try:
     import numba
 except ImportError as error:
@@ -17,6 +19,10 @@ Record: TypeAlias = Any
 
 Function = TypeVar("Function", bound=Callable[..., object])
 
+whole = cast(Callable[[object], int], np.int64)
+"""Makes a constant or a narrow integer an int64. numba compiles a callee again for each type."""
+
+_OPTIONS: dict[str, Any] = {"_nrt": False, "no_cfunc_wrapper": True, "error_model": "numpy"}
 _SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*_loops.py")))
 _DIGEST = hashlib.sha256(_SOURCES).hexdigest()[:8]
 
@@ -25,7 +31,7 @@ def compiled(function: Function) -> Function:
     """A loop that Python calls. Its machine code is kept on disk where that is possible."""
     # numba's cache misses an edit to a callee in another file, but it does go by this name.
     function.__qualname__ += f"_{_DIGEST}"
-    dispatcher = numba.njit(_nrt=False, no_cfunc_wrapper=True, error_model="numpy")(function)
+    dispatcher = numba.njit(**_OPTIONS)(function)
     with suppress(RuntimeError):
         dispatcher.enable_caching()
     return cast(Function, dispatcher)
@@ -33,5 +39,5 @@ def compiled(function: Function) -> Function:
 
 def inner(function: Function) -> Function:
     """A loop that only compiled code calls."""
-    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "error_model": "numpy"}
-    return cast(Function, numba.njit(_nrt=False, forceinline=True, **options)(function))
+    options: dict[str, Any] = {**_OPTIONS, "no_cpython_wrapper": True, "forceinline": True}
+    return cast(Function, numba.njit(**options)(function))

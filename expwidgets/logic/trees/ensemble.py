@@ -15,6 +15,7 @@ from .routing_loops import BITS, CUT, FEATURE, LEAF, LEFT, NODE, RIGHT, TEST, ad
 from .search_loops import BUCKET, BUCKETS, LEVEL, TREE, Workspace
 
 _BLOCK_ROWS = 2048
+_COPIES = 12
 _MOST_DOUBTS = 64
 _MOST_LEVELS = 2048
 # Sums of leaves that are multiples of this are exact, as a forest's votes are.
@@ -117,14 +118,17 @@ class Ensemble:
         is_exact &= self.link.kind == "identity" and step <= _EXACT_STEP and not self.base.any()
         return np.where(is_exact, 0.0, doubt)
 
+    @property
+    def _largest_tree(self) -> int:
+        return int(np.diff(self.roots, append=len(self.nodes)).max())
+
     @cached_property
     def workspace(self) -> Workspace:
         """Room for searching. Pages that a search never reaches take no memory."""
         features = len(self.domain.features)
         leads = max(len(self.base), 4)
         tests = np.array(self.grid.tests)
-        # Half of the room must hold a copy of every tree for every lead.
-        nodes = np.empty((2 * leads + 4) * len(self.nodes) + 2**16, NODE)
+        nodes = np.empty(_COPIES * len(self.nodes) + 2**16, NODE)
         is_test = self.nodes[:, TEST] >= 0
         lines = tests[self.nodes[is_test, TEST]]
         model = nodes[: len(self.nodes)]
@@ -138,9 +142,11 @@ class Ensemble:
         levels["narrowed"][0] = -1
         return Workspace(
             nodes=nodes,
+            last_start=len(nodes) - self._largest_tree,
             tests=tests,
             values=np.column_stack([self.leaves, np.zeros(len(self.leaves)), self.doubts]),
             rounder=float(self.rounder),
+            # Half of this holds every tree twice over for every lead.
             trees=np.empty((4 * leads + 64) * len(self.roots) + 2**12, TREE),
             levels=levels,
             saved=np.empty((len(levels), tests.shape[1]), np.int64),
@@ -153,9 +159,8 @@ class Ensemble:
     @cached_property
     def gain_space(self) -> GainSpace:
         features = len(self.domain.features)
-        largest_tree = np.diff(self.roots, append=len(self.nodes)).max()
         return GainSpace(
-            np.zeros(largest_tree, VISIT), np.zeros(features + 1, CHANGE), np.zeros(features)
+            np.zeros(self._largest_tree, VISIT), np.zeros(features + 1, CHANGE), np.zeros(features)
         )
 
     @cached_property

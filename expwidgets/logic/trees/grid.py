@@ -166,7 +166,7 @@ class Grid:
             return tuple(np.flatnonzero(self.bits(line)).tolist())
         if math.isnan(code):
             return Interval.at(code)
-        first, last, word = line[: BITS + 1].tolist()
+        first, last = line[:BITS].tolist()
         if self.kinds[feature] == UNORDERED:
             cell = int(self.by_feature[feature].edges.searchsorted(code))
             others = np.flatnonzero(~np.append(self.bits(line)[1:], False))
@@ -175,7 +175,7 @@ class Grid:
         low, high = self.span(feature, first, last)
         low = rounded_towards(number, low, code)
         high = rounded_towards(number, high, code)
-        return Interval(low, high, missing=bool(word & 1))
+        return Interval(low, high)
 
     def nearest(self, region: Integers, box: Box, row: Codes) -> Codes:
         """The input of a region of this box that is nearest to a row of the box."""

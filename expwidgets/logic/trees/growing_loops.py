@@ -1,9 +1,9 @@
 """Growing a region around a row, a step at a time, while it is proven to hold no witness."""
 
 from ...data.arrays import Integers
-from .compiling import compiled, inner
+from .compiling import compiled, inner, whole
 from .routing_loops import BITS, HIGH, LOW
-from .search_loops import FOUND, NONE, SPENT, Goals, Workspace, copy_line, search
+from .search_loops import FOUND, NONE, SPENT, Goals, Workspace, copy_line, copy_region, search
 
 # A step's columns, and its kinds. A kind of 0 or more adds that bit.
 STEP_FEATURE, KIND = 0, 1
@@ -71,23 +71,41 @@ def grow(
     region may yet reach: each witness narrows it. An end moves in growing strides, then by halves.
     """
     found = space.found
-    line = space.spare[0, 0]
+    saved = space.spare[0]
     # The last witness to a freeing, back at the row's value there, is often near the next one.
     hint = space.spare[1]
     has_hint = False
-    for step in range(len(steps)):
+
+    # Features that the bound alone can free come first, and are found by bisection.
+    freed = 0
+    most = len(steps) if len(steps) and steps[0, KIND] == FREE else 0
+    while most - freed > 2:
+        middle = (freed + most) >> 1
+        copy_region(region, hint)
+        for step in range(freed, middle):
+            copy_line(scope, steps[step, STEP_FEATURE], hint, steps[step, STEP_FEATURE])
+        if search(space, goals, hint, found, whole(0))[0] != NONE:
+            most = middle
+            continue
+        copy_region(hint, region)
+        freed = middle
+
+    for step in range(freed, len(steps)):
         feature = steps[step, STEP_FEATURE]
         kind = steps[step, KIND]
+        line = saved[feature]
         slab = region[feature]
-        stride = 1
-        copy_line(region, feature, space.spare[0], 0)
+        stride = whole(1)
+        copy_line(region, feature, saved, feature)
         while _next_slab(kind, stride, line, scope[feature], hopes[feature], slab):
             ending = SPENT
             if has_hint and limit > 0:
                 copy_line(region, feature, hint, feature)
                 ending = search(space, goals, hint, found, step_limit >> 4)[0]
             if ending != FOUND and limit > 0:
-                ending, _, work = search(space, goals, region, found, step_limit)
+                # No step takes more than a quarter of what is left.
+                allowed = step_limit if 4 * step_limit < limit else limit >> 2
+                ending, _, work = search(space, goals, region, found, allowed)
                 limit -= work
             endings[feature] = ending
 
@@ -105,8 +123,7 @@ def grow(
                 _give_up(line, found[0, feature], hopes[feature])
                 if kind == FREE:
                     has_hint = True
-                    for other in range(len(region)):
-                        copy_line(found[0], other, hint, other)
+                    copy_region(found[0], hint)
             elif kind <= MOVE_LOW:
                 # Only the slab's far end is given up.
                 end = LOW if kind == MOVE_LOW else HIGH
@@ -115,5 +132,5 @@ def grow(
             if kind > MOVE_LOW:
                 break
             stride = 4 * stride if stride < 2**30 else stride
-        copy_line(space.spare[0], 0, region, feature)
+        copy_line(saved, feature, region, feature)
         copy_line(region, feature, hint, feature)

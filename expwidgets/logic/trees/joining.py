@@ -70,7 +70,8 @@ def _common_tests(readers: list[_Reader], size: int, is_number: bool) -> Tests:
     if not readers:
         return Tests.none()
     if not is_number:
-        return Tests(np.concatenate([r.routes(np.arange(size)) for r in readers]), np.zeros(0))
+        codes = np.arange(size, dtype=np.float64)
+        return Tests(np.concatenate([reader.routes(codes) for reader in readers]), np.zeros(0))
     edges = np.unique(np.concatenate([reader.tests.edges for reader in readers]))
     cuts = [
         np.array([-1, *edges.searchsorted(reader.tests.edges), len(edges)])[reader.tests.cuts + 1]

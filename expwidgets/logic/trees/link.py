@@ -5,7 +5,7 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from ...data.arrays import Floats
+from ...data.arrays import Array, Floats
 
 LinkKind: TypeAlias = Literal["identity", "logistic", "softmax", "exp", "square"]
 
@@ -36,7 +36,7 @@ class Link:
             return np.exp(powers.astype(np.float64)).astype(dtype)
 
         with np.errstate(over="ignore"):
-            scores = (sums / self.divisor).astype(dtype)
+            scores: Array = (sums / self.divisor).astype(dtype)
             match self.kind:
                 case "logistic":
                     scores = 1 / (1 + exp(-self.slope * scores))

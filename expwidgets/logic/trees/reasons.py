@@ -19,22 +19,27 @@ if TYPE_CHECKING:
     from .engine import TreeEngine
 
 # Limits in nodes visited: for one feature, and for all of them.
-FREEING_WORK = (3_000_000, 30_000_000)
+FREEING_WORK = (2_000_000, 12_000_000)
 WIDENING_WORK = (3_000, 2_000_000)
-RETRYING_WORK = 20_000_000
+RETRYING_WORK = 30_000_000
+_MOST_RETRIED = 5
 
-MOST_NODES_FOR_SMALLEST = 200
-"""Up to this size a reason is proven smallest. Above it, only one with costs is tried for that."""
+# Up to this size a reason is proven smallest. Above it, only one with costs is tried for that.
+_FEW_NODES = 500
+_FEW_TREES = 30
 
 
 def widening_steps(grid: Grid) -> Integers:
-    """Every interval first loses the ends that it does not need. Then the other ends move."""
+    """Every interval first loses the ends that it does not need. Then the other ends move.
+
+    No interval takes in a gap: most columns never have one, and "or is missing" would be noise.
+    """
     drops = []
     moves = []
     for feature in np.flatnonzero(grid.is_tested).tolist():
         if grid.kinds[feature] == ORDERED:
             drops += [(feature, DROP_LOW), (feature, DROP_HIGH)]
-            moves += [(feature, MOVE_LOW), (feature, MOVE_HIGH), (feature, 0)]
+            moves += [(feature, MOVE_LOW), (feature, MOVE_HIGH)]
         elif grid.kinds[feature] == FINITE:
             moves += [(feature, value) for value in range(grid.domain.sizes[feature])]
     return np.array(drops + moves, np.int64).reshape(-1, 2)
@@ -118,17 +123,22 @@ class TreeReasons(ReasonSearch):
 
         The region has grown since they were first tried, so a witness is easier to find.
         """
+        # With many of them, a proof for all is unlikely, and only the easy ones are tried for.
+        work_left = RETRYING_WORK if len(undecided) <= _MOST_RETRIED else RETRYING_WORK // 8
         is_settled = True
-        for place in undecided:
+        for count, place in zip(range(len(undecided), 0, -1), undecided, strict=True):
             kept[place] = False
-            search = self._engine.goal_search(self.target, RETRYING_WORK // len(undecided))
+            allowed = min(2 * work_left // count, work_left)
+            search = self._engine.goal_search(self.target, allowed)
             outcome = search(self._region(kept), self.query.scope, self.query.row)
             kept[place] = outcome is not None
+            work_left -= allowed - search.work_left
             is_settled &= outcome is not UNKNOWN
         return is_settled
 
     def cheapest_reason(self, usable: Mask, costs: Floats | None) -> Kept:
-        if costs is None and len(self._engine.ensemble.nodes) > MOST_NODES_FOR_SMALLEST:
+        is_large = len(self._ensemble.nodes) > _FEW_NODES or len(self._ensemble.roots) > _FEW_TREES
+        if costs is None and is_large:
             found = self.minimal_reason(usable, costs)
             is_single = found.proven_minimal and np.count_nonzero(found.mask) <= 1
             return found._replace(proven_smallest=bool(is_single))
@@ -159,7 +169,7 @@ class TreeReasons(ReasonSearch):
         steps = []
         for feature in features[grid.kinds[features] == UNORDERED].tolist():
             at_row = int(grid.bits(self._at_row[feature]).argmax())
-            bits = np.flatnonzero(grid.bits(self._scope[feature]))
+            bits = 1 + np.flatnonzero(grid.bits(self._scope[feature])[1:])
             if at_row:
                 steps += [(feature, bit) for bit in bits[abs(bits - at_row).argsort(kind="stable")]]
         return np.array(steps, np.int64).reshape(-1, 2)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...data.arrays import Array, Floats, Integers
-from .compiling import Record, Records, compiled, inner
+from .compiling import Record, Records, compiled, inner, whole
 from .routing_loops import FEATURE, GOES_BOTH, GOES_LEFT, GOES_RIGHT, HIGH, LEAF, LOW, narrow, sides
 
 # What a search ends with. DOUBTFUL means that it found only regions that rounding decides.
@@ -52,6 +52,8 @@ class Workspace(NamedTuple):
     """An ensemble's arrays, with room for a search after them. A search holds the GIL."""
 
     nodes: Records
+    last_start: int
+    """The last place in `nodes` from which a copy of any tree still fits."""
     tests: Integers
     values: Floats
     """For each leaf: its values, a zero, and how far rounding may move a sum that holds it."""
@@ -217,6 +219,12 @@ def copy_line(source: Array, line: int, target: Array, target_line: int) -> None
         target[target_line, column] = source[line, column]
 
 
+@inner
+def copy_region(source: Integers, target: Integers) -> None:
+    for feature in range(len(source)):
+        copy_line(source, feature, target, feature)
+
+
 @compiled
 def search(
     space: Workspace, goals: Goals, start: Integers, found: Integers, limit: int
@@ -233,28 +241,29 @@ def search(
     count = 1
     work = 0
     for goal in range(len(goals.starts) - 1):
-        for feature in range(len(start)):
-            copy_line(start, feature, region, feature)
+        copy_region(start, region)
         first_lead = goals.starts[goal, 1]
         leads = goals.starts[goal + 1, 1] - first_lead
         levels[0].end = goals.starts[goal + 1, 0] - goals.starts[goal, 0]
         for number in range(levels[0].end):
             trees[number] = goals.trees[goals.starts[goal, 0] + number]
-        depth = 0
+        depth = whole(0)
         while True:
             below = depth + 1
-            if work > limit or below == len(levels):
+            if (depth > 0 and work > limit) or below == len(levels):
                 return SPENT, count, work
             level = levels[depth]
             copy_line(bounds, depth, bounds, below)
 
             # Copy the trees that test a narrowed feature, and share the others. The model's own
             # trees have no bounds yet, so there it takes them all to rule anything out.
-            trees_end = np.int64(level.end)
-            nodes_end = np.int64(level.nodes_end)
+            trees_end = whole(level.end)
+            nodes_end = whole(level.nodes_end)
             for number in range(level.first, level.end):
                 trees[trees_end] = trees[number]
                 tree = trees[trees_end]
+                if nodes_end > space.last_start:
+                    return SPENT, count, work
                 if tree.reads & level.narrowed:
                     nodes_end, visits = _copy_tree(space, region, tree, nodes_end)
                     work += visits
@@ -292,7 +301,7 @@ def search(
                     copy_line(bounds, depth, bounds, below)
                 deeper.branch = space.nodes[branch].test
                 deeper.pending = GOES_BOTH - side
-                feature = space.nodes[branch].feature
+                feature = whole(space.nodes[branch].feature)
                 deeper.narrowed |= 1 << (feature & 63)
                 copy_line(region, feature, space.saved, below)
                 depth = below
@@ -300,8 +309,7 @@ def search(
                 if is_possible:
                     if count == len(found):
                         return SPENT, count, work
-                    for feature in range(len(region)):
-                        copy_line(region, feature, found[count], feature)
+                    copy_region(region, found[count])
                     count += 1
                 side = 0
                 while depth > 0 and side == 0:

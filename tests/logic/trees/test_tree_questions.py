@@ -56,7 +56,7 @@ def test_a_search_finds_a_witness_exactly_where_there_is_one(kind):
 
 
 @pytest.mark.parametrize("kind", KINDS)
-@pytest.mark.parametrize("tree_count", [3, 16])
+@pytest.mark.parametrize("tree_count", [3, 32])
 def test_a_reason_holds_when_widened_and_has_no_spare_feature(kind, tree_count):
     for engine, classes, row, _ in cases(kind, tree_count):
         query = engine.query(row)
@@ -134,7 +134,7 @@ def test_past_the_work_limits_answers_hold_and_say_what_is_unproven(monkeypatch)
     monkeypatch.setattr(reasons, "RETRYING_WORK", 0)
     monkeypatch.setattr(changes, "CHANGE_WORK", 0)
     unproven_reasons = unproven_changes = 0
-    for engine, classes, row, _ in cases("boosted", tree_count=16):
+    for engine, classes, row, _ in cases("boosted", tree_count=32):
         query = engine.query(row)
         reason = query.sufficient()
         assert (classes[reason.rows_covered(EVERY_INPUT)] == query.class_index).all()
