@@ -46,8 +46,9 @@ def _as_variables(feature: Feature, table: Floats) -> tuple[Floats, float]:
         return table, 0.0
     if isinstance(feature, Binned):
         steps = np.diff(table)
-        if feature.missing:
-            steps[-1] = table[-1] - table[0]
+        # The values after the ranges, such as a gap, have no order.
+        count = len(feature.thresholds)
+        steps[count:] = table[count + 1 :] - table[0]
         return steps, table[0]
     # A column that comes of a 0/1 column or of a group follows one of the variables.
     weights = np.zeros(feature.truth.shape[1])
