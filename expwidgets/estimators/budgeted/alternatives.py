@@ -91,7 +91,7 @@ def _neighbours(training: Training, parent: _Candidate, count: int) -> list[_Can
     if training.settings.method == "logistic" and parent.solution.weights.ndim == 1:
         settings = training.settings_without(parent.barred)
         limits = limits_of(training.domain, training.rows, settings, parent.solution.weights)
-        found = without_each(training.rows, limits, parent.solution, features)
+        found = without_each(training.rows, limits, parent.solution, features, count)
         return [_Candidate(loss, card, parent.barred | {feature}) for feature, loss, card in found]
     candidates = []
     with progress(features, "Searching", "card") as steps:

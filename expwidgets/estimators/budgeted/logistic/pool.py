@@ -2,18 +2,27 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from ....data.arrays import Integers
 from ..solution import Solution
-from .local_search import newton_model, start_from
+from .local_search import Fit, newton_model, start_from
 from .loss import Target, calibrate
 from .moves import Limits, Quadratic
 from .rows import Rows
 from .two_classes import fitting_ridge
 
 _NEWTON_STEPS = 8
+# A card whose loss is this many times another's lies beyond where that one's model holds.
+_FAR = 2
+
+
+class Found(NamedTuple):
+    dropped_feature: int
+    loss: float
+    solution: Solution
 
 
 def calibrated(rows: Rows, weights: Integers) -> Solution:
@@ -35,16 +44,10 @@ def _proposals(model: Quadratic, start: Integers) -> list[Integers]:
     return proposals + model.climb(start, 1, 0.0)[-1:]
 
 
-def without_each(
-    rows: Rows, limits: Limits, solution: Solution, features: Sequence[int]
-) -> list[tuple[int, float, Solution]]:
-    """Cards that lack one of the features: that feature, the card's loss, and the card.
-
-    One Newton model at the given card proposes them all, and the true loss then judges each.
-    """
-    ridge = fitting_ridge(solution.weights, solution.scale)
-    target = Target(rows.counts[1], rows.counts[0], ridge)
-    fit = start_from(rows, target, solution.weights)
+def _tried(
+    rows: Rows, target: Target, limits: Limits, fit: Fit, features: Sequence[int]
+) -> list[Found]:
+    """One Newton model at the fit proposes cards without each feature. The true loss judges them."""
     model, working, means = newton_model(rows, target, limits, fit)
     current = fit.weights[working]
     dropped_for: dict[tuple[int, ...], int] = {}
@@ -64,8 +67,29 @@ def without_each(
     squares = (tried**2).sum(axis=1)
     found = calibrate(rows.scores(weights), squares, target, scales, intercepts, _NEWTON_STEPS)
     return [
-        (feature, loss, Solution.of_two_classes(points, scale, -intercept / scale))
+        Found(feature, loss, Solution.of_two_classes(points, scale, -intercept / scale))
         for feature, points, loss, scale, intercept in zip(
             dropped_for.values(), weights, *(part.tolist() for part in found), strict=True
         )
     ]
+
+
+def without_each(
+    rows: Rows, limits: Limits, solution: Solution, features: Sequence[int], count: int
+) -> list[Found]:
+    """Cards that each lack one of the features, of which about `count` are wanted."""
+    ridge = fitting_ridge(solution.weights, solution.scale)
+    target = Target(rows.counts[1], rows.counts[0], ridge)
+    fit = start_from(rows, target, solution.weights)
+    found = _tried(rows, target, limits, fit, features)
+    losses = sorted(card.loss for card in found)[:count]
+    if losses and losses[-1] <= _FAR * fit.loss:
+        return found
+    # On nearly separable rows a model holds only close to its card, so each drop gets its own.
+    for feature in features:
+        stays = limits.owners != feature
+        narrower = replace(limits, signs=limits.signs & stays)
+        if narrower.signs.any():
+            nearer = start_from(rows, target, solution.weights * stays, fit.scale, fit.intercept)
+            found += _tried(rows, target, narrower, nearer, [feature])
+    return found
