@@ -115,6 +115,9 @@ class TreeEngine(Engine):
     def change_search(self, query: RowQuery, target: Target) -> ChangeSearch:
         return TreeChanges(query, target, self)
 
+    def thresholds(self, feature: int) -> Floats:
+        return self.ensemble.grid.by_feature[feature].edges
+
     def goals_of(self, class_index: int) -> list[Goal]:
         """Goals of which an input meets one exactly if it has this class."""
         return self.goals_outside(frozenset(range(len(self.classes))) - {class_index})
