@@ -10,13 +10,10 @@ from ..data.domain import Domain
 from ..logic.engine import Engine
 from ..logic.networks.engine import classifier_engine
 from ..logic.networks.feeds import Feed, Feeds
-from ..logic.networks.network import Layer, Network
+from ..logic.networks.network import Layer, Network, logit_of
 from ..logic.networks.regression import NetworkRegression
 from ..logic.regression import RegressionEngine
 from .inputs import Cutoff, Input, Inputs
-
-# In float64, a probability is 0 below the first of these logits, and 1 above the second.
-_LOGIT_ENDS = -1e30, 53 * math.log(2)
 
 
 def _feed(domain: Domain, column: Input) -> Feed:
@@ -40,12 +37,7 @@ def _feed(domain: Domain, column: Input) -> Feed:
 
 def _least_logit(cutoff: Cutoff) -> float:
     """The lowest logit for which the second class is predicted."""
-    if cutoff.response == "score":
-        logit = cutoff.value
-    elif 0 < cutoff.value < 1:
-        logit = math.log(cutoff.value) - math.log1p(-cutoff.value)
-    else:
-        logit = _LOGIT_ENDS[cutoff.value >= 1]
+    logit = cutoff.value if cutoff.response == "score" else logit_of(cutoff.value)
     return logit if cutoff.class_index == 1 else math.nextafter(-logit, math.inf)
 
 
@@ -68,8 +60,6 @@ def network_engine(
         if not (np.isfinite(layer.weights).all() and np.isfinite(layer.bias).all()):
             raise ValueError("the network has weights that are NaN or infinite. Train it again.")
         width = len(layer.bias)
-    if cutoff is not None and width == 2:
-        layers.append(Layer(np.array([[-1.0], [1.0]]), np.zeros(1)))
     network = Network(tuple(layers), is_float32 or inputs.is_single)
     if classes is None:
         return RegressionEngine(NetworkRegression(network, feeds))

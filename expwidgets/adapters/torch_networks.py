@@ -59,7 +59,7 @@ def _batch_norm(module: nn.BatchNorm1d) -> Layer:
     if module.running_mean is None or module.running_var is None:
         raise TypeError("a BatchNorm1d with track_running_stats=False depends on its batch.")
     factors = 1 / np.sqrt(_numbers(module.running_var) + module.eps)
-    shifts = np.zeros(len(factors))
+    shifts: Floats = np.zeros(len(factors))
     if module.affine:
         factors = factors * _numbers(module.weight)
         shifts = _numbers(module.bias)

@@ -40,7 +40,7 @@ def training_ranges(encoder: Encoder, rows: Floats | Mask) -> Ranges:
     ranges = {}
     for position, feature in _numbers(encoder).items():
         first = input_features.searchsorted(position)
-        numbers = rows[:, first]
+        numbers = rows[:, first].astype(np.float64)
         if feature.missing:
             numbers = np.where(rows[:, first + 1], np.nan, numbers)
         low, high, decimals = range_of(numbers, feature.is_date)
@@ -77,13 +77,14 @@ def proof_domain(encoder: Encoder, ranges: Ranges) -> Domain:
             binned.time_zone,
             binned.is_naive,
         )
-    fallback = domain.fallback
-    if fallback is not None:
-        fallback = tuple(
-            encoder._whole[position] if position in numbers else value
-            for position, value in enumerate(fallback)
-        )
-    return replace(domain, features=tuple(features), fallback=fallback)
+    domain = replace(domain, features=tuple(features))
+    if domain.fallback is None:
+        return domain
+    # A Number's code is the number itself, so it falls back on the one that fills its gaps.
+    codes = dict(enumerate(domain.fallback)) | {
+        number: encoder._whole[number] for number in numbers
+    }
+    return replace(domain, fallback=tuple(codes.values()))  # type: ignore[arg-type]
 
 
 def feeds_of(encoder: Encoder, domain: Domain, scaling: Scaling, used: Indices) -> Feeds:

@@ -149,7 +149,7 @@ class Relaxation:
             unit_slopes.insert(0, slopes)
             slopes, offsets = step_back(layer, lines, slopes, offsets)
         lowest = self.network.slots.lowest(slopes, self.regions) + offsets
-        best: tuple[object, object] = np.s_[:, 0]
-        if lowest.shape[1] > 1:
-            best = np.arange(len(lowest)), lowest.argmax(axis=1)
+        if lowest.shape[1] == 1:
+            return Bound(lowest[:, 0], slopes[:, 0], [each[:, 0] for each in unit_slopes])
+        best = np.arange(len(lowest)), lowest.argmax(axis=1)
         return Bound(lowest[best], slopes[best], [each[best] for each in unit_slopes])

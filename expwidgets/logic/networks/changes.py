@@ -54,7 +54,7 @@ class NetworkChanges(NetworkRowSearch, ChangeSearch):
             regions = freeing.regions(free)
             inputs, leads = descend(self._network, self._goal, regions, slack.slopes, _ATTACK_STEPS)
             if leads.min() <= 0:
-                cheapest = np.where(leads <= 0, free @ prices, np.inf).argmin(keepdims=True)
+                cheapest = np.where(leads <= 0, free @ prices, np.inf).argmin(axis=0, keepdims=True)
                 codes = self._network.slots.codes(inputs.take(cheapest), box, self.query.row)
                 if self.engine.decide(codes)[0] not in self.target:
                     return Witness(codes[0])

@@ -4,6 +4,7 @@ import math
 from abc import abstractmethod
 from dataclasses import replace
 from functools import cached_property
+from numbers import Real
 from typing import Self
 
 import numpy as np
@@ -27,7 +28,7 @@ from .feeds import Feeds
 from .folding import FoldedNetwork
 from .goals import Goal, class_goal
 from .input_splitting import search_inputs
-from .network import Network, class_scores, softmax, top_class
+from .network import Layer, Network, class_scores, logit_of, softmax, top_class
 from .reasons import FEW_FEATURES, NetworkReasons
 from .slots import Inputs, Regions, Slots
 from .turns import moves_of, reaches_a_gap, unsettled_inputs
@@ -226,6 +227,14 @@ class NetworkEngine(BoundedEngine):
         feeds = replace(self.fed.feeds, domain=domain)
         return type(self)(self.fed.network, feeds, self.classes, self._least_logit)
 
+    def with_cutoff(self, chance: float) -> "NetworkEngine":
+        """The same network, which predicts the second class from this probability up."""
+        if len(self.classes) != 2:
+            raise ValueError(f"a cutoff needs two classes, and this model has {len(self.classes)}.")
+        if not isinstance(chance, Real) or not 0 < chance <= 1:
+            raise ValueError(f"a cutoff is a probability, above 0 and up to 1, not {chance!r}.")
+        return classifier_engine(self.fed.network, self.fed.feeds, self.classes, logit_of(chance))
+
     def _read_outputs(self, outputs: Floats) -> tuple[Indices, Floats]:
         return top_class(outputs - self._shift)
 
@@ -262,11 +271,8 @@ class SmallNetworkEngine(NetworkEngine):
     def search(self, box: Box, target: Target) -> Outcome:
         return self._compiled.search(box, target)
 
-    def reason_search(self, query: RowQuery) -> ReasonSearch:
-        return self._compiled.reason_search(replace(query, engine=self._compiled))
-
-    def change_search(self, query: RowQuery, target: Target) -> ChangeSearch:
-        return self._compiled.change_search(replace(query, engine=self._compiled), target)
+    def query(self, row: Codes, radius: float | None = None) -> RowQuery:
+        return self._compiled.query(row, radius)
 
     def robustness(self, codes: Codes) -> Floats:
         return self._compiled.robustness(codes)
@@ -279,6 +285,9 @@ def classifier_engine(
     network: Network, feeds: Feeds, classes: Labels, least_logit: float | None = None
 ) -> NetworkEngine:
     """The engine that gives the strongest answers for this network."""
+    if least_logit is not None and len(network.layers[-1].bias) == 2:
+        difference = Layer(np.array([[-1.0], [1.0]]), np.zeros(1))
+        network = replace(network, layers=(*network.layers, difference))
     engine = NetworkEngine(network, feeds, classes, least_logit)
     inputs = math.prod(feeds.domain.sizes[feature] for feature in engine.support)
     if feeds.domain.has_numbers or inputs > MAX_ENUMERATED:

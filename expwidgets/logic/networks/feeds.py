@@ -19,7 +19,7 @@ class Feed(NamedTuple):
     """
 
     feature: int
-    table: Sequence[float] = (0.0, 0.0)
+    table: Sequence[float] | Floats = (0.0, 0.0)
     reads_number: bool = False
     center: float = 0.0
     spread: float = 1.0

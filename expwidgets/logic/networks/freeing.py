@@ -63,8 +63,8 @@ class Freeing:
         fixed = slots.lowest_terms(slopes[None], self.row)
         return (fixed - slots.lowest_terms(slopes[None], self._scope))[0]
 
-    def bounded(self, free: Mask, _: Slack | None = None) -> Slack:
-        """A slack that is proven."""
+    def bounded(self, free: Mask, start: Slack) -> Slack:
+        """A slack that is proven. It needs no start."""
         relaxation = Relaxation(self.network, self.regions(free))
         leads, slopes, _ = relaxation.bound(self.goal)
         failing = np.flatnonzero(leads <= 0)
@@ -94,7 +94,7 @@ class Freeing:
         for _ in range(3):
             order = np.argsort(weights @ shares / (prices[places] + _TINY), kind="stable")
             taken = shares[:, order].cumsum(axis=1)
-            end = min(np.searchsorted(taken.max(axis=0), 1), len(order) - 1)
+            end = min(int(np.searchsorted(taken.max(axis=0), 1)), len(order) - 1)
             weights *= (taken[:, end] / (taken[:, end].max() + _TINY)) ** 2 + 0.01
         return places[order], taken.max(axis=0)
 

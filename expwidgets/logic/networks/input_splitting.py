@@ -111,7 +111,7 @@ def search_inputs(
 ) -> Outcome:
     """Is there a witness in any of these boxes? The boxes are bounded even with no nodes."""
     slots = network.slots
-    rivals = np.arange(len(goal.offsets))
+    rivals: Indices = np.arange(len(goal.offsets))
     size = batch_size(network)
     # Rounding may hide that a box of numbers holds several inputs, so there a tie proves nothing.
     is_finite = not (slots.is_number & (roots.high > roots.low)).any()
@@ -143,15 +143,15 @@ def search_inputs(
         inputs, leads = descend(network, goal.take(rivals), regions, slopes, steps)
         steps = 0
         if leads.min() <= 0:
-            witness = confirm(inputs.take(leads.argmin(keepdims=True)))
+            witness = confirm(inputs.take(leads.argmin(axis=0, keepdims=True)))
             if witness:
                 return witness
         influence = influences(relaxation, bound)[still_open]
         scores = split_scores(slots, regions, influence)
-        can_split = scores.any(axis=1)
+        can_split = scores.max(axis=1) > 0
         if not can_split.all():
             # A box that has only now shrunk to one input is bounded again.
-            can_split = split_scores(slots, bounded, influence).any(axis=1)
+            can_split = split_scores(slots, bounded, influence).max(axis=1) > 0
         if not can_split.all():
             witness = confirm(inputs.take(~can_split))
             if witness:

@@ -57,8 +57,10 @@ class NetworkRowSearch(RowSearch):
             if not len(order):
                 break
             prefixes = singles[order].cumsum(axis=0) > 0
-            still_work = self._leads(values, prefixes[1:]) < 0 if len(order) > 1 else []
-            longest = prefixes[np.append(still_work, False).argmin()]
+            longest = prefixes[0]
+            if len(order) > 1:
+                still_work = self._leads(values, prefixes[1:]) < 0
+                longest = prefixes[np.append(still_work, False).argmin()]
             values = np.where(longest, self.values, values)
         # These leads are not the model's decisions. Near a tie, only those can tell.
         is_confirmed = self.engine.decide(self.rows_with(values[None]))[0] not in self.target

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...data.arrays import Codes, Floats, Mask
+from ...data.arrays import Codes, Floats, Indices, Mask
 from ...data.domain import Domain
 from ..box import GAP, Box
 from ..pairs import Turn
@@ -93,7 +93,7 @@ def unsettled_inputs(
     fall, wherever it stands. A move is at most one unit long.
     """
     slots = network.slots
-    rivals = np.arange(len(goal.offsets))
+    rivals: Indices = np.arange(len(goal.offsets))
     stack = [Nodes(slots.region(move.box).repeated(len(rivals)), rivals)]
     while stack:
         regions, rivals = stack.pop()

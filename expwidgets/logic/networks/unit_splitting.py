@@ -33,7 +33,7 @@ class _Nodes(NamedTuple):
     multipliers: Floats
 
     def take(self, nodes: Indices | Mask | slice) -> "_Nodes":
-        return _Nodes(*(part[nodes] for part in self))
+        return _Nodes._make(part[nodes] for part in self)
 
 
 class _Dual(NamedTuple):
@@ -167,7 +167,7 @@ class UnitSplitting:
             outputs, _ = self._network.run(dual.corners.at)
             leads, _ = self._goal.take(nodes.rivals).best_leads(outputs)
             if leads.min() <= 0:
-                witness = confirm(dual.corners.take(leads.argmin(keepdims=True)))
+                witness = confirm(dual.corners.take(leads.argmin(axis=0, keepdims=True)))
                 if witness:
                     return witness
             children = self._children(nodes.take(is_open), dual.unit_slopes[is_open])

@@ -111,3 +111,19 @@ def test_an_untrained_regressor_holds_no_exact_mean():
         return [tensor.tolist() for tensor in module.tensors], module.ranges
 
     assert stored(0) == stored(1)
+
+
+def test_wrap_moves_a_classifiers_cutoff():
+    table, risk = mixed_table()
+    net = ew.ExpDNNClassifier(epochs=10, random_state=0).fit(table, risk > 3.5)
+    expected = net.predict_proba(table)[:, 1] >= 0.8
+    assert (expected != net.predict(table)).any()
+    assert np.array_equal(ew.wrap(net, table, cutoff=0.8).predict(table), expected)
+
+
+def test_a_new_gap_is_read_as_predict_reads_it():
+    table, risk = mixed_table()
+    net = ew.ExpDNNRegressor(epochs=5, unknown="most_common", random_state=0).fit(table, risk)
+    row = table[1:2].assign(pay=np.nan)
+    with pytest.warns(UserWarning, match="most common"):
+        assert ew.Explainer(net).sufficient(row, within=9).prediction == net.predict(row)[0]
