@@ -20,6 +20,7 @@ from torch import nn
 
 import expwidgets as ew
 from expwidgets.adapters.models import engine_of
+from expwidgets.logic.row_search import RowSearch
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from network_oracles import Program, attack_succeeds
@@ -45,14 +46,15 @@ def broken(engine, reasons):
 
 
 def deletion(engine, row):
-    search = engine.reason_search(engine.query(row))
-    return search.minimal_reason(np.ones(len(engine.support), bool), None)
+    query = engine.query(row)
+    search = query.engine.reason_search(query)
+    return search.minimal_reason(np.ones(len(search.features), bool), None)
 
 
 def deletion_by_highs(engine, row):
     """Free each feature that a program proves spare. It is stopped after `PEER_SECONDS`."""
     query = engine.query(row)
-    search = engine.reason_search(query)
+    search = RowSearch(query, frozenset([query.class_index]), engine.support)
     free = np.zeros(len(engine.support), bool)
     end = time.process_time() + PEER_SECONDS
     for place in range(len(free)):

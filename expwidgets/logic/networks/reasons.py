@@ -24,19 +24,20 @@ FEW_FEATURES = 40
 _ATTACK_STEPS = 2
 _ATTACKED_CELLS = 2**18
 _MOST_UNKNOWN = 3
-_ROUNDS = 12
-_MOST_FEATURES_FOR_ROUNDS = 16
+# A few rounds cannot prove a reason smallest if it has more features that another might do without.
+_MOST_OPEN_FEATURES = 5
 
 
 class NetworkReasons(NetworkRowSearch, ReasonSearch):
     """Frees features in batches where there are many, and then one at a time."""
+
+    max_rounds = 12
 
     def __init__(self, query: RowQuery) -> None:
         super().__init__(query)
         self._network = self.engine.fed.folded
         self._goal = self.engine.goal(self.target)
         self._freeing = self.freeing(query.scope)
-        self.max_rounds = _ROUNDS if len(self.features) <= _MOST_FEATURES_FOR_ROUNDS else 0
 
     @cached_property
     def _movable(self) -> Box:
@@ -74,20 +75,27 @@ class NetworkReasons(NetworkRowSearch, ReasonSearch):
         proven = np.flatnonzero(relaxation.proves(self._goal))
         return int(proven[-1]) + 1 if len(proven) else 0
 
-    def _free_singly(self, free: Mask, costs: Floats | None, max_unknown: int) -> Kept:
-        """Free the feature that leaves the largest lead, until each that is left has a witness."""
+    def _promising_first(
+        self, free: Mask, waiting: Indices, slopes: Floats, costs: Floats | None
+    ) -> Indices:
+        """The waiting features that no attack shows to be needed, in the order to free them."""
+        if not len(waiting):
+            return waiting
+        is_needed, leads = self._attack_each(free, waiting, slopes)
+        order = np.lexsort([-leads, -self.prices(costs)[waiting]])
+        return waiting[order[~is_needed[order]]]
+
+    def _free_singly(self, free: Mask, costs: Floats | None, max_unknown: int) -> tuple[Kept, int]:
+        """Free the feature that leaves the largest lead, until each that is left has a witness.
+
+        Also returns how many are needed from the start, and so are in every reason that is left.
+        """
         slopes = self._freeing.at_row().slopes
-        waiting = np.flatnonzero(~free)
+        waiting = self._promising_first(free, np.flatnonzero(~free), slopes, costs)
+        necessary = np.count_nonzero(~free) - len(waiting)
         unknown = 0
-        is_stale = True
         tries_prefix = True
         while len(waiting):
-            if is_stale:
-                is_needed, leads = self._attack_each(free, waiting, slopes)
-                order = np.lexsort([-leads, -self.prices(costs)[waiting]])
-                waiting = waiting[order[~is_needed[order]]]
-                is_stale = False
-                continue
             count = self._bounded_prefix(free, waiting) if tries_prefix else 0
             tries_prefix = count > 1
             if not count:
@@ -95,10 +103,12 @@ class NetworkReasons(NetworkRowSearch, ReasonSearch):
                 outcome = self.search_with(self.box(with_freed(free, waiting[:1])), max_nodes)
                 unknown += outcome is UNKNOWN
                 count = int(outcome is None)
-            free = with_freed(free, waiting[:count])
-            waiting = waiting[max(count, 1) :]
-            is_stale = count > 0
-        return Kept(~free, proven_smallest=bool(free.all()), proven_minimal=not unknown)
+            if count:
+                free = with_freed(free, waiting[:count])
+                waiting = self._promising_first(free, waiting[count:], slopes, costs)
+            else:
+                waiting = waiting[1:]
+        return Kept(~free, bool(free.all()), proven_minimal=not unknown), int(necessary)
 
     def _free_many(self, free: Mask, prices: Floats) -> Mask:
         freeing = self._freeing
@@ -121,11 +131,23 @@ class NetworkReasons(NetworkRowSearch, ReasonSearch):
         if not self._goal.offsets.size or not usable.any():
             return super().minimal_reason(usable, costs)
         if usable.sum() <= FEW_FEATURES:
-            return self._free_singly(~usable, costs, _MOST_UNKNOWN)
+            return self._free_singly(~usable, costs, _MOST_UNKNOWN)[0]
         free = self._free_many(~usable, self.prices(costs))
         if self.engine.has_many_features:
             return Kept(~free, bool(free.all()), self._are_all_needed(free))
-        return self._free_singly(free, costs, 1)
+        return self._free_singly(free, costs, 1)[0]
+
+    def cheapest_reason(self, usable: Mask, costs: Floats | None) -> Kept:
+        if not self._goal.offsets.size or not 0 < usable.sum() <= FEW_FEATURES:
+            return self.minimal_reason(usable, costs)
+        kept, necessary = self._free_singly(~usable, costs, _MOST_UNKNOWN)
+        open_features = kept.mask.sum() - necessary
+        if not kept.proven_minimal or open_features > _MOST_OPEN_FEATURES:
+            return kept
+        # Any reason holds the necessary features. If this minimal one has more, they are too few.
+        if open_features <= (1 if costs is None else 0):
+            return kept._replace(proven_smallest=True)
+        return super().cheapest_reason(usable, costs)
 
     def widened(self, kept: Mask) -> dict[int, Condition]:
         if self.engine.has_many_features or not kept.any():

@@ -69,6 +69,10 @@ def test_the_bounds_and_the_diagram_agree_on_a_small_network(seed):
             found = [[getattr(each, key) for each in getattr(q, listing)()] for q in (ours, theirs)]
             assert sorted(found[0]) == sorted(found[1])
             assert len(found[0][0]) == len(found[1][0])
+        costs = np.array([3.0, 1.0, 2.0, 1.0, 5.0])
+        cheapest = [q.sufficient(costs=costs) for q in (ours, theirs)]
+        assert cheapest[0].proven_smallest
+        assert costs[list(cheapest[0].kept)].sum() == costs[list(cheapest[1].kept)].sum()
         assert ours.necessary() == theirs.necessary()
         assert ours.contrastive().proven_smallest
 
