@@ -9,7 +9,7 @@ from .decision import Decision
 
 def class_index_of(decision: Decision, label: Label) -> int:
     """A label's class number. None stands for the second of two."""
-    labels = decision.classes.tolist()
+    labels = np.asarray(decision.classes).tolist()
     if label is None:
         if len(labels) != 2:
             raise ValueError(

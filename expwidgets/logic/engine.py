@@ -87,7 +87,7 @@ class Engine(Protocol):
     @cached_property
     def labels(self) -> list[Label]:
         """The classes as Python values."""
-        return self.classes.tolist()
+        return np.asarray(self.classes).tolist()
 
     @property
     def has_labels(self) -> bool:
@@ -116,7 +116,7 @@ class Engine(Protocol):
 
     def predictions(self, codes: Codes) -> Labels:
         """What the model predicts for each encoded row."""
-        return self.classes[self.decide(codes)]
+        return np.take(self.classes, self.decide(codes))
 
     # What it offers beyond decisions.
 
