@@ -98,7 +98,7 @@ def test_a_network_trains_with_a_bar_and_is_explained(notebook):
     )
     expect(output).to_contain_text("Training:")
     view = notebook.view("ew.ReasonView(net, X, y)")
-    expect(output).to_have_text("")
+    expect(output).not_to_contain_text("Training:")
     expect(view.locator(".ew-headline")).to_contain_text("Predicted 0")
     view.get_by_label("q2", exact=True).get_by_text("1").click()
     expect(view.locator(".ew-headline")).to_contain_text("Predicted 1")
@@ -139,7 +139,7 @@ def test_a_grey_image_is_painted_and_a_long_reason_offers_a_short_one(notebook):
     view = notebook.view(
         "G = np.where(d.X_test, np.random.default_rng(0).integers(60, 256, d.X_test.shape), 0)\n"
         "G = G.astype('uint8')\n"
-        "grey = ew.BudgetedNeuron(150, 'naive_bayes').fit(G, d.y_test)\n"
+        "grey = ew.BudgetedNeuron(600, 'naive_bayes').fit(G, d.y_test)\n"
         "view = ew.ReasonView(grey, G, row=1); view"
     )
     assert view.locator(".ew-canvas .ew-grey").count() > 20

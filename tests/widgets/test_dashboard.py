@@ -2,6 +2,9 @@ import numpy as np
 import pytest
 from acting import act
 from loans import loans
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 import expwidgets as ew
 
@@ -60,6 +63,26 @@ def test_a_model_with_no_weights_shows_how_often_each_feature_is_in_a_reason():
     reasons = ew.Explainer(circuit).sufficient_per_row(rows)
     expected = [np.mean([column in r.features for r in reasons]) for column in range(X.shape[1])]
     assert ew.explain(circuit, rows).bars.data.weights.values.tolist() == expected
+
+
+def test_a_pipeline_is_wrapped_over_the_rows():
+    rows, labels = ew.datasets.expdnn_case("3", as_frame=True)
+    pipeline = make_pipeline(StandardScaler(), LogisticRegression()).fit(rows, labels)
+    dashboard = ew.explain(pipeline, rows, labels)
+    assert f"{pipeline.score(rows, labels):.1%} accurate" in repr(dashboard)
+    assert dashboard.reasons.reason == ew.Explainer(ew.wrap(pipeline, rows)).sufficient(
+        rows.iloc[0]
+    )
+    assert dashboard.bars.data.weights.names == tuple(rows.columns)
+
+
+def test_a_network_has_its_importances_and_its_reasons():
+    rows, labels = ew.datasets.expdnn_case("3")
+    net = ew.ExpDNNClassifier(epochs=60, random_state=0).fit(rows, labels)
+    dashboard = ew.explain(net, rows, labels)
+    assert f"{net.score(rows, labels):.1%} accurate" in repr(dashboard)
+    assert dashboard.reasons.reason == ew.Explainer(net).sufficient(rows[0])
+    assert repr(dashboard.bars) == repr(ew.WeightBars(net))
 
 
 def test_the_listed_reasons_cover_what_they_say():

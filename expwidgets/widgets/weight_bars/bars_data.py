@@ -18,7 +18,7 @@ _MOST_LEADERS_NAMED = 3
 _NOTES = {
     "weight": "Only the size of a weight counts, not its sign.",
     "importance": "Lines show the spread over the restarts.",
-    "frequency": "Each bar is the share of those reasons that hold it.",
+    "frequency": "Each bar is the share of those reasons that hold its feature.",
 }
 
 
