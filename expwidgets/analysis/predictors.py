@@ -30,7 +30,8 @@ class Predictor:
         """With rows, a model that can only predict will do. Its `predict` then checks them."""
         try:
             return Predictor(model, engine_of(model, X))
-        except (TypeError, ValueError) as refusal:
+        except Exception as refusal:
+            # The cause may be a missing extra or another library's parser. Results print it.
             if X is None or isinstance(model, type) or not hasattr(model, "predict"):
                 raise
             return Predictor(model, None, refusal)
