@@ -9,7 +9,7 @@ from scipy.stats.contingency import association
 
 from ..data.arrays import Codes, ColumnLike, Indices, Label, Labels, Mask, ModelLike, TableLike
 from ..data.domain import Domain
-from ..data.table import Table, read_table
+from ..data.table import Table, as_names, read_table
 from ..data.wording import listing
 from ..encoding.number_choice import ColumnThresholds
 from ..encoding.targets import check_target, distinct_labels, known_labels
@@ -244,7 +244,7 @@ def audit(
 
     feature = None if engine is None else _feature_of(engine.domain, table, name, position)
     if thresholds is not None:
-        groups = grouping.by_range(np.array(thresholds, object, ndmin=1).tolist())
+        groups = grouping.by_range(as_names(thresholds))
     else:
         reader = None if engine is None or feature is None else engine.domain.features[feature]
         # A model with no engine may tell any two spellings in its own columns apart.

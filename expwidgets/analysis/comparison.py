@@ -4,6 +4,7 @@ from collections.abc import Hashable, Mapping
 from dataclasses import replace
 from functools import cached_property
 
+import narwhals as nw
 import numpy as np
 
 from ..data.arrays import Array, Codes, Mask, ModelLike, RowLike, TableLike
@@ -59,6 +60,8 @@ class Comparer:
             return {name: np.ravel(cells).tolist()[position] for name, cells in X.items()}
         if hasattr(type(X), "iloc"):
             return X.iloc[position] if X.ndim == 2 else X
+        if self._table is not None and isinstance(self._table.source, nw.DataFrame):
+            return self._table.source[[position]].to_native()
         return X.tocsr()[position] if hasattr(X, "tocsr") else X[position]
 
     def _predict_rows(self) -> list[Array]:

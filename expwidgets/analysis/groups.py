@@ -7,7 +7,7 @@ import narwhals as nw
 import numpy as np
 
 from ..data.arrays import Array, ColumnLike, Indices, Integers, Label
-from ..data.cells import folded, read_cell, spelling
+from ..data.cells import folded, is_numeral, read_cell, spelling
 from ..data.columns import Column, column_of_array, column_of_series
 from ..data.features import Binned, Categorical, Feature
 from ..encoding.number_choice import ColumnThresholds, choose_for_numbers
@@ -115,10 +115,12 @@ class Grouping:
     def by_range(self, thresholds: ColumnThresholds) -> Groups:
         """Numbers or dates cut at these thresholds, or at as many round ones as a count says."""
         column = self.column.as_dates()
+        if column.declared and all(map(is_numeral, column.levels)):
+            column = Column(column.name, "number", column.expect("number"))
         if column.kind == "label":
-            raise ValueError(
-                f"thresholds cut numbers and dates, but {column.name!r} holds text or categories."
-            )
+            raise ValueError(f"thresholds cut numbers and dates, but {column.name!r} holds text.")
+        if column.gaps.all():
+            return self.by_value()
         profile = Profile.of(column, None)
         feature = choose_for_numbers(profile, thresholds, False, False).feature
         assert isinstance(feature, Binned)

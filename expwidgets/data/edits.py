@@ -135,7 +135,10 @@ def _with_cells(x: RowLike, table: Table, stored: dict[Hashable, ColumnLike]) ->
             frame[name] = column
         return frame
     if nw.dependencies.is_into_dataframe(x):
-        return table.source.with_columns(*stored.values()).to_native()
+        frame = table.source.with_columns(*stored.values())
+        # Arrow has several kinds of text and of categories where narwhals has one.
+        is_arrow = frame.implementation.is_pyarrow() and frame.schema == table.source.schema
+        return frame.to_native().cast(x.schema) if is_arrow else frame.to_native()
     if nw.dependencies.is_pandas_like_series(x):
         return _series_with(x, stored)
     if table.schema.by_name:
@@ -167,7 +170,7 @@ def _edited_array(
     """An image, or a row of zeros and ones. A colour image comes back grey."""
     shape = (len(after),) if hasattr(x, "toarray") else np.shape(x)
     if not domain.image_shape:
-        return after.astype(table.source.dtype).reshape(shape)
+        return after.astype(x.dtype if hasattr(x, "toarray") else table.source.dtype).reshape(shape)
     pixels = _edited_pixels(domain, table, before, after, keeps)
     return pixels.reshape(shape if np.prod(shape) == len(after) else domain.image_shape)
 

@@ -1,6 +1,6 @@
 """The search for an input on which two sides' outputs clash, over each engine's own search."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -61,7 +61,9 @@ class NumberClash:
 Clash: TypeAlias = ClassClash | NumberClash
 
 
-def probe_blocks(domain: Domain, support: Indices, rows: Codes | None) -> Iterator[Codes]:
+def probe_blocks(
+    domain: Domain, support: Indices, rows: Codes | None, thresholds: Callable[[int], Floats]
+) -> Iterator[Codes]:
     """Real rows, which make the best witnesses, and then random inputs."""
     count = min(_PROBES, 1 + _BLOCK_CELLS // len(domain.features))
     if rows is not None:
@@ -78,11 +80,19 @@ def probe_blocks(domain: Domain, support: Indices, rows: Codes | None) -> Iterat
         elif rows is not None and len(rows):
             codes[:, feature] = rng.choice(rows[:, feature], count)
         else:
-            # Nothing tells the scale of a number with no range, so many scales are tried.
-            numbers = rng.choice([-1, 1, 1, 1], count) * 10 ** rng.uniform(-2, 5, count)
+            numbers = _numbers_near(thresholds(int(feature)), count, rng)
             codes[:, feature] = numbers.clip(low[feature], high[feature])
     if count:
         yield codes
+
+
+def _numbers_near(thresholds: Floats, count: int, rng: np.random.Generator) -> Floats:
+    """Numbers on both sides of some thresholds. With none, nothing tells the scale: any will do."""
+    # A library may use a huge threshold to part the gaps from all numbers.
+    cuts = thresholds[np.abs(thresholds) < 1e30]
+    if not len(cuts):
+        return rng.choice([-1, 1, 1, 1], count) * 10 ** rng.uniform(-2, 5, count)
+    return np.nextafter(rng.choice(cuts, count), rng.choice([-np.inf, np.inf], count))
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,9 +130,13 @@ class Pair:
         clashes = self.clashes(codes)
         return Witness(codes[clashes.argmax()]) if clashes.any() else None
 
+    def _thresholds(self, feature: int) -> Floats:
+        return np.append(self.first.thresholds(feature), self.second.thresholds(feature))
+
     def probe(self, rows: Codes | None) -> Witness | None:
         """A witness among real rows or random inputs, if there is one."""
-        found = map(self.witness_among, probe_blocks(self.domain, self.support, rows))
+        blocks = probe_blocks(self.domain, self.support, rows, self._thresholds)
+        found = map(self.witness_among, blocks)
         return next(filter(None, found), None)
 
     def split(self, box: Box | None = None) -> Outcome:

@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
@@ -15,7 +16,7 @@ from .box import Box
 from .diagrams.diagram import combine
 from .outcomes import Outcome, Witness
 from .pair_search import ClassClash, NumberClash, Pair, probe_blocks
-from .sides import Outputs, Side, outputs_of, regression_of
+from .sides import Outputs, Side, outputs_of, regression_of, thresholds_of
 
 if TYPE_CHECKING:
     from .engine import Engine
@@ -114,7 +115,7 @@ def probe_turn(
     """Try the turn on real rows, and then on random inputs."""
     if turn.feature not in engine.support or steps == []:
         return None
-    for block in probe_blocks(engine.domain, engine.support, rows):
+    for block in probe_blocks(engine.domain, engine.support, rows, partial(thresholds_of, engine)):
         varied = block.copy()
         outputs: dict[float, Outputs] = {}
         for step in steps or _steps_to_probe(engine.domain, turn, block):

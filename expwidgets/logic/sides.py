@@ -38,6 +38,12 @@ def outputs_of(engine: "Engine", codes: Codes) -> Outputs:
     return engine.predictions(codes) if engine.predicts_numbers else engine.decide(codes)
 
 
+def thresholds_of(engine: "Engine", feature: int) -> Floats:
+    if engine.predicts_numbers:
+        engine = regression_of(engine).between(-np.inf, np.inf)
+    return engine.thresholds(feature)
+
+
 def is_inside(outputs: Outputs, region: Region) -> Mask:
     if isinstance(region, Interval):
         return (outputs >= region.low) & (outputs <= region.high)
@@ -80,6 +86,16 @@ class Side:
     @property
     def support(self) -> Indices:
         return self.sources[self.engine.support]
+
+    def thresholds(self, source: int) -> Floats:
+        """The numbers of a feature of `domain` at which the engine's output may change."""
+        if source not in self.support:
+            return np.empty(0)
+        feature = self.sources.tolist().index(source)
+        seen = self._seen(feature)
+        if isinstance(seen, Binned):
+            return np.array(seen.thresholds, float)
+        return thresholds_of(self.engine, feature)
 
     def _recode(self, feature: int, codes: Codes) -> Codes:
         mapped = self.value_maps[feature]

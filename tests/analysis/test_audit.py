@@ -213,6 +213,7 @@ def test_thresholds_are_read_as_the_encoder_reads_them():
     for name in ("opened", "text"):
         found = ew.audit(MODEL, rows, by=name, thresholds="2020-01-01", favourable="good")
         assert found.rows.tolist() == X.groupby(X.opened >= "2020-01-01").size().tolist()
-    assert ew.audit(MODEL, X, by="age", thresholds=25, favourable="good").groups[0] == "age < 25"
+    for ages in (X.age, X.age.astype("category")):
+        assert ew.audit(MODEL, X, by=ages, thresholds=25, favourable="good").groups[0] == "age < 25"
     with pytest.raises(ValueError, match="must be numbers"):
         ew.audit(MODEL, X, by="age", thresholds=["old"], favourable="good")

@@ -42,6 +42,7 @@ def test_an_ensemble_is_compared_with_a_card():
     assert np.array_equal(ew.compare(a, card, X).rows, a.predict(X) != card.predict(X))
     example = pd.DataFrame([ew.compare(ew.wrap(a, X), card).example])
     assert a.predict(example) != card.predict(example)
+    assert X.age.min() <= example.age[0] <= X.age.max()
 
 
 def test_an_audit_wraps_the_model_and_keeps_its_spellings_apart():

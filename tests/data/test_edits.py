@@ -6,6 +6,7 @@ from datetime import date, datetime
 import numpy as np
 import pandas as pd
 import polars as pl
+import pyarrow as pa
 import pytest
 
 import expwidgets as ew
@@ -50,6 +51,8 @@ def test_every_value_keeps_the_dtype_in_every_container(name):
             assert row.drop(columns="v").equals(frame.drop(columns="v"))
         polars = pl.from_pandas(frame)
         assert all(row.schema == polars.schema for row in each_change(domain, polars))
+        arrow = pa.Table.from_pandas(frame, preserve_index=False)
+        assert all(row.schema == arrow.schema for row in each_change(domain, arrow))
         cells = frame.iloc[0]
         for x in (cells, cells.to_dict()):
             for row in each_change(domain, x):
