@@ -1,5 +1,6 @@
 """How a model treats groups of rows, and through which features."""
 
+import operator
 from collections.abc import Hashable
 from dataclasses import replace
 
@@ -63,8 +64,12 @@ def _position_of(table: Table, cells: ColumnLike) -> int | None:
         for position in range(len(table.schema.names))
         if str(first_row.cells(position)[0]) == str(cells[0])
     ]
-    text = cells.astype(str)
-    found = [p for p in candidates if np.array_equal(table.cells(p).astype(str), text)]
+    # As text, gaps equal each other.
+    found = [
+        position
+        for position in candidates
+        if all(map(operator.eq, map(str, table.cells(position)), map(str, cells)))
+    ]
     return found[0] if len(found) == 1 else None
 
 

@@ -38,7 +38,7 @@ def test_a_proxy_is_found_and_the_points_add_up_to_the_gap(favourable, sign):
     ranges = MODEL.domain_.encode(X)[:, 0]
     assert found.proxies[0].association == pytest.approx(association(pd.crosstab(young, ranges)))
     scores = pd.Series(sign * MODEL.decision_function(X)).groupby(young).mean()
-    assert np.diff(sum(own.points for own in found.proxies)) == pytest.approx(np.diff(scores))
+    assert np.diff(sum(proxy.points for proxy in found.proxies)) == pytest.approx(np.diff(scores))
 
 
 def test_numbers_are_cut_gaps_are_a_group_and_spellings_are_one():
@@ -181,7 +181,7 @@ def test_spellings_that_a_model_tells_apart_stay_apart():
 
 
 def test_the_column_is_found_with_or_without_names():
-    rows = pd.DataFrame(np.random.default_rng(0).integers(0, 2, (200, 2)), columns=["own", "sex"])
+    rows = pd.DataFrame(np.random.default_rng(0).integers(0, 2, (200, 2)), columns=["owner", "sex"])
     array = rows.to_numpy()
     for fitted_on in (rows, array):
         model = ew.BudgetedNeuron(2).fit(fitted_on, rows.sex)
