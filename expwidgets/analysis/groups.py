@@ -10,8 +10,8 @@ from ..data.arrays import Array, ColumnLike, Indices, Integers, Label
 from ..data.cells import folded, is_numeral, read_cell, spelling
 from ..data.columns import Column, column_of_array, column_of_series
 from ..data.features import Binned, Categorical, Feature
-from ..encoding.number_choice import ColumnThresholds, choose_for_numbers
 from ..encoding.column_profile import Profile
+from ..encoding.number_choice import ColumnThresholds, choose_for_numbers
 from ..encoding.text_columns import respelled
 
 # A column with no more distinct numbers than this may hold codes, so it is not cut.

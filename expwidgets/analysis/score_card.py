@@ -51,7 +51,7 @@ def _point_rows(neuron: Neuron) -> list[list[str]]:
     """A row for each variable with weight: its condition, and its points for each score."""
     weights = np.atleast_2d(neuron.weights)
     rows = []
-    for variable in np.flatnonzero(weights.any(axis=0)):
+    for variable in np.flatnonzero(weights.any(axis=0)).tolist():
         points = [f"{weight:+d}" if weight else "" for weight in weights[:, variable]]
         rows.append([condition_name(neuron.domain, variable), *points])
     return rows

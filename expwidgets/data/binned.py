@@ -1,6 +1,7 @@
 """A number or a date, cut into ranges."""
 
 import math
+from bisect import bisect
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -29,7 +30,8 @@ _FEW_ROWS = 500
 class Binned(ColumnFeature):
     """A number or a date cut at rising thresholds. Each variable is `name >= threshold`.
 
-    With `missing`, a gap is the last value and passes only the last variable.
+    After the ranges come the `special` codes, and with `missing`, a gap. Each of those has a
+    variable of its own, and passes no other.
     """
 
     thresholds: tuple[float, ...]
@@ -48,11 +50,15 @@ class Binned(ColumnFeature):
     """The rising values of a column that has few. They shape `examples` only."""
     follows_dtype: bool = False
     """Whether float32 columns are compared in float32 and all others exactly, as in version 1."""
+    special: tuple[float, ...] = ()
+    """Rising numbers that are codes, such as 999 for "never". They lie in no range."""
 
     def __post_init__(self) -> None:
         rising = all(low < high for low, high in pairwise(self.thresholds))
         if not (rising and all(map(math.isfinite, self.thresholds))):
             raise ValueError(f"feature {self.name!r} needs finite thresholds in rising order.")
+        if self.special and self.special != tuple(sorted(set(self.special))):
+            raise ValueError(f"feature {self.name!r} needs its special values in rising order.")
         if self.follows_dtype:
             # Features that read every cell alike must be equal.
             with np.errstate(over="ignore"):
@@ -78,16 +84,18 @@ class Binned(ColumnFeature):
         cuts = self._cuts
         between = (f"{low} to < {high}" for low, high in pairwise(cuts))
         ranges = (f"< {cuts[0]}", *between, f">= {cuts[-1]}") if cuts else ("any",)
-        return (*ranges, MISSING) if self.missing else ranges
+        labels = (*ranges, *map(written, self.special))
+        return (*labels, MISSING) if self.missing else labels
 
     @property
     def variables(self) -> tuple[str, ...]:
         tests = tuple(f"{self.name} >= {cut}" for cut in self._cuts)
+        tests += tuple(f"{self.name} = {written(code)}" for code in self.special)
         return (*tests, f"{self.name} is missing") if self.missing else tests
 
     @property
     def truth(self) -> Mask:
-        return _steps(len(self.thresholds), self.missing)
+        return _steps(len(self.thresholds), len(self.special) + self.missing)
 
     @cached_property
     def examples(self) -> tuple[Cell | None, ...]:
@@ -95,7 +103,8 @@ class Binned(ColumnFeature):
         if self.thresholds:
             cells = (self.top_of(0), *map(self._bottom_of, range(1, len(self.thresholds) + 1)))
         else:
-            cells = (self.cell(min(self.common_values, default=0)),)
+            cells = (self.cell(self._ordinary(min(self.common_values, default=0), 1)),)
+        cells += tuple(map(self.cell, self.special))
         return (*cells, None) if self.missing else cells
 
     def top_of(self, value: int) -> Cell:
@@ -103,7 +112,7 @@ class Binned(ColumnFeature):
         end = self.thresholds[value]
         candidates = list(self.common_values[::-1])
         if self.is_whole:
-            candidates.append(self._whole_below(end))
+            candidates.append(self._ordinary(self._whole_below(end), -1))
         candidates.append(end - _DAY if self.is_date else _last_digit_below(end))
         start = self.thresholds[value - 1] if value else math.nextafter(end, -math.inf)
         return self._first_within(value, candidates, start)
@@ -115,8 +124,14 @@ class Binned(ColumnFeature):
             # Daylight saving makes some days an hour longer or shorter.
             candidates.append(self._whole_below(self._whole_below(start) + 1.5 * _DAY))
         elif self.is_whole:
-            candidates.append(math.ceil(start))
+            candidates.append(self._ordinary(math.ceil(start), 1))
         return self._first_within(value, candidates, start)
+
+    def _ordinary(self, number: float, step: float) -> float:
+        """The number, moved on in these steps for as long as it is a special one."""
+        while number in self.special_values:
+            number += math.copysign(max(abs(step), math.ulp(number)), step)
+        return number
 
     def _whole_below(self, number: float) -> float:
         if self.is_date:
@@ -125,7 +140,10 @@ class Binned(ColumnFeature):
 
     def _first_within(self, value: int, candidates: list[float], otherwise: float) -> Cell:
         within = np.flatnonzero(self.values_of(np.array(candidates, float)) == value)
-        return self.cell(candidates[within[0]] if len(within) else otherwise)
+        if len(within):
+            return self.cell(candidates[within[0]])
+        # The start of the first range is its top, so it moves down, and any other moves up.
+        return self.cell(self._ordinary(otherwise, 0.0 if value else -0.0))
 
     def cell(self, number: float) -> Cell:
         if self.is_date:
@@ -168,8 +186,25 @@ class Binned(ColumnFeature):
         is_short = (cuts < exact) & ~np.isin(cuts, list(self._float32_forms))
         return np.where(is_short, np.nextafter(cuts, np.float32(np.inf)), cuts)
 
+    @cached_property
+    def special_values(self) -> dict[float, int]:
+        """The value of each special number, and of the float32 that prints as it."""
+        values = {code: len(self.thresholds) + 1 + i for i, code in enumerate(self.special)}
+        with np.errstate(over="ignore"):
+            forms = {float(np.float32(code)): code for code in self.special}
+        alike = {form: code for form, code in forms.items() if as_float32_prints(form) == code}
+        return {form: values[code] for form, code in alike.items()} | values
+
     def values_of(self, numbers: Array) -> Codes:
-        """The range of each number."""
+        """The value of each number."""
+        values = self._ranges_of(numbers)
+        if self.special:
+            exact = numbers.astype(np.float64, copy=False)
+            for number, value in self.special_values.items():
+                values[exact == number] = value
+        return values
+
+    def _ranges_of(self, numbers: Array) -> Codes:
         is_float32 = numbers.dtype == np.float32
         if self.is_single or (is_float32 and self.follows_dtype):
             with np.errstate(over="ignore"):
@@ -185,16 +220,22 @@ class Binned(ColumnFeature):
                 if matches.any():
                     numbers = np.where(matches, cut, numbers)
         values = _cuts_reached(numbers, cuts).astype(np.int16)
-        values[np.isnan(numbers)] = len(cuts) + 1 if self.missing else -1
+        values[np.isnan(numbers)] = len(cuts) + len(self.special) + 1 if self.missing else -1
         return values
 
     def describe(self, values: Sequence[int]) -> str:
         ranges = [value for value in values if value <= len(self.thresholds)]
+        codes = {code: self.special_values[code] in values for code in self.special}
         parts = []
         for _, run in groupby(enumerate(ranges), lambda pair: pair[1] - pair[0]):
             neighbours = [value for _, value in run]
-            parts.append(self._describe_span(neighbours[0], neighbours[-1]))
-        if len(ranges) < len(values):
+            span = self._describe_span(neighbours[0], neighbours[-1])
+            # A span reads as holding the codes that lie in it, unless it names them.
+            inside = [code for code in codes if bisect(self.thresholds, code) in neighbours]
+            left_out = [written(code) for code in inside if not codes.pop(code)]
+            parts.append(f"{span} but not {', '.join(left_out)}" if left_out else span)
+        parts += [f"{self.name} = {written(code)}" for code, is_in in codes.items() if is_in]
+        if any(value > len(self.thresholds) + len(self.special) for value in values):
             parts.append(f"{self.name} is missing")
         return parts[0] if len(parts) == 1 else f"({' or '.join(parts)})"
 
@@ -220,12 +261,11 @@ def _written_cuts(thresholds: tuple[float, ...], is_date: bool, time_zone: str) 
 
 
 @lru_cache(maxsize=256)
-def _steps(thresholds: int, missing: bool) -> Mask:
+def _steps(thresholds: int, unordered: int) -> Mask:
     """A truth table, which all the pixels of an image share."""
-    count = thresholds + missing
+    count = thresholds + unordered
     truth = np.tri(count + 1, count, -1, dtype=bool)
-    if missing:
-        truth[-1, :-1] = False
+    truth[thresholds + 1 :] = np.eye(unordered, count, thresholds, dtype=bool)
     truth.flags.writeable = False
     return truth
 

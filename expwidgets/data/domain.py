@@ -257,8 +257,11 @@ class Domain(StoredValue):
 
     @cached_property
     def is_real(self) -> Mask:
-        """The same, without the values "missing" and "other"."""
-        vague = [getattr(f, "missing", 0) + getattr(f, "other", 0) for f in self.features]
+        """The same, without the values "missing" and "other", and without special codes."""
+        vague = [
+            getattr(f, "missing", 0) + getattr(f, "other", 0) + len(getattr(f, "special", ()))
+            for f in self.features
+        ]
         return np.arange(max(self.sizes)) < np.subtract(self.sizes, vague)[:, None]
 
     def find(self, name: object) -> int:

@@ -27,6 +27,7 @@ from .number_choice import ColumnThresholds, choose_for_numbers
 from .one_hot import one_hot_notes
 from .options import DEFAULT_THRESHOLDS, ColumnOptions, Groups, Thresholds, warn_if_unused
 from .profiles import TableProfile
+from .special_choice import SpecialCodes, choose_with_codes
 from .targets import read_weights
 from .training_table import read_training_table, refuse_empty_rows
 
@@ -51,6 +52,9 @@ class Encoder(TransformerMixin, Estimator):
         or a gap in a column that had none. "other" opens every column that pooled rare labels.
     drop : bool
         Whether to ignore columns that are constant, or in which no label is common.
+    special : dict of column to list of numbers
+        Codes among a column's numbers, such as {"pdays": [999]}. Each gets a value of its own,
+        outside the order.
 
     Attributes
     ----------
@@ -78,12 +82,14 @@ class Encoder(TransformerMixin, Estimator):
         groups: Groups = None,
         unknown: str = "error",
         drop: bool = True,
+        special: SpecialCodes = None,
     ) -> None:
         self.thresholds = thresholds
         self.categorical = categorical
         self.groups = groups
         self.unknown = unknown
         self.drop = drop
+        self.special = special
 
     @working("Encoding")
     def fit(self, X: TableLike, y: ColumnLike = None, sample_weight: ColumnLike = None) -> Self:
@@ -111,7 +117,9 @@ class Encoder(TransformerMixin, Estimator):
         weights = read_weights(X, sample_weight, len(table))
         options = self._options(schema)
         by_count = isinstance(options.default, int | None) and not options.thresholds
-        customised = options.groups or options.categorical or self.unknown != "error"
+        customised = (
+            options.groups or options.categorical or options.special or self.unknown != "error"
+        )
         bits = zeros_and_ones(table) if by_count and not customised else None
         if bits is None:
             if weights is not None and not weights.all():
@@ -129,7 +137,9 @@ class Encoder(TransformerMixin, Estimator):
             raise ValueError(
                 f"unknown must be 'error', 'most_common' or 'other', not {self.unknown!r}."
             )
-        return ColumnOptions.of(schema, self.thresholds, self.categorical, self.groups)
+        return ColumnOptions.of(
+            schema, self.thresholds, self.categorical, self.groups, self.special
+        )
 
     def profile(self, table: Table, weights: Floats | None) -> TableProfile:
         """What fitting needs of these rows. The profiles of a table's parts can be added."""
@@ -168,9 +178,13 @@ class Encoder(TransformerMixin, Estimator):
         for position, column in enumerate(profile.columns):
             if position in named and column.kind == "label":
                 raise ValueError(f"thresholds names {column.name!r}, which holds no numbers.")
-            if position not in grouped:
+            thresholds = named.get(position, options.default)
+            if position in options.special:
+                codes = options.special[position]
+                needs_fallback = self.unknown == "most_common"
+                choices[position] = choose_with_codes(column, codes, thresholds, needs_fallback)
+            elif position not in grouped:
                 droppable = self.drop and position not in named
-                thresholds = named.get(position, options.default)
                 choices[position] = self._choose(column, thresholds, droppable)
         return [choices[position] for position in sorted(choices)]
 

@@ -11,6 +11,7 @@ from ..data.domain import Domain
 from ..data.features import Binned
 from ..data.table import Schema, as_names
 from .number_choice import MAX_THRESHOLDS, ColumnThresholds
+from .special_choice import SpecialCodes, codes_by_position
 
 Thresholds: TypeAlias = Literal["auto"] | ColumnThresholds | Mapping[Hashable, ColumnThresholds]
 Groups: TypeAlias = Mapping[Hashable, Iterable[Hashable]] | None
@@ -29,10 +30,15 @@ class ColumnOptions:
     thresholds: dict[int, ColumnThresholds]
     categorical: set[int]
     groups: dict[Hashable, list[int]]
+    special: dict[int, tuple[float, ...]]
 
     @staticmethod
     def of(
-        schema: Schema, thresholds: Thresholds, categorical: FeatureNames, groups: Groups
+        schema: Schema,
+        thresholds: Thresholds,
+        categorical: FeatureNames,
+        groups: Groups,
+        special: SpecialCodes,
     ) -> "ColumnOptions":
         named = thresholds if isinstance(thresholds, Mapping) else {}
         for count in (thresholds, *named.values()):
@@ -49,12 +55,14 @@ class ColumnOptions:
             {schema.find(name, "thresholds"): cuts for name, cuts in named.items()},
             {schema.find(name, "categorical") for name in declared},
             _group_positions(schema, groups),
+            codes_by_position(schema, special),
         )
+        customised = {*options.thresholds, *options.categorical, *options.special}
         for name, members in options.groups.items():
-            if any(m in options.thresholds or m in options.categorical for m in members):
+            if customised.intersection(members):
                 raise ValueError(
-                    f"thresholds or categorical names a column of the group {name!r}, where it "
-                    "would have no effect. Leave it out of one of them."
+                    f"special, thresholds or categorical names a column of the group {name!r}, "
+                    "where it would have no effect. Leave it out of one of them."
                 )
         return options
 

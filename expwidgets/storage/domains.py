@@ -21,6 +21,7 @@ _RANGES: Fields = {
     "column_precision": ("follows_dtype", FLAG),
     "whole": ("is_whole", FLAG),
     "common_values": ("common_values", tuple_of(REAL)),
+    "special": ("special", tuple_of(REAL)),
 }
 _LABELS: Fields = {
     **_NAME,

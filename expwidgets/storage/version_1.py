@@ -117,6 +117,8 @@ def _parameters(model: Record) -> Record:
     parameters = {name: _value(entry) for name, entry in model["parameters"].items()}
     if parameters.get("thresholds") == _DEFAULT_THRESHOLDS:
         parameters["thresholds"] = "auto"
+    if "thresholds" in parameters:
+        parameters["special"] = None
     return parameters
 
 
@@ -135,6 +137,7 @@ def _feature(feature: Record) -> Record:
                 "kind": "ranges",
                 "name": name,
                 "thresholds": list(map(_real, _items(fields["thresholds"]))),
+                "special": [],
                 "missing": fields["missing"],
                 "dates": fields["is_date"],
                 # Version 1 read dates in any zone, or in none.

@@ -12,7 +12,7 @@ def _statements(module: ModuleType) -> tuple[dict[str, str], dict[str, str]]:
     """By name, the source of a module's absolute imports, and that of its definitions."""
     source = inspect.getsource(module)
     lines = source.split("\n")
-    imports = {}
+    imports: dict[str, str] = {}
     definitions = {}
     for node in ast.parse(source).body:
         match node:

@@ -103,7 +103,12 @@ def _reader(factor: Factor[Binary | Binned | Categorical | Group]) -> tuple[str,
         if feature.is_date:
             return "Dates", {"cuts": starts, **zone_rules(feature)}
         forms = {cut.float32_form: cut.start for cut in cuts if cut.float32_form is not None}
-        return "Numbers", {"cuts": starts, "float32_forms": forms or None}
+        special = {code: factor.bin_of[value] for code, value in feature.special_values.items()}
+        return "Numbers", {
+            "cuts": starts,
+            "float32_forms": forms or None,
+            "special": special or None,
+        }
     if isinstance(feature, Categorical):
         categories = {label: factor.bin_of[v] for v, label in enumerate(feature.categories)}
         arguments: dict[str, object] = {"categories": categories}

@@ -111,9 +111,12 @@ class Numbers(Factor):
 
     cuts: list[float]
     float32_forms: dict[float, float] = field(default_factory=dict)  # These count as their cuts.
+    special: dict[float, int] = field(default_factory=dict)  # Codes, and their bins.
 
     def bin_of_cell(self, cell: object) -> int:
         number = number_of(cell, self.name)
+        if number in self.special:
+            return self.special[number]
         return sum(self.float32_forms.get(number, number) >= cut for cut in self.cuts)
 
 

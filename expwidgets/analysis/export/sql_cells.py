@@ -29,6 +29,8 @@ def number_bin(factor: Factor[Binned], cell: str) -> str:
     # This refuses infinity, NaN and text. The plus keeps SQLite from comparing as text.
     largest = sys.float_info.max
     branches.append((f"{cell} IS NULL OR +{cell} NOT BETWEEN {-largest} AND {largest}", None))
+    for code, value in factor.feature.special_values.items():
+        branches.append((f"{cell} = {literal(code)}", factor.bin_of[value]))
     cuts = cuts_of(factor.feature, factor.bins)
     if factor.feature.follows_dtype:
         # An old file reads these as the threshold in a float32 column, and as less in any other.

@@ -12,6 +12,7 @@ from ...data.table import read_table
 from ...data.wording import listing
 from ...encoding.encoder import DEFAULT_THRESHOLDS
 from ...encoding.options import Thresholds
+from ...encoding.special_choice import SpecialCodes
 from ...encoding.targets import check_classes, class_numbers, distinct_labels, read_weights
 from ...progress import working
 from .constant_columns import Stream, Tally
@@ -55,10 +56,10 @@ class BudgetedNeuron(NeuronEstimator):
         What each class's rows count for, as in scikit-learn.
     cutoff : float or None
         The probability from which `classes_[1]` is predicted. None is a half.
-    thresholds, categorical, groups, unknown
+    thresholds, categorical, groups, special, unknown
         How columns become features. See `Encoder`.
     domain : Domain or None
-        A fitted encoder's `domain_`, to use in place of fitting one. The four parameters above
+        A fitted encoder's `domain_`, to use in place of fitting one. The five parameters above
         then belong to that encoder.
     n_jobs : int or None
         joblib workers for a logistic fit of more than two classes. The result is the same.
@@ -107,6 +108,7 @@ class BudgetedNeuron(NeuronEstimator):
         thresholds: Thresholds = DEFAULT_THRESHOLDS,
         categorical: Sequence[Hashable] = (),
         groups: ColumnGroups = None,
+        special: SpecialCodes = None,
         unknown: str = "error",
         domain: Domain | None = None,
         n_jobs: int | None = None,

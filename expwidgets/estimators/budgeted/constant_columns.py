@@ -14,7 +14,7 @@ import pandas as pd
 from ...data.arrays import Floats, Indices
 from ...data.bits import zeros_and_ones
 from ...data.domain import Domain
-from ...data.features import MISSING, OTHER, Binary
+from ...data.features import Binary
 from ...data.table import Table
 from ...encoding.encoder import DEFAULT_THRESHOLDS, Encoder
 from ...encoding.options import ColumnOptions
@@ -72,14 +72,17 @@ def _series(table: Table, position: int) -> pd.Series:
 def _encoder_for(tally: Tally, position: int, domain: Domain, template: Encoder) -> Encoder:
     """An encoder fitted on one column, with the user's settings for that column."""
     name = domain.columns[position]
-    options = ColumnOptions.of(domain.schema, template.thresholds, template.categorical, None)
+    options = ColumnOptions.of(
+        domain.schema, template.thresholds, template.categorical, None, template.special
+    )
     thresholds = template.thresholds
     if position in options.thresholds:
         thresholds = {name: options.thresholds[position]}
     elif isinstance(thresholds, Mapping):
         thresholds = DEFAULT_THRESHOLDS
     categorical = [name] if position in options.categorical else []
-    encoder = Encoder(thresholds, categorical, unknown=template.unknown)
+    special = {name: options.special[position]} if position in options.special else None
+    encoder = Encoder(thresholds, categorical, unknown=template.unknown, special=special)
     # The encoder keeps a cell out of the domain if only one row has it, so repeats must show.
     copies = np.minimum(tally.rows, _MOST_COPIES).astype(int)
     frame = pd.DataFrame({name: tally.cells.repeat(copies).reset_index(drop=True)})
@@ -106,8 +109,8 @@ class Stream:
         return {columns[0]: feature for feature, columns in sources if len(columns) == 1}
 
     def _may_be_constant(self, feature: int) -> bool:
-        """Whether a feature has one value at most, beside those for gaps and pooled labels."""
-        return len(set(self.domain.features[feature].labels) - {MISSING, OTHER}) <= 1
+        """Whether a feature has one value at most, beside gaps, pooled labels and codes."""
+        return bool(self.domain.is_real[feature].sum() <= 1)
 
     def _zero_or_one(self, feature: int) -> Tally | None:
         """The tally of a 0/1 column that has been constant, which its counts give."""

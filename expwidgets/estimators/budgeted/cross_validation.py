@@ -15,6 +15,7 @@ from ...data.arrays import ColumnLike, Indices, TableLike
 from ...data.domain import Domain
 from ...encoding.encoder import DEFAULT_THRESHOLDS
 from ...encoding.options import Thresholds
+from ...encoding.special_choice import SpecialCodes
 from ...encoding.targets import check_target, read_labels
 from ...progress import in_parallel, working
 from .budget_choice import choose_budget
@@ -44,7 +45,7 @@ class BudgetedNeuronCV(NeuronEstimator):
         joblib workers for the folds. The result is the same.
     method, grade, max_features, monotonic_cst, class_weight, cutoff
         As in `BudgetedNeuron`.
-    thresholds, categorical, groups, unknown, domain
+    thresholds, categorical, groups, special, unknown, domain
         As in `BudgetedNeuron`. These `groups` are of columns; those of rows go to `fit`.
 
     Attributes
@@ -82,6 +83,7 @@ class BudgetedNeuronCV(NeuronEstimator):
         thresholds: Thresholds = DEFAULT_THRESHOLDS,
         categorical: Sequence[Hashable] = (),
         groups: ColumnGroups = None,
+        special: SpecialCodes = None,
         unknown: str = "error",
         domain: Domain | None = None,
         n_jobs: int | None = None,

@@ -9,6 +9,7 @@ from .classifier import BudgetedNeuron
 from .fitted_neuron import NeuronEstimator
 from .naive_bayes import NaiveFit
 from .parameters import BUDGETS
+from .solution import Solution
 
 # The domain stands for the parameters of the encoder.
 _SHARED = ("method", "grade", "max_features", "monotonic_cst", "class_weight", "cutoff", "n_jobs")
@@ -24,6 +25,7 @@ def refitter(
     shared = {name: getattr(model, name) for name in _SHARED}
     shared["domain"] = model.domain_
     notes = model.notes_
+    solve: Callable[[int], Solution]
     if train is not None:
         template = BudgetedNeuron(**shared)
         _, training = template._read(train[0], train[1], None, max(BUDGETS))

@@ -58,7 +58,7 @@ def check_cutoff(risk: object, classes: Labels) -> None:
 
 def encoder_of(parameters: Mapping[str, Any]) -> Encoder:
     """The encoder that the parameters describe. It is already fitted if they give the domain."""
-    names = "thresholds", "categorical", "groups", "unknown"
+    names = "thresholds", "categorical", "groups", "special", "unknown"
     encoder = Encoder(**{name: parameters[name] for name in names})
     domain = parameters["domain"]
     if encoder.thresholds is None:
@@ -71,6 +71,7 @@ def encoder_of(parameters: Mapping[str, Any]) -> Encoder:
         "thresholds": not np.array_equal(parameters["thresholds"], DEFAULT_THRESHOLDS),
         "categorical": encoder.categorical is not None and np.size(parameters["categorical"]) > 0,
         "groups": bool(encoder.groups),
+        "special": bool(encoder.special),
         "unknown": encoder.unknown != "error" and domain.fallback is None,
     }
     for name in names:
@@ -137,7 +138,7 @@ def _allowed_signs(constraints: Directions, domain: Domain) -> Mask:
             )
         variables = np.flatnonzero(domain.owners == position)
         if isinstance(feature, Binned):
-            # A gap has no order, so its variable stays free.
+            # A gap and the special codes have no order, so their variables stay free.
             variables = variables[: len(feature.thresholds)]
         forbidden_side = 0 if direction > 0 else 1
         signs[forbidden_side, variables] = False

@@ -24,7 +24,7 @@ class NeuronVariants(NeuronState):
     def _copy_with(self, training: Training, settings: Settings, solution: Solution) -> Self:
         variant = copy.copy(self)
         # The tallies of `partial_fit` belong to counts that the copy does not have.
-        vars(variant).pop("_constants", None)
+        variant.__dict__.pop("_constants", None)
         return variant._adopt(
             self.domain_, self.notes_, training.counts, settings, solution, warn=False
         )

@@ -83,11 +83,14 @@ def test_every_limit_holds_exactly(method, budget, most, seed):
 
 @pytest.mark.parametrize("method", METHODS)
 def test_weights_are_repeated_rows(method):
-    neuron, repeats = ew.BudgetedNeuron(15, method), np.random.default_rng(0).integers(0, 4, len(X))
+    # A threshold avoids a date that one row alone has, and a repeated row is not alone.
+    neuron = ew.BudgetedNeuron(15, method, thresholds={"opened": ["2017-01-01", "2020-01-01"]})
+    repeats = np.random.default_rng(0).integers(0, 4, len(X))
     repeated = X.index.repeat(repeats)
     expected = clone(neuron).fit(X.loc[repeated], y.loc[repeated]).predict_proba(X)
     assert np.allclose(neuron.fit(X, y, repeats).predict_proba(X), expected)
     bits = ew.Encoder().fit_transform(X)
+    neuron.set_params(thresholds="auto")
     expected = neuron.fit(bits, y, np.where(y == "bad", 3, 1)).predict_proba(bits)
     neuron.set_params(class_weight={"bad": 3})
     assert np.allclose(neuron.fit(bits, y).predict_proba(bits), expected)

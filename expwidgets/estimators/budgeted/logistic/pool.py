@@ -47,7 +47,7 @@ def _proposals(model: Quadratic, start: Integers) -> list[Integers]:
 def _tried(
     rows: Rows, target: Target, limits: Limits, fit: Fit, features: Sequence[int]
 ) -> list[Found]:
-    """One Newton model at the fit proposes cards without each feature. The true loss judges them."""
+    """A Newton model at the fit proposes cards without each feature, and the loss judges them."""
     model, working, means = newton_model(rows, target, limits, fit)
     current = fit.weights[working]
     dropped_for: dict[tuple[int, ...], int] = {}
