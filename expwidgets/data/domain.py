@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import Any
 
+import narwhals as nw
 import numpy as np
 
 from ..stored import StoredValue
@@ -206,6 +207,13 @@ class Domain(StoredValue):
 
     def encode_row(self, x: RowLike, only: Iterable[int] | None = None) -> Codes:
         """The codes (features,) of one row."""
+        if self.is_plain_numbers and not self.image_shape:
+            # Reading a table takes longer than a small model's whole proof.
+            is_series = nw.dependencies.is_pandas_series(x)
+            cells = x.to_numpy() if is_series and tuple(x.index.tolist()) == self.columns else x
+            is_row = type(cells) is np.ndarray and cells.shape == (len(self.columns),)
+            if is_row and cells.dtype.kind in "iuf" and np.isfinite(cells).all():
+                return cells.astype(np.float64)
         return self.encode(read_row(x, self.image_shape), only)[0]
 
     def decode(self, codes: Codes) -> Array:
