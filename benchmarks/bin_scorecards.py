@@ -1,9 +1,9 @@
 """Against optbinning's Scorecard, both at their defaults, over five ways to hold out a fifth.
 
-python -m venv PEER && PEER/bin/pip install optbinning
+python -m venv PEER && PEER/bin/pip install optbinning==1.0.0
 OMP_NUM_THREADS=1 python benchmarks/bin_scorecards.py DATA_FOLDER PEER/bin/python [--budget 30]
 
-optbinning gives an unknown label a bin, so ours has unknown="most_common". Times are CPU times.
+optbinning accepts unknown labels, so ours has unknown="most_common". Times are CPU times.
 """
 
 import argparse

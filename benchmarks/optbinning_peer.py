@@ -26,6 +26,8 @@ for name, X, y in read_tables(sys.argv[1]):
         seconds = time.process_time() - start
         # Empty bins, and columns left as one bin, are not counted against it.
         bins = card.table("detailed").query("Count > 0").groupby("Variable").size()
-        auc = roc_auc_score(y[test], card.predict_proba(X[test])[:, 1])
+        # Its `predict_proba` fails where a weight of evidence is NaN, so those count as 0 here.
+        evidence = card.binning_process_.transform(X[test]).fillna(0)
+        auc = roc_auc_score(y[test], card.estimator_.predict_proba(evidence)[:, 1])
         results[name].append([auc, int(bins[bins > 1].sum()), seconds])
 print(json.dumps(results))

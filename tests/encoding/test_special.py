@@ -70,11 +70,10 @@ def test_a_condition_names_the_codes_that_it_would_seem_to_hold():
     assert feature.describe([0, 2, 3]) == "(x < 7 or x = 999 or x is missing)"
 
 
-def test_a_comparison_sees_a_code_that_only_one_card_has():
-    plain = ew.Neuron([1], 1, ew.Domain((Binned("x", (7.0,)),)))
-    coded = ew.Neuron([1, 0], 1, ew.Domain((Binned("x", (7.0,), special=(999.0,)),)))
-    for first, second in [(plain, coded), (coded, plain)]:
-        assert ew.compare(first, second).example == {"x": 999}
+def test_a_rule_can_name_a_code(neuron):
+    rows = pd.DataFrame({"pdays": [-1, 3, 25, 999, None], "owner": True})
+    rule = ew.rule(neuron, {"pdays": [">= 20", -1]})
+    assert rule.predict(rows).astype(bool).tolist() == [True, False, True, False, False]
 
 
 def test_a_fit_in_parts_takes_codes():

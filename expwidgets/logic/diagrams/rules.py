@@ -55,7 +55,10 @@ def _bounds(feature: Binned, condition: object) -> list[tuple[str, float]]:
 
 def _allowed_ranges(feature: Binned, options: list[object]) -> tuple[Binned, Mask]:
     """The feature with the options' thresholds added, and its values that meet any option."""
-    ranges = [_bounds(feature, option) for option in options if not is_missing(option)]
+    # A gap and a special code each name one value, and lie in no range.
+    named = [option for option in options if is_missing(option) or option in feature.special]
+    bounded = [o for o in options if not (is_missing(o) or o in feature.special)]
+    ranges = [_bounds(feature, option) for option in bounded]
     new_cuts = {cut for bounds in ranges for _, cut in bounds}
     cuts = sorted({*feature.thresholds, *new_cuts})
     feature = replace(feature, thresholds=tuple(cuts))
@@ -64,8 +67,7 @@ def _allowed_ranges(feature: Binned, options: list[object]) -> tuple[Binned, Mas
     for bounds in ranges:
         meets = [starts >= cut if operator == ">=" else starts < cut for operator, cut in bounds]
         allowed[: len(starts)] |= np.all(meets, axis=0)
-    if any(is_missing(option) for option in options):
-        allowed[value_of(feature, None)] = True
+    allowed[[value_of(feature, option) for option in named]] = True
     return feature, allowed
 
 
