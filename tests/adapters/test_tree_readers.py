@@ -258,3 +258,22 @@ def test_a_booster_from_train_is_read():
     X, y = table()
     booster = xgboost.train({"nthread": 1}, xgboost.DMatrix(X, y), 5)
     np.testing.assert_array_equal(snapshot(booster).predictions(X), booster.inplace_predict(X))
+
+
+@pytest.mark.parametrize("model", [REGRESSORS[1], XGBRegressor(**XGB), LGBMRegressor(**LGBM)])
+def test_thresholds_pull_back_through_rising_and_falling_columns_of_one_feature(model):
+    columns = (
+        Input(0, np.array([0, 0.25]), lambda raw: (raw - 0.1) / 3),
+        Input(0, np.array([0, np.nan]), lambda raw: -0.7 * raw),
+        Input(0, np.array([0.0, 1.0])),
+        Input(1, np.array([0, np.nan]), np.arcsinh),
+    )
+    inputs = Inputs(DOMAIN, columns)
+    X, y = table()
+    model = clone(model).fit(inputs.values(X), y)
+    engine = tree_models.read(model, inputs, None)
+    edges = engine.regression.ensemble.grid.by_feature[0].edges
+    numbers = [np.nan, *edges, *np.nextafter(edges, np.inf)] * 20
+    rows = np.random.default_rng(0).choice(X, len(numbers))
+    rows[:, 0] = numbers
+    np.testing.assert_array_equal(engine.predictions(rows), model.predict(inputs.values(rows)))

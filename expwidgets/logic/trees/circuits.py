@@ -19,7 +19,7 @@ from .routing_loops import LEFT, RIGHT, TEST
 if TYPE_CHECKING:
     from .engine import TreeEngine
 
-MAX_WORK = 300_000_000
+MAX_WORK = 100_000_000
 """The limit on a diagram's edges times the ensemble's leaves."""
 
 _BLOCK_CELLS = 2**21

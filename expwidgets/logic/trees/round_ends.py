@@ -16,11 +16,13 @@ def rounded_towards(number: Number, end: float, inside: float) -> float:
     if math.isinf(end) or end == inside:
         return end
     unit = _SECONDS_PER_DAY if number.is_date else 1
-    fewest = 0 if number.is_date else number.decimals
-    if fewest is None:
-        # LightGBM cuts a hair from 0, where the end's own digits say nothing.
-        size = abs(end) if abs(end) > _HAIR else min(abs(inside), 1)
-        fewest = _DIGITS - 1 - math.floor(math.log10(max(size, _HAIR)))
+    # LightGBM cuts a hair from 0, where the end's own digits say nothing.
+    size = abs(end) if abs(end) > _HAIR else min(abs(inside), 1)
+    fewest = max(0, _DIGITS - 1 - math.floor(math.log10(max(size, _HAIR))))
+    if number.is_date:
+        fewest = 0
+    elif number.decimals is not None:
+        fewest = min(fewest, number.decimals)
     direction = 1 if inside > end else -1
     for decimals in range(fewest, fewest + _MOST_DIGITS):
         rounded = _next_round_number(end, direction, decimals, unit)
