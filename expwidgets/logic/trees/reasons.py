@@ -22,7 +22,6 @@ if TYPE_CHECKING:
 FREEING_WORK = (2_000_000, 12_000_000)
 WIDENING_WORK = (3_000, 2_000_000)
 RETRYING_WORK = 30_000_000
-_MOST_RETRIED = 5
 
 # Up to this size a reason is proven smallest. Above it, only one with costs is tried for that.
 _FEW_NODES = 500
@@ -121,14 +120,14 @@ class TreeReasons(ReasonSearch):
     def _retry(self, kept: Mask, undecided: Indices) -> bool:
         """Free what can go of these features. Gives whether every one of them is now settled.
 
-        The region has grown since they were first tried, so a witness is easier to find.
+        The region has grown since they were first tried, so a witness is easier to find. Once one
+        stays undecided, the reason cannot be proven minimal, and the rest get little work.
         """
-        # With many of them, a proof for all is unlikely, and only the easy ones are tried for.
-        work_left = RETRYING_WORK if len(undecided) <= _MOST_RETRIED else RETRYING_WORK // 8
+        work_left = RETRYING_WORK
         is_settled = True
-        for count, place in zip(range(len(undecided), 0, -1), undecided, strict=True):
+        for place in undecided:
             kept[place] = False
-            allowed = min(2 * work_left // count, work_left)
+            allowed = work_left // 2 if is_settled else work_left // (8 * len(undecided))
             search = self._engine.goal_search(self.target, allowed)
             outcome = search(self._region(kept), self.query.scope, self.query.row)
             kept[place] = outcome is not None
