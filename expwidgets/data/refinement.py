@@ -48,6 +48,12 @@ def _refined(a: Feature, b: Feature) -> Feature | None:
             return replace(b, name=a.name)
         case Categorical(), Categorical():
             return _refined_categories(a, b)
+        case (Binned(special=(_, *_)), Number() | ExactBinned()) | (
+            Number() | ExactBinned(),
+            Binned(special=(_, *_)),
+        ):
+            # Neither of those kinds can keep a special code apart from the numbers around it.
+            return None
         case Binned(), Binned():
             return _accepted_by_both(_refined_ranges(a, b), b)
         case Number(), Number():
@@ -78,6 +84,7 @@ def _refined_ranges(a: Binned, b: Binned) -> Binned:
         is_naive=a.is_naive,
         is_single=a.is_single and b.is_single,
         follows_dtype=a.follows_dtype and b.follows_dtype,
+        special=tuple(sorted({*a.special, *b.special})),
     )
 
 

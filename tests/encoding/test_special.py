@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from exports import check_exports
+from sklearn.linear_model import LogisticRegression
 
 import expwidgets as ew
 from expwidgets.data.features import Binned
@@ -68,6 +69,17 @@ def test_a_condition_names_the_codes_that_it_would_seem_to_hold():
     assert feature.describe([1]) == "x >= 7 but not 999"
     assert feature.describe([1, 2]) == "x >= 7"
     assert feature.describe([0, 2, 3]) == "(x < 7 or x = 999 or x is missing)"
+
+
+def test_a_comparison_sees_a_code_that_only_one_card_has():
+    plain = ew.Neuron([1], 1, ew.Domain((Binned("x", (7.0,)),)))
+    coded = ew.Neuron([1, 0], 1, ew.Domain((Binned("x", (7.0,), special=(999.0,)),)))
+    for first, second in [(plain, coded), (coded, plain)]:
+        assert ew.compare(first, second).example == {"x": 999}
+    rows = pd.DataFrame({"x": [1.0, 5.0, 9.0, 999.0]})
+    theirs = ew.wrap(LogisticRegression().fit(rows, [0, 0, 1, 1]), rows)
+    with pytest.raises(ValueError, match="same kind of feature"):
+        ew.compare(coded, theirs)
 
 
 def test_a_rule_can_name_a_code(neuron):
