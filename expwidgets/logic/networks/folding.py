@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy import sparse
 
 from ...data.arrays import Floats
 from .network import ACTIVATIONS, Layer, Network
@@ -46,13 +47,20 @@ class FoldedLayer:
         return np.ascontiguousarray(self.weights.T)
 
 
+def _dense(weights: Floats | sparse.sparray) -> Floats:
+    return weights if isinstance(weights, np.ndarray) else weights.toarray()
+
+
 @dataclass(frozen=True, eq=False)
 class _Run:
-    """Affine maps in a row, as one map, and the same with every term made positive."""
+    """Affine maps in a row, as one map, and the same with every term made positive.
 
-    weights: Floats
+    The weights stay sparse until a layer mixes its inputs.
+    """
+
+    weights: Floats | sparse.sparray
     bias: Floats
-    weight_sizes: Floats
+    weight_sizes: Floats | sparse.sparray
     bias_sizes: Floats
     terms: int = 0
 
@@ -71,16 +79,16 @@ class _Run:
         factor = 0.5 if activation == "sigmoid" else 1.0
         share = self.terms * rounding / (1 - self.terms * rounding)
         return FoldedLayer(
-            factor * self.weights,
+            factor * _dense(self.weights),
             factor * self.bias,
             "tanh" if activation == "sigmoid" else activation,
-            share * self.weight_sizes,
+            share * _dense(self.weight_sizes),
             share * self.bias_sizes,
         )
 
     @staticmethod
     def after(layer: Layer) -> "_Run":
-        identity = np.eye(len(layer.bias))
+        identity = sparse.eye_array(len(layer.bias), format="csr")
         zeros = np.zeros(len(layer.bias))
         if layer.activation == "relu":
             return _Run(identity, zeros, identity, zeros)
@@ -98,7 +106,7 @@ class FoldedNetwork:
         base, added = slots.embedding()
         # Another library may round a number before it subtracts the centre.
         base_sizes = np.abs(base) + 2 * np.abs(feeds.center / feeds.spread)
-        run = _Run(added, base, np.abs(added), base_sizes)
+        run = _Run(added, base, abs(added), base_sizes)
         self.slots = slots
         self.hidden: list[FoldedLayer] = []
         for layer in network.layers:

@@ -13,7 +13,7 @@ from .freeing import Freeing
 if TYPE_CHECKING:
     from .engine import BoundedEngine
 
-_MOST_RESTORED_AT_ONCE = 64
+_MOST_TRIED_SINGLY = 128
 
 
 class NetworkRowSearch(RowSearch):
@@ -47,13 +47,15 @@ class NetworkRowSearch(RowSearch):
     def restored(self, witness: Witness, prices: Floats) -> Codes:
         """The dearest go back first, and of equal ones those that the witness needs least."""
         values = witness.codes[self.features]
+        if differing(values, self.values).sum() > _MOST_TRIED_SINGLY:
+            return super().restored(witness, prices)
         places = np.arange(len(values))
         while True:
             changed = np.flatnonzero(differing(values, self.values))
             singles = changed[:, None] == places
             leads = self._leads(values, singles)
             order = np.lexsort([leads, -prices[changed]])
-            order = order[leads[order] < 0][:_MOST_RESTORED_AT_ONCE]
+            order = order[leads[order] < 0]
             if not len(order):
                 break
             prefixes = singles[order].cumsum(axis=0) > 0

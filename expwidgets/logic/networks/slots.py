@@ -9,6 +9,7 @@ that may be missing, one for the number and one for the gap.
 from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 
 from ...data.arrays import Codes, Floats, Indices, Mask
 from ..box import GAP, NUMBER, Box
@@ -71,18 +72,18 @@ class Slots:
         self.origin = np.where(self.is_number, np.clip(centers[self.features], low, high), 0)
         self.width = np.where(self.is_number & (high > low), high - low, 1)
 
-    def embedding(self) -> tuple[Floats, Floats]:
+    def embedding(self) -> tuple[Floats, sparse.csr_array]:
         """The inputs where every slot is 0, and what each slot adds to them: (slots, inputs)."""
         feeds = self.feeds
         codes = np.zeros((1, len(feeds.domain.features)))
         codes[0, self.features[self.is_number]] = self.origin[self.is_number]
         base = feeds.inputs(codes.astype(feeds.domain.code_dtype))[0]
-        added = np.zeros((len(self.features), len(base)))
-        slots, inputs = np.nonzero(self.features[:, None] == feeds.features)
+        of_feature = sparse.eye_array(codes.shape[1], format="csr")
+        slots, inputs = (of_feature[self.features] @ of_feature[feeds.features].T).nonzero()
         slopes = feeds.reads_number[inputs] * self.width[slots] / feeds.spread[inputs]
         steps = feeds.tables[inputs, self.values[slots]] - base[inputs]
-        added[slots, inputs] = np.where(self.is_number[slots], slopes, steps)
-        return base, added
+        added = np.where(self.is_number[slots], slopes, steps)
+        return base, sparse.csr_array((added, (slots, inputs)), (len(self.features), len(base)))
 
     def scaled(self, numbers: Floats) -> Floats:
         """The slots' coordinates of one number for each slot."""

@@ -1,6 +1,7 @@
 """Reasons, changes and turns of small random networks, against brute force and the diagrams."""
 
 import itertools
+import tracemalloc
 from dataclasses import replace
 
 import numpy as np
@@ -172,3 +173,28 @@ def test_a_regressors_turn_is_ruled_out_only_where_brute_force_finds_none(activa
                 proofs += 1
                 assert most <= within + 1e-12
     assert proofs > 10
+
+
+@pytest.mark.parametrize("kinds", ["nn", "gc"])
+def test_a_network_that_reads_nothing_needs_no_reason(kinds):
+    feeds = feeds_of(kinds)
+    layers = Layer(np.zeros((len(feeds.features), 2)), [1, 1], "relu"), Layer([[1], [1]], [0])
+    model = NetworkEngine(Network(layers), feeds, np.arange(2))
+    (query,) = queries(model, 0, 1)
+    assert query.sufficient().kept == ()
+    with pytest.raises(NoReasonError):
+        query.contrastive()
+
+
+def test_a_wide_network_takes_memory_in_proportion_to_its_weights():
+    rng = np.random.default_rng(0)
+    scaling = Layer(np.ones(5000), np.zeros(5000))
+    network = Network((scaling, *random_layers(rng, [5000, 8, 8, 1])))
+    model = NetworkEngine(network, feeds_of("n" * 5000), np.arange(2))
+    (query,) = queries(model, 0, 1)
+    tracemalloc.start()
+    sizes = len(query.sufficient()), len(query.contrastive())
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert 0 < min(sizes) <= max(sizes) < 5000
+    assert peak < 50e6
