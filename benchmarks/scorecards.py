@@ -1,7 +1,7 @@
 """Against FasterRisk, on the same variables and with its own sum of |w| as the budget.
 
 python -m venv PEER && PEER/bin/pip install fasterrisk==0.1.10
-python benchmarks/scorecards.py DATA_FOLDER PEER/bin/python [--folds 0 1 2 3 4]
+OMP_NUM_THREADS=1 python benchmarks/scorecards.py DATA_FOLDER PEER/bin/python [--folds 0 1 2 3 4]
 """
 
 import argparse
