@@ -22,6 +22,9 @@ if TYPE_CHECKING:
 FREEING_WORK = (2_000_000, 12_000_000)
 WIDENING_WORK = (3_000, 2_000_000)
 RETRYING_WORK = 30_000_000
+# Each step through deeper trees visits more nodes, so their limits for freeing are multiplied.
+_NODES_PER_TREE = 512
+_MOST_PATIENCE = 8
 
 # Up to this size a reason is proven smallest. Above it, only one with costs is tried for that.
 _FEW_NODES = 500
@@ -56,6 +59,8 @@ class TreeReasons(ReasonSearch):
         self._goals = engine.escapes(self.target)
         self._at_row = engine.ensemble.grid.region_at(query.row)
         self._scope = engine.region_around(query)
+        tree_size = len(self._ensemble.nodes) // len(self._ensemble.roots)
+        self._patience = min(1 + tree_size // _NODES_PER_TREE, _MOST_PATIENCE)
         # The last reason that was grown, its region, and what that may yet reach.
         self._grown: tuple[Mask, Integers, Integers] | None = None
 
@@ -107,7 +112,8 @@ class TreeReasons(ReasonSearch):
         steps[:, STEP_FEATURE] = self.features[order]
         region = self._region(usable)
         hopes = self._scope.copy()
-        endings = self._grow(region, hopes, steps, FREEING_WORK)[self.features]
+        work = (self._patience * FREEING_WORK[0], self._patience * FREEING_WORK[1])
+        endings = self._grow(region, hopes, steps, work)[self.features]
         kept = endings != NONE
         undecided = order[endings[order] > FOUND]
         if len(undecided):
@@ -123,7 +129,7 @@ class TreeReasons(ReasonSearch):
         The region has grown since they were first tried, so a witness is easier to find. Once one
         stays undecided, the reason cannot be proven minimal, and the rest get little work.
         """
-        work_left = RETRYING_WORK
+        work_left = self._patience * RETRYING_WORK
         is_settled = True
         for place in undecided:
             kept[place] = False
