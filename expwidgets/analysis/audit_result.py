@@ -98,6 +98,10 @@ class Audit(Sheet):
     flips: Mask | None = None
     proxies: list[Proxy] | None = None
     decided: bool = True
+    feature: Hashable = None
+    """What the model calls the column of `by`."""
+    scope: str = ""
+    """What the proof ranges over, as a clause."""
     refusal: str = ""
     """Why the model has no exact reasons."""
 
@@ -194,12 +198,13 @@ class Audit(Sheet):
         if self.proxies is None:
             return f"This model has no exact reasons, so its use of {self.by} was not examined."
         others = "Other features may stand in for it."
-        if self.proxies and self.proxies[0].association >= _GIVES_AWAY:
-            others = f"But it uses {self.proxies[0].name}, which gives {self.by} away."
+        closest = next((proxy for proxy in self.proxies if proxy.name != self.feature), None)
+        if closest is not None and closest.association >= _GIVES_AWAY:
+            others = f"But it uses {closest.name}, which gives {self.by} away."
         if self.flips is None:
             return f"The model has no column {self.by}. {others}"
         if not self.uses:
-            return f"Proven: no value of {self.by} changes any decision. {others}"
+            return f"Proven: no value of {self.by} changes any decision{self.scope}. {others}"
         if not self.decided and not self.flips.any():
             return f"Undecided: the search reached its work limit, so the model may use {self.by}."
         share = f"{self.flips.sum():,} of the {len(self.flips):,} rows"

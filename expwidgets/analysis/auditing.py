@@ -3,31 +3,40 @@
 import operator
 from collections.abc import Hashable
 from dataclasses import replace
+from typing import cast
 
 import numpy as np
-from scipy.stats import beta
 from scipy.stats.contingency import association
 
-from ..data.arrays import Codes, ColumnLike, Indices, Label, Labels, Mask, ModelLike, TableLike
+from ..data.arrays import (
+    Codes,
+    ColumnLike,
+    Floats,
+    Indices,
+    Label,
+    Labels,
+    ModelLike,
+    TableLike,
+)
 from ..data.domain import Domain
+from ..data.features import Binned
 from ..data.table import Table, as_names, read_table
 from ..data.wording import listing
 from ..encoding.number_choice import ColumnThresholds
 from ..encoding.targets import check_target, distinct_labels, known_labels
-from ..encoding.thresholds import as_printed
 from ..limits import TooLargeError
 from ..logic.class_labels import class_index_of
 from ..logic.engine import Engine
 from ..logic.flips import flips_of
 from ..progress import working
-from .audit_result import FEWEST_ROWS, FOUR_FIFTHS, Audit, Proxy
+from .audit_result import Audit, Proxy
 from .groups import Grouping, Groups, tally
+from .hidden_groups import with_hidden_groups
 from .predictors import Predictor
+from .witnesses import range_clause
 
 MAX_GROUPS = 100
 _DECILES = np.arange(1, 10) / 10
-# The chance that some single number of a fair model's column is set apart by accident.
-_FALSE_ALARM = 0.01
 
 
 def _grouping(X: TableLike, table: Table, by: object) -> tuple[Grouping, int | None]:
@@ -87,35 +96,12 @@ def _feature_of(domain: Domain, table: Table, name: Hashable, position: int | No
     return domain.feature_at(position)
 
 
-def _with_hidden_codes(grouping: Grouping, quarters: Groups, granted: Mask) -> Groups:
-    """Quarters, with any single number set apart whose rate is sure to fail the four-fifths rule.
-
-    Numbers may be codes, and a quarter of them may hide a group that is always refused.
-    """
-    column = grouping.column
-    assert quarters.ranges is not None
-    if column.kind != "number":
-        return quarters
-    numbers, places, rows = np.unique(column.values, return_inverse=True, return_counts=True)
-    is_large = (rows >= FEWEST_ROWS) & ~np.isnan(numbers)
-    rates = np.bincount(quarters.places, granted) / np.bincount(quarters.places)
-    if not is_large.any() or rates.min() < FOUR_FIFTHS * rates.max():
-        return quarters
-    large = np.flatnonzero(is_large)
-    grants = np.bincount(places, granted)[large]
-    refusals = rows[large] - grants
-    # These are Clopper-Pearson bounds that hold for all the numbers at once.
-    tail = _FALSE_ALARM / (2 * len(large))
-    highest = np.where(refusals > 0, beta.isf(tail, grants + 1, refusals), 1)
-    lowest = np.where(grants > 0, beta.ppf(tail, grants, refusals + 1), 0)
-    margins = np.minimum(highest - FOUR_FIFTHS * rates.max(), rates.min() - FOUR_FIFTHS * lowest)
-    worst_first = np.argsort(margins, kind="stable")[: MAX_GROUPS // 4]
-    apart = large[worst_first[margins[worst_first] < 0]]
-    if not len(apart):
-        return quarters
-    ends = numbers[np.union1d(apart, apart + 1).clip(max=len(numbers) - 1)]
-    cuts = [as_printed(number) for number in ends if not np.isnan(number)]
-    return grouping.by_range([*quarters.ranges.thresholds, *cuts])
+def _thresholds(engine: Engine | None, feature: int | None) -> Floats:
+    """The numbers at which the model itself cuts the groups' column."""
+    if engine is None or feature is None:
+        return np.empty(0)
+    reader = engine.domain.features[feature]
+    return np.array(reader.thresholds) if isinstance(reader, Binned) else engine.thresholds(feature)
 
 
 def _check_count(name: Hashable, groups: Groups) -> None:
@@ -249,13 +235,14 @@ def audit(
 
     feature = None if engine is None else _feature_of(engine.domain, table, name, position)
     if thresholds is not None:
-        groups = grouping.by_range(as_names(thresholds))
+        groups = grouping.by_range(cast(ColumnThresholds, as_names(thresholds)))
     else:
         reader = None if engine is None or feature is None else engine.domain.features[feature]
         # A model with no engine may tell any two spellings in its own columns apart.
         groups = grouping.by_default(reader, engine is None and position is not None)
         if groups.ranges is not None:
-            groups = _with_hidden_codes(grouping, groups, granted)
+            cuts = _thresholds(engine, feature)
+            groups = with_hidden_groups(grouping, groups, granted, cuts)
     _check_count(name, groups)
 
     deserves = 0 if y is None else _deserves(X, y, len(table), labels, cutoff) == favourable
@@ -267,4 +254,11 @@ def audit(
     if feature is None:
         return found
     flips = flips_of(engine, codes, feature)
-    return replace(found, flips=flips.rows, uses=flips.uses, decided=flips.decided)
+    return replace(
+        found,
+        flips=flips.rows,
+        uses=flips.uses,
+        decided=flips.decided,
+        feature=engine.domain.features[feature].name,
+        scope=range_clause(engine.domain),
+    )

@@ -124,10 +124,7 @@ class Grouping:
         profile = Profile.of(column, None)
         feature = choose_for_numbers(profile, thresholds, False, False).feature
         assert isinstance(feature, Binned)
-        feature = replace(feature, missing=True)
-        present, places = np.unique(feature.encode([column]), return_inverse=True)
-        names = [feature.describe([value]) for value in present.tolist()]
-        return Groups(names, places, list(names), feature)
+        return cut_by(replace(feature, missing=True), column)
 
     def by_default(self, feature: Feature | None, keeps_spellings: bool) -> Groups:
         """Quarters for a quantity, and a group per value for anything that may be categories."""
@@ -136,6 +133,13 @@ class Grouping:
         if is_quantity and len(np.unique(column.values[~column.gaps])) > MOST_UNCUT:
             return self.by_range(_QUARTILES)
         return self.by_value(feature, keeps_spellings)
+
+
+def cut_by(feature: Binned, column: Column) -> Groups:
+    """A group for each of a feature's values that the column has."""
+    present, places = np.unique(feature.encode([column]), return_inverse=True)
+    names = [feature.describe([value]) for value in present.tolist()]
+    return Groups(names, places, list(names), feature)
 
 
 def _as_typed(column: Column, cells: Array) -> tuple[Indices, list[str]]:

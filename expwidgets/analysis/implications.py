@@ -8,6 +8,7 @@ import numpy as np
 
 from ..data.arrays import Codes, Label, Mask, TableLike
 from ..data.conditions import Interval
+from ..data.refinement import stretched_to
 from ..logic.answers import Verdict
 from ..logic.class_labels import class_index_of
 from ..logic.counterexamples import nearest
@@ -74,8 +75,11 @@ def forces(
     cutoff: float | None,
 ) -> Verdict:
     """Whether every input that meets a reason, or some conditions, gets the prediction."""
+    inputs = engine.domain
+    if X is not None and np.isfinite(inputs.ranges).any():
+        inputs = stretched_to(inputs, inputs.encode(X))
     if isinstance(reason, Reason):
-        premise = premise_of_reason(engine.domain, reason)
+        premise = premise_of_reason(inputs, reason)
         prediction = reason.prediction if prediction is None else prediction
         if within is None and cutoff is None:
             within = reason.within
@@ -84,7 +88,7 @@ def forces(
     elif prediction is None:
         raise ValueError("conditions need the prediction that they should force.")
     else:
-        premise = premise_of_conditions(engine.domain, reason)
+        premise = premise_of_conditions(inputs, reason)
     engine = engine.deciding(within, cutoff)
     region = _region(engine, prediction, within)
     if not premise.boxes:

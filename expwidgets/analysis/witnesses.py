@@ -59,11 +59,8 @@ def prediction_texts(engines: Sequence[Engine], predictions: Sequence[Label]) ->
 
 def range_clause(domain: Domain) -> str:
     """What a proof over a whole domain ranges over, where that needs saying."""
-    if domain.premise:
-        return f", {domain.premise}"
-    low, high = domain.ranges
-    is_bounded = np.isfinite(low) | np.isfinite(high)
-    return ", for numbers within their ranges" if is_bounded.any() else ""
+    clause = ", for numbers within their ranges" if np.isfinite(domain.ranges).any() else ""
+    return f"{clause}, {domain.premise}" if domain.premise else clause
 
 
 def picture(domain: Domain, codes: Codes) -> str:

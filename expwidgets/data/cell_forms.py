@@ -1,8 +1,9 @@
 """The cells that could stand for a feature's value, in every form that a column might need."""
 
 import math
+import re
 from collections.abc import Iterator
-from datetime import datetime
+from datetime import datetime, time
 
 import numpy as np
 
@@ -10,9 +11,10 @@ from .binned import Cell
 from .cells import is_missing, is_numeral, match_key, read_cell, seconds
 from .dtypes import Slot, read_stored
 from .features import Binned, Categorical, Feature, Number
-from .moments import iso_date, midnight_before, moment_at, written_date
+from .moments import iso_date, moment_at, written_date
 
-_DAY = 86_400
+_TIME = re.compile(r"([01]\d|2[0-3])(:[0-5]\d){2}(\.\d+)?")
+_ISO_CLOCK = re.compile(r"\d{4}-\d\d(-\d\d(.[\d:.]+)?)?")
 
 
 def nearest_cell(feature: Binned | Number, before: float, after: float) -> Cell | None:
@@ -28,19 +30,26 @@ def number_of(cell: Cell) -> float:
 
 
 def cell_forms(feature: Feature, before: float, after: float, slot: Slot) -> Iterator[object]:
-    """Cells to try in a slot for the code `after`. The first has that code in any wide dtype."""
+    """Cells to try in a slot for the code `after`, the best first."""
     if isinstance(feature, Binned | Number):
         cell = nearest_cell(feature, before, after)
         if cell is None:
             yield None
         elif isinstance(cell, datetime):
-            yield from _date_forms(seconds(cell), after < before, _zone_for(feature, slot))
+            yield from _date_forms(feature, seconds(cell), after < before, slot)
         else:
             yield from _number_forms(cell, after < before)
     elif isinstance(feature, Categorical):
         yield from _label_forms(feature, feature.examples[int(after)])
     else:
         yield from (int(after), bool(after), str(int(after)))
+
+
+def exact_cell(feature: Feature, before: float, after: float) -> object:
+    """A cell that has the code `after`, in a dtype that is wide enough for it."""
+    if isinstance(feature, Binned | Number):
+        return nearest_cell(feature, before, after)
+    return feature.examples[int(after)]
 
 
 def nearest_categories(slot: Slot, cell: object) -> list[object]:
@@ -59,31 +68,51 @@ def nearest_categories(slot: Slot, cell: object) -> list[object]:
 
 
 def _number_forms(number: float, falls: bool) -> Iterator[object]:
-    """The number, and then its neighbours in coarser dtypes, on the side away from the row."""
+    """The number, and its neighbours in coarser dtypes, first on the side away from the row."""
     yield number
     yield str(number)
-    yield math.floor(number) if falls else math.ceil(number)
+    yield from sorted([math.floor(number), math.ceil(number)], reverse=not falls)
     for dtype in (np.float32, np.float16):
         if abs(number) < float(np.finfo(dtype).max):
             yield float(np.nextafter(dtype(number), dtype(-math.inf if falls else math.inf)))
 
 
-def _zone_for(feature: Binned | Number, slot: Slot) -> str:
-    column = read_stored(slot.current).as_dates()
-    return column.time_zone if column.kind == "date" else feature.time_zone
+def _moments(number: float, falls: bool, zone: str) -> Iterator[datetime]:
+    """The moment, and then the whole seconds, days, months and years on both sides of it."""
+    moment = moment_at(number, zone)
+    yield moment
+    clock = np.datetime64(moment.replace(tzinfo=None), "us")
+    for unit in ("ms", "s", "m", "D", "M", "Y"):
+        whole = clock.astype(f"M8[{unit}]")
+        for step in (0, -1, 1) if falls else (0, 1):
+            yield (whole + step).astype("M8[us]").item().replace(tzinfo=moment.tzinfo)
 
 
-def _date_forms(number: float, falls: bool, zone: str) -> Iterator[object]:
-    """The moment, and then the next whole second and the next midnight, away from the row."""
-    midnight = midnight_before(number, zone)
-    if midnight < number and not falls:
-        midnight = midnight_before(midnight + 1.5 * _DAY, zone)
-    second = math.floor(number) if falls else math.ceil(number)
-    yield moment_at(number, zone)
-    yield written_date(number, zone)
-    yield moment_at(second, zone)
-    yield moment_at(midnight, zone)
-    yield moment_at(midnight, zone).date()
+def _written_like(moment: datetime, text: str) -> str:
+    """A moment in the ISO form, and to the precision, of another one's text."""
+    clock = _ISO_CLOCK.match(text)
+    length = clock.end() if clock else len(text)
+    full = moment.isoformat(text[10:11] or " ", "microseconds")
+    offset = "Z" if text.endswith("Z") else full[len("2000-01-01 00:00:00.000000") :]
+    return full[:26].ljust(length, "0")[:length] + offset
+
+
+def _date_forms(
+    feature: Binned | Number, number: float, falls: bool, slot: Slot
+) -> Iterator[object]:
+    column = read_stored(slot.current)
+    dates = column.as_dates()
+    zone = dates.time_zone if dates.kind == "date" else feature.time_zone
+    text = column.text(0) if column.kind == "label" else ""
+    # Text can hold any moment, so it comes in the column's form first, and in full only last.
+    for moment in _moments(number, falls, zone):
+        if text:
+            yield _written_like(moment, text)
+        else:
+            yield moment
+            yield moment.date()
+    if text:
+        yield written_date(number, zone)
 
 
 def _label_forms(feature: Categorical, label: object) -> Iterator[object]:
@@ -99,6 +128,8 @@ def _label_forms(feature: Categorical, label: object) -> Iterator[object]:
     moment = iso_date(label)
     if moment is not None:
         yield from (moment, moment.date())
+    if _TIME.fullmatch(label):
+        yield time.fromisoformat(label)
     if label not in feature.categories:
         # In a column of codes, an unused number may stand for the pool.
         codes = [float(category) for category in feature.categories if is_numeral(category)]

@@ -2,13 +2,12 @@
 
 import math
 from collections.abc import Callable, Hashable
-from itertools import chain
 
 import narwhals as nw
 import numpy as np
 
 from .arrays import Array, Codes, ColumnLike, RowLike
-from .cell_forms import cell_forms, nearest_categories, nearest_cell, number_of
+from .cell_forms import cell_forms, exact_cell, nearest_categories, nearest_cell, number_of
 from .cells import is_missing
 from .columns import Column
 from .domain import Domain
@@ -109,9 +108,9 @@ def _store(
 ) -> tuple[ColumnLike, float]:
     """What the slot should hold for the code `after`, and the code that it is then read as."""
     forms = cell_forms(feature, before, after, slot)
-    best = next(forms)
+    best = exact_cell(feature, before, after)
     is_listed = slot.categories is not None and not is_missing(best)
-    for cell in nearest_categories(slot, best) if is_listed else chain([best], forms):
+    for cell in nearest_categories(slot, best) if is_listed else forms:
         stored = slot.holding(cell)
         code = None if stored is None else _code_of(feature, stored)
         if code is None:

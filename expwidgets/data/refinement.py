@@ -305,3 +305,14 @@ def _shared_fallback(finer: Domain, domains: list[Domain]) -> tuple[int, ...] | 
             return None
         shared.append(int(fits.argmax()))
     return tuple(shared)
+
+
+def stretched_to(domain: Domain, rows: Codes) -> Domain:
+    """The domain, with each number's range stretched to hold these encoded rows."""
+    features = list(domain.features)
+    for place, feature in enumerate(features):
+        if isinstance(feature, Number):
+            low = np.fmin.reduce(rows[:, place], initial=feature.low)
+            high = np.fmax.reduce(rows[:, place], initial=feature.high)
+            features[place] = replace(feature, low=float(low), high=float(high))
+    return replace(domain, features=tuple(features))

@@ -103,7 +103,9 @@ def probed_numbers(column: Codes) -> list[float]:
 def _steps_to_probe(domain: Domain, turn: Turn, rows: Codes) -> list[Step]:
     if not domain.is_number[turn.feature]:
         return turn.steps(domain)
-    values = probed_numbers(rows[:, turn.feature])
+    # The rows may lie beyond the ranges that a proof covers, so they meet the range's ends too.
+    ends = np.array([side[turn.feature] for side in domain.ranges])
+    values = probed_numbers(np.append(rows[:, turn.feature], ends[np.isfinite(ends)]))
     if turn.direction == "any" and domain.sizes[turn.feature] > 1:
         values.append(np.nan)
     return turn.steps_through(values)

@@ -217,3 +217,13 @@ def test_thresholds_are_read_as_the_encoder_reads_them():
         assert ew.audit(MODEL, X, by=ages, thresholds=25, favourable="good").groups[0] == "age < 25"
     with pytest.raises(ValueError, match="must be numbers"):
         ew.audit(MODEL, X, by="age", thresholds=["old"], favourable="good")
+
+
+@pytest.mark.parametrize(("low", "high"), [(77, 80), (18, 20), (41, 44)])
+def test_quarters_never_hide_a_range_that_is_always_refused(low, high):
+    rows = pd.DataFrame({"age": np.tile(np.arange(18, 80), 16)})
+    rule = Rule(lambda X: (X.age < low) | (X.age >= high))
+    card = ew.BudgetedNeuron(4, thresholds={"age": [low, high]}).fit(rows, rule.predict(rows))
+    assert np.array_equal(card.predict(rows), rule.predict(rows))
+    assert ew.audit(card, rows, by="age", favourable=True).impact_ratio == 0
+    assert ew.audit(rule, rows, by="age", favourable=True).impact_ratio < 0.8

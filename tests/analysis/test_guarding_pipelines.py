@@ -6,6 +6,7 @@ import pytest
 from loans import loans
 from sklearn.compose import make_column_transformer
 from sklearn.ensemble import GradientBoostingRegressor, RandomForestClassifier
+from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 
@@ -74,3 +75,38 @@ def test_a_saved_network_is_proven_the_same(tmp_path):
     other = ew.ExpDNNClassifier(epochs=3, random_state=0).fit(X, np.where(X.owner, "good", "bad"))
     with pytest.raises(AssertionError, match="The models differ"):
         testing.assert_same_decisions(other, tmp_path / "approved.json", X=X)
+
+
+PEOPLE = pd.DataFrame({"age": np.repeat(np.arange(18, 80), 2), "sex": [0, 1] * 62})
+LINEAR = LogisticRegression().fit(PEOPLE, PEOPLE.age + 20 * PEOPLE.sex > 55)
+OLD = PEOPLE[PEOPLE.age > 65]
+
+
+def test_rows_beyond_the_ranges_count_against_a_claim():
+    model = ew.wrap(LINEAR, OLD)
+    for claim in [
+        lambda **rows: testing.assert_reason_holds(model, {"sex": 0}, True, **rows),
+        lambda **rows: testing.assert_ignores(model, "sex", **rows),
+        lambda **rows: testing.assert_ignores(model, "age", **rows),
+    ]:
+        claim()
+        with pytest.raises(AssertionError):
+            claim(X=PEOPLE[PEOPLE.age == 45])
+
+
+def test_a_proof_says_all_that_it_ranges_over():
+    verdict = ew.Explainer(ew.wrap(LINEAR, OLD)).depends_on("sex")
+    found = ew.audit(LINEAR, OLD, by="sex", favourable=True)
+    for text in (repr(verdict), repr(found)):
+        assert "within their ranges, for columns that hold only 0 and 1" in text
+    assert "gives sex away" not in repr(found)
+
+
+def test_claims_that_would_say_nothing_are_refused():
+    for claim in (testing.assert_ignores, testing.assert_monotone):
+        with pytest.raises(ValueError, match="ranges="):
+            claim(LINEAR, "age", X=PEOPLE[PEOPLE.age == 40])
+    with pytest.raises(ValueError, match="empty"):
+        testing.assert_ignores(LINEAR, [], X=PEOPLE)
+    with pytest.raises(TypeError, match="True or False"):
+        testing.assert_monotone(LINEAR, "age", -1, X=PEOPLE)

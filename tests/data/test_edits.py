@@ -1,7 +1,7 @@
 """A changed row keeps its container and dtypes, and has the codes that were asked for."""
 
 import itertools
-from datetime import date, datetime
+from datetime import date, datetime, time
 
 import numpy as np
 import pandas as pd
@@ -26,6 +26,7 @@ COLUMNS = {
     "naive": pd.Series(DAYS).astype("M8[s]"),
     "zoned": pd.Series(DAYS.tz_localize("Asia/Tokyo")),
     "days": pd.Series(DAYS.date),
+    "seconds": pd.Series(pd.date_range("2020-01-01", periods=120, freq="s").as_unit("s")),
     "iso": pd.Series(DAYS.astype(str)),
 }
 
@@ -122,3 +123,21 @@ def test_an_image_keeps_its_other_grey_levels(dtype, scale):
         assert changed.dtype == image.dtype
         assert np.flatnonzero(changed != image).tolist() == [3, 7]
         assert np.array_equal(domain.encode_row(changed), after)
+
+
+@pytest.mark.parametrize("form", ["%Y-%m", "%Y-%m-%d", "%Y-%m-%dT%H:%M", "%Y-%m-%dT%H:%M:%SZ"])
+def test_dates_as_text_keep_their_form(form):
+    X = pd.DataFrame({"v": pd.date_range("2020-01-01", periods=120, freq="37D").strftime(form)})
+    domain = ew.Encoder().fit(X).domain_
+    for position in (0, 119):
+        for row in each_change(domain, X[position : position + 1]):
+            assert pd.to_datetime(row.v, format=form).dt.strftime(form).equals(row.v)
+
+
+def test_periods_and_times_of_day_keep_their_dtype():
+    months = pd.DataFrame({"v": pd.period_range("2000-01", periods=120, freq="M")})
+    times = pl.DataFrame({"v": [time(9), time(17, 30)] * 30})
+    for X in (months, times):
+        domain = ew.Encoder().fit(X).domain_
+        for x in (X[:1], X[-1:]):
+            assert all(list(row.dtypes) == list(X.dtypes) for row in each_change(domain, x))

@@ -107,6 +107,16 @@ class ProofQuestions(Questions):
             return engine, None
         return engine, tolerance_of(getattr(engine, "within", None))
 
+    def _require_room(self, feature: int) -> None:
+        """Refuse to prove anything of a number whose range lets it take one value only."""
+        low, high = self.domain.ranges
+        if low[feature] == high[feature]:
+            raise ValueError(
+                f"the range of {self.domain.features[feature].name!r} is the one number "
+                f"{low[feature]:g}, so a proof would say nothing. Give it a range with "
+                "ew.wrap(model, X, ranges=), or pass rows in which it varies."
+            )
+
     def _turn_verdict(
         self, answer: bool, engine: Engine, turn: Turn, witness: Witness, rows: RealRows | None
     ) -> Verdict:
@@ -158,6 +168,8 @@ class ProofQuestions(Questions):
         Yes: one input gets 0 with x0 = 0, and 1 with x0 = 1, all else equal.
         """
         indices = self._features(features)
+        if not indices:
+            raise ValueError("features is empty. Name at least one.")
         names = " or ".join(str(self.domain.features[f].name) for f in indices)
         rows = RealRows.of(self.domain, X)
         engine, tolerance = self._deciding(within, cutoff)
@@ -199,6 +211,7 @@ class ProofQuestions(Questions):
             outcome = engine.search_turn(turn, codes_of(rows))
             if isinstance(outcome, Witness):
                 return self._turn_verdict(True, engine, turn, outcome, rows)
+            self._require_room(feature)
             if outcome is None and tolerance and len(features) > 1:
                 # The features' effects can add up, so a proof gives each a share of the tolerance.
                 outcome = engine.search_turn(Turn(feature, within=tolerance / len(features)))
@@ -247,6 +260,8 @@ class ProofQuestions(Questions):
         >>> ew.Explainer(ew.Neuron([2, -1], threshold=2)).monotone("x0")
         Yes: raising x0 never loses 1 on 0/1 inputs.
         """
+        if not isinstance(increasing, bool | np.bool_):
+            raise TypeError(f"increasing must be True or False, not {increasing!r}.")
         index = self.domain.find(feature)
         name = self.domain.features[index].name
         if isinstance(self.domain.features[index], Categorical | Group):
@@ -265,6 +280,7 @@ class ProofQuestions(Questions):
         outcome = engine.search_turn(turn, codes_of(rows))
         if isinstance(outcome, Witness):
             return self._turn_verdict(False, engine, turn, outcome, rows)
+        self._require_room(index)
         claim = f"{'raising' if increasing else 'lowering'} {name} never {effect}"
         if outcome is UNKNOWN:
             return _undecided(claim, safe_answer=False)
