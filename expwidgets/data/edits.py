@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Hashable
+from dataclasses import replace
 
 import narwhals as nw
 import numpy as np
@@ -53,6 +54,9 @@ def edited(
     table = read_row(x, domain.image_shape)
     if not table.schema.by_name and (domain.image_shape or domain.is_binary):
         return _edited_array(domain, x, table, before, after, keeps)
+    if hasattr(x, "toarray") and table.source.dtype == bool:
+        # Sparse zeros and ones are read as bool, whatever their dtype.
+        table = replace(table, source=table.source.astype(x.dtype))
     names = _column_names(domain, table)
     stored: dict[Hashable, ColumnLike] = {}
     if domain.image_shape:
@@ -149,7 +153,22 @@ def _with_cells(x: RowLike, table: Table, stored: dict[Hashable, ColumnLike]) ->
     row = table.source.astype(dtype)
     for name, column in stored.items():
         row[:, table.schema.positions[name]] = column
-    return row.reshape(-1 if hasattr(x, "toarray") else np.shape(x))
+    if hasattr(x, "toarray") and row.dtype != object:
+        return _sparse_with(x, row[0], [table.schema.positions[name] for name in stored])
+    return row.reshape(np.shape(x))
+
+
+def _sparse_with(x: RowLike, cells: Array, changed: list[int]) -> RowLike:
+    """A sparse row with some cells changed. Those are stored even if they are 0.
+
+    XGBoost reads a cell that is not stored as a gap.
+    """
+    from scipy.sparse import coo_array
+
+    places = np.union1d(x.tocoo().col, changed).astype(np.intp)
+    stored = cells[places].astype(np.result_type(x.dtype, cells.dtype))
+    row = coo_array((stored, (np.zeros_like(places), places)), shape=(1, len(cells)))
+    return type(x)(row.reshape(x.shape))
 
 
 def _series_with(x: RowLike, stored: dict[Hashable, ColumnLike]) -> RowLike:
@@ -167,9 +186,12 @@ def _edited_array(
     domain: Domain, x: RowLike, table: Table, before: Codes, after: Codes, keeps: Keeps | None
 ) -> Array:
     """An image, or a row of zeros and ones. A colour image comes back grey."""
-    shape = (len(after),) if hasattr(x, "toarray") else np.shape(x)
+    is_sparse = hasattr(x, "toarray")
+    if is_sparse and not domain.image_shape:
+        return _sparse_with(x, after.astype(x.dtype), _changed(before, after))
+    shape = (len(after),) if is_sparse else np.shape(x)
     if not domain.image_shape:
-        return after.astype(x.dtype if hasattr(x, "toarray") else table.source.dtype).reshape(shape)
+        return after.astype(table.source.dtype).reshape(shape)
     pixels = _edited_pixels(domain, table, before, after, keeps)
     return pixels.reshape(shape if np.prod(shape) == len(after) else domain.image_shape)
 

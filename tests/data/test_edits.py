@@ -8,10 +8,11 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
+from scipy import sparse
 
 import expwidgets as ew
 from expwidgets.data.edits import change_text, edited
-from expwidgets.data.features import Binned, Categorical, Number
+from expwidgets.data.features import Binary, Binned, Categorical, Number
 
 DAYS = pd.date_range("2020-01-01", periods=120)
 COLUMNS = {
@@ -141,3 +142,12 @@ def test_periods_and_times_of_day_keep_their_dtype():
         domain = ew.Encoder().fit(X).domain_
         for x in (X[:1], X[-1:]):
             assert all(list(row.dtypes) == list(X.dtypes) for row in each_change(domain, x))
+
+
+@pytest.mark.parametrize("container", [sparse.csr_matrix, sparse.coo_array])
+def test_a_sparse_row_stays_sparse_and_stores_a_changed_zero(container):
+    for first in (Binary("v"), Binned("v", (1, 2.5))):
+        domain = ew.Domain([first, Binary("w")])
+        x = container(np.array([[1, 0]], "f4"))
+        for row in each_change(domain, x):
+            assert (type(row), row.dtype, row.shape, row.nnz) == (container, x.dtype, (1, 2), 1)
