@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..data.arrays import Floats, Labels
+from ..data.domain import Domain
 from ..data.features import Binned, Categorical, Feature
 from ..logic.neurons.linear_scores import Bend, LinearScores, Sums
 from ..logic.neurons.neuron import Neuron
@@ -68,6 +69,12 @@ def linear_neuron(weights: Weights, inputs: Inputs, classes: Labels, least: floa
         shares, constant = _as_variables(domain.features[column.feature], column.table)
         on_variables[:, domain.variables_of(column.feature)] += np.outer(column_weights, shares)
         biases = biases + column_weights * constant
+    return neuron_on_variables(Weights(on_variables, biases), domain, classes, least)
+
+
+def neuron_on_variables(weights: Weights, domain: Domain, classes: Labels, least: float) -> Neuron:
+    """`linear_neuron`, for weights on the domain's own variables."""
+    on_variables, biases = weights
     if len(biases) > 1:
         return Neuron(on_variables, -biases, domain, classes)
     exact = [Fraction(number) for number in (*on_variables[0].tolist(), float(biases[0]))]

@@ -1,16 +1,18 @@
 """Rows with chosen cells, in the container and the dtypes of the user's table."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 import narwhals as nw
 import numpy as np
 import pandas as pd
 
-from ..data.arrays import Array, Codes, ColumnLike, TableLike
+from ..data.arrays import Array, Codes, ColumnLike, Label, TableLike
 from ..data.domain import Domain
 from ..data.features import Ignored, Number
 from ..data.table import read_table
+
+_CATEGORY_DTYPES = (nw.Categorical, nw.Enum)
 
 
 class RowMaker:
@@ -19,6 +21,8 @@ class RowMaker:
     def __init__(self, X: TableLike) -> None:
         self.table = read_table(X)
         self._X = X
+        self.in_float32: set[int] = set()
+        """The columns that steps compute with in float32. A gap must not widen them past it."""
 
     @cached_property
     def columns(self) -> list[ColumnLike]:
@@ -50,7 +54,9 @@ class RowMaker:
         """`count` rows, with these cells in the columns at these positions."""
         first = np.zeros(count, np.intp)
         columns = [
-            _stored_like(column, cells[position]) if position in cells else column.take(first)
+            _stored_like(column, cells[position], position in self.in_float32)
+            if position in cells
+            else column.take(first)
             for position, column in enumerate(self.columns)
         ]
         schema = self.table.schema
@@ -75,10 +81,30 @@ class RowMaker:
         return self.rows(cells, len(codes))
 
 
+def categories_of(rows: TableLike) -> dict[int, Sequence[Label]]:
+    """The categories of each column of a frame whose dtype has some."""
+    if nw.dependencies.is_pandas_like_dataframe(rows):
+        dtypes = enumerate(rows.dtypes)
+        return {c: dtype.categories.tolist() for c, dtype in dtypes if hasattr(dtype, "categories")}
+    if not nw.dependencies.is_into_dataframe(rows):
+        return {}
+    columns = enumerate(nw.from_native(rows).iter_columns())
+    return {c: _categories(cells) for c, cells in columns if cells.dtype in _CATEGORY_DTYPES}
+
+
+def _categories(column: nw.Series) -> list[Label]:  # type: ignore[type-arg]
+    if isinstance(column.dtype, nw.Enum):
+        return list(column.dtype.categories)
+    return column.drop_nulls().unique(maintain_order=True).to_list()
+
+
 def _as_pandas(column: nw.Series) -> pd.Series:  # type: ignore[type-arg]
-    if column.dtype in (nw.Categorical, nw.Enum):
-        categories = column.cat.get_categories().to_list()
-        return pd.Series(pd.Categorical(column.to_list(), categories))
+    if column.dtype in _CATEGORY_DTYPES:
+        return pd.Series(pd.Categorical(column.to_list(), _categories(column)))
+    if column.dtype == nw.Boolean and column.null_count():
+        return pd.Series(column.to_list(), dtype="boolean")
+    if column.dtype.is_temporal():
+        return pd.Series(column.to_list(), dtype=object)
     cells = column.to_numpy()
     return pd.Series(cells, dtype=object if cells.dtype.kind in "OU" else cells.dtype)
 
@@ -91,15 +117,14 @@ def _as_frame_like(frame: TableLike, columns: list[pd.Series]) -> TableLike:
         if dtype == nw.Enum and not set(cells) <= {None, *dtype.categories}:
             raise ValueError(f"column {name!r} has a fixed set of labels.")
         if column.dtype.kind == "f" and not dtype.is_float():
-            dtype = nw.Float64
-        elif column.dtype.kind in "mM":
-            series[name] = frame[name][[0] * len(cells)]
-            continue
+            dtype = nw.Float32() if column.dtype == np.float32 else nw.Float64()
+        elif dtype.is_temporal() and any(isinstance(cell, str) for cell in cells):
+            raise ValueError(f"column {name!r} holds no text.")
         series[name] = nw.new_series(name, cells, dtype, backend=frame.implementation)
     return nw.from_dict(series, backend=frame.implementation).to_native()
 
 
-def _stored_like(column: ColumnLike, cells: Array) -> ColumnLike:
+def _stored_like(column: ColumnLike, cells: Array, is_single: bool) -> ColumnLike:
     """Cells in a column's dtype, or in the nearest wider one that holds them."""
     dtype = column.dtype
     if isinstance(dtype, pd.CategoricalDtype):
@@ -113,7 +138,7 @@ def _stored_like(column: ColumnLike, cells: Array) -> ColumnLike:
         # The dtypes of pandas' own hold a gap.
         is_held |= np.isnan(cells) & (plain is not dtype)
         if dtype.kind != "f" and not is_held.all():
-            dtype = np.dtype(np.float64)
+            dtype = np.result_type(plain, np.float32 if is_single else np.float64)
     elif any(cell is None for cell in cells):
         dtype = np.dtype(object)
     if isinstance(column, np.ndarray):

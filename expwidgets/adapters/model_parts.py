@@ -119,6 +119,7 @@ def _reader(model: ModelLike) -> Reader:
         raise TypeError(
             f"{type(model).__name__} has no exact decision to compile or explain. Expected one of "
             "expwidgets' models or a pysdd node; or, alone or at the end of a pipeline, a linear "
-            "model, a tree, a forest, boosted trees or a small network."
+            "model (an SVC with a linear kernel), a tree, a random forest, extra trees, gradient "
+            "boosting, XGBoost, LightGBM or a small network."
         )
     return reader

@@ -9,6 +9,7 @@ from ..logic.diagrams.engine import DiagramEngine
 from ..logic.engine import Engine
 from ..logic.neurons.engine import CompiledNeuronEngine, NeuronEngine
 from ..logic.neurons.neuron import Neuron
+from .number_ranges import ranged
 
 
 def native_engine(model: ModelLike) -> Engine | None:
@@ -36,11 +37,11 @@ def engine_of(model: ModelLike, X: TableLike = None) -> Engine:
     """The engine that answers questions about a snapshot of `model`.
 
     Another library's model is wrapped over the rows `X`. Without them it is refused, unless an
-    Encoder says what its inputs are.
+    Encoder says what its inputs are. A network that knows no ranges takes those of `X`.
     """
     engine = native_engine(model)
     if engine is not None:
-        return engine
+        return engine if X is None else ranged(engine, X)
     from .snapshots import snapshot
 
     return snapshot(model, X)

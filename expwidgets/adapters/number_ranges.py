@@ -8,11 +8,13 @@ from typing import TypeAlias
 
 import numpy as np
 
-from ..data.arrays import Codes, Floats
+from ..data.arrays import Floats, TableLike
 from ..data.domain import Domain
 from ..data.features import Number
 from ..data.table import Schema, Table
 from ..encoding.ranges import Range, range_of
+from ..logic.engine import Engine
+from ..logic.regression import RegressionEngine
 
 Pair: TypeAlias = tuple[float, float]
 Ranges: TypeAlias = Mapping[Hashable, Pair] | Pair | None
@@ -92,11 +94,26 @@ def range_above(numbers: Floats, floor: float) -> Range:
     return found._replace(low=max(floor, float(f"{low:.12g}")))
 
 
-def with_ranges(domain: Domain, codes: Codes, ranges: Ranges) -> Domain:
-    """The domain of one of our models with the given ranges, and these rows' where it has none."""
+def ranged(engine: Engine, X: TableLike, ranges: Ranges = None) -> Engine:
+    """The engine of one of our models, with the given ranges, and X's where it lacks some."""
+    holder = engine.regression if isinstance(engine, RegressionEngine) else engine
+    if not hasattr(holder, "with_domain"):
+        if ranges is not None:
+            require_numbers(ranges, engine.domain)
+            raise ValueError("this model has its ranges. Wrap the original again, with ranges=.")
+        return engine
+    domain = _with_ranges(engine.domain, X, ranges)
+    if domain == engine.domain:
+        return engine
+    holder = holder.with_domain(domain)
+    return RegressionEngine(holder) if isinstance(engine, RegressionEngine) else holder
+
+
+def _with_ranges(domain: Domain, X: TableLike, ranges: Ranges) -> Domain:
     require_numbers(ranges, domain)
     given = given_ranges(ranges, domain.schema)
     features = list(domain.features)
+    codes = None
     for position, feature in enumerate(features):
         if not isinstance(feature, Number):
             continue
@@ -104,6 +121,8 @@ def with_ranges(domain: Domain, codes: Codes, ranges: Ranges) -> Domain:
         if column in given:
             features[position] = replace(feature, low=given[column][0], high=given[column][1])
         elif math.isinf(feature.high - feature.low):
+            if codes is None:
+                codes = domain.encode(X)
             low, high, decimals = range_of(codes[:, position], feature.is_date)
             features[position] = replace(feature, low=low, high=high, decimals=decimals)
     return replace(domain, features=tuple(features))

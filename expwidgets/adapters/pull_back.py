@@ -13,7 +13,7 @@ from ..data.features import Number
 from .curves import Curve
 from .inputs import Input, Inputs, Mixing
 from .library_classes import library_of
-from .made_up_rows import RowMaker
+from .made_up_rows import RowMaker, categories_of
 from .model_parts import ModelParts
 from .number_ranges import Ranges, require_numbers
 from .raw_features import raw_domain
@@ -114,6 +114,7 @@ class RawPullBack(PullBack):
         self._maker = maker
         self._dtype_labels: dict[int, Sequence[Label]] | None = None
         strands, _, _ = flattened(self._shape.flow)
+        maker.in_float32 = {s.source for s in strands if s.curve and s.curve.is_single}
         self.domain = raw_domain(parts, maker, strands, ranges)
 
     def rows_with(self, codes: Codes) -> TableLike:
@@ -139,12 +140,7 @@ class RawPullBack(PullBack):
         """The boosting libraries read a column of categories by the codes that X gives them."""
         if self._dtype_labels is None:
             is_booster = library_of(type(self.parts.final)) in ("xgboost", "lightgbm")
-            dtypes = getattr(stage.rows, "dtypes", ()) if is_booster else ()
-            self._dtype_labels = {
-                column: dtype.categories.tolist()
-                for column, dtype in enumerate(dtypes)
-                if hasattr(dtype, "categories")
-            }
+            self._dtype_labels = categories_of(stage.rows) if is_booster else {}
         return self._dtype_labels | self._listed_labels
 
 

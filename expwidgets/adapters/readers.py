@@ -5,6 +5,8 @@ A reader's module has:
 - `reads(model) -> bool`: whether a fitted model is of its kind.
 - `read(model, inputs: Inputs, cutoff: Cutoff | None) -> Engine`: a snapshot over `inputs.domain`.
   A regressor gets no cutoff, and gives a RegressionEngine.
+- `read_on_variables(model, domain) -> Engine | None`, optional: a quicker `read`, for a model that
+  takes an Encoder's variables as they are.
 - `categories(model) -> {column: labels}`, optional: the columns that the model itself reads as
   labels. Such an Input's table holds positions in its labels, and NaN for a gap or a new label.
 - `first_steps(model) -> list`, optional: transformers that stand for what the model first does to

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from ..data.arrays import Floats, Mask, ModelLike
+from ..data.domain import Domain
 from ..logic.engine import Engine
 from ..logic.neurons.engine import NeuronEngine
 from ..logic.neurons.linear import HighestScore, LinearRegression, ScoreInRange
@@ -12,7 +13,7 @@ from ..logic.regression import RegressionEngine
 from ..logic.trees.floats import first_true
 from .inputs import Cutoff, Inputs
 from .library_classes import class_name
-from .linear_inputs import Weights, linear_neuron, linear_scores
+from .linear_inputs import Weights, linear_neuron, linear_scores, neuron_on_variables
 
 _KERNEL_MACHINES = ("SVC", "NuSVC", "SVR", "NuSVR")
 _OTHERS = ("LinearSVC", "LinearSVR", "LinearDiscriminantAnalysis", "BernoulliNB")
@@ -79,6 +80,17 @@ def _logit(chance: float) -> float:
         return np.asarray(expit(scores) >= chance)
 
     return float(np.clip(first_true(reaches), -1e30, 1e30))
+
+
+def read_on_variables(model: ModelLike, domain: Domain) -> Engine | None:
+    """The neuron of a classifier on the domain's variables. None if it needs the full `read`."""
+    classes = np.array(getattr(model, "classes_", ()))
+    name = class_name(model)
+    is_binarized = name == "BernoulliNB" and not 0 <= (model.binarize or 0) < 1
+    if len(classes) < 2 or is_binarized or (name in _KERNEL_MACHINES and len(classes) > 2):
+        return None
+    least = _least_score(model, None)
+    return NeuronEngine(neuron_on_variables(_weights(model), domain, classes, least))
 
 
 def read(model: ModelLike, inputs: Inputs, cutoff: Cutoff | None) -> Engine:

@@ -1,5 +1,6 @@
 """The engine of another library's model, checked against the model itself."""
 
+from dataclasses import replace
 from numbers import Real
 
 import numpy as np
@@ -14,12 +15,17 @@ from .model_parts import ModelParts
 from .number_ranges import Ranges
 from .pull_back import EncodedPullBack, PullBack, RawPullBack
 
+_QUICK_PROBES = 32
+
 
 def snapshot(
     model: ModelLike, X: TableLike, ranges: Ranges = None, cutoff: float | None = None
 ) -> Engine:
     """An engine that predicts as the model does. Only a model behind an Encoder needs no rows."""
     parts = ModelParts.of(model)
+    engine = _straight_after_encoder(parts) if X is None else None
+    if engine is not None:
+        return engine
     maker = None if X is None else RowMaker(X)
     if maker is not None:
         if not len(maker.table):
@@ -38,11 +44,31 @@ def snapshot(
     is_classifier = _is_classifier(parts, probes)
     chance = _checked_chance(parts, probes, cutoff) if is_classifier else None
     rule = parts.fitted_cutoff(probes if X is None else X) if chance is None else Cutoff(chance)
-    engine: Engine = reader.read(parts.final, pull_back.inputs, rule)
+    engine = reader.read(parts.final, pull_back.inputs, rule)
     if codes is not None:
         check_predictions(pull_back, engine, X, codes, chance, "X")
     check_predictions(pull_back, engine, probes, probe_codes, chance, "some made-up rows")
     return engine if is_classifier else engine.deciding(None, cutoff)
+
+
+def _straight_after_encoder(parts: ModelParts) -> Engine | None:
+    """The engine of a model that takes an Encoder's variables, which leaves no step to follow.
+
+    None if the model is of another form, or needs the full check.
+    """
+    read = getattr(parts.reader.module, "read_on_variables", None)
+    if read is None or parts.thresholder is not None or len(parts.steps) != 1:
+        return None
+    encoder = parts.steps[0]
+    if class_name(encoder, "expwidgets") != "Encoder" or encoder.continuous_:
+        return None
+    domain = encoder.domain_
+    engine: Engine | None = read(parts.final, domain)
+    if engine is None:
+        return None
+    codes = probing_codes(domain, None)[:_QUICK_PROBES]
+    theirs = replace(parts, whole=parts.final, steps=()).answers(domain.indicators(codes))
+    return engine if np.array_equal(theirs, engine.predictions(codes)) else None
 
 
 def _pull_back(parts: ModelParts, maker: RowMaker | None, ranges: Ranges) -> PullBack:

@@ -210,6 +210,8 @@ def _encoded(passage: Passage, widths: list[int]) -> Flow:
     """The columns after an encoder of labels, which makes this many of each."""
     flow: Flow = []
     for column, known, width in zip(passage.flow, passage.step.categories_, widths, strict=True):
+        # numpy lists dates in nanoseconds as integers.
+        known = known.astype("datetime64[us]") if known.dtype.kind == "M" else known
         labels = tuple(label for label in known.tolist() if not is_nan(label))
         flow += [column.encoded(passage.name, labels)] * width
     return flow

@@ -3,10 +3,9 @@
 from ..data.arrays import Labels, ModelLike, TableLike
 from ..data.wording import listing
 from ..logic.engine import Engine
-from ..logic.regression import RegressionEngine
 from ..progress import working
 from .models import native_engine
-from .number_ranges import Ranges, with_ranges
+from .number_ranges import Ranges, ranged
 from .snapshots import snapshot
 
 
@@ -122,7 +121,9 @@ def wrap(
         return WrappedModel(snapshot(model, X, ranges, cutoff), name)
     if cutoff is not None and hasattr(model, "with_cutoff"):
         return wrap(model.with_cutoff(cutoff), X, ranges)
-    engine = _ranged(engine, X, ranges)
+    # Rows that the model does not take are refused.
+    engine.domain.encode(X)
+    engine = ranged(engine, X, ranges)
     if cutoff is None or engine.predicts_numbers:
         return WrappedModel(engine.deciding(None, cutoff), name)
     if not hasattr(engine, "with_cutoff"):
@@ -131,15 +132,3 @@ def wrap(
             "came from, with cutoff=."
         )
     return WrappedModel(engine.with_cutoff(cutoff), name)
-
-
-def _ranged(engine: Engine, X: TableLike, ranges: Ranges) -> Engine:
-    """The engine of one of our models, with the given ranges, and X's where it has none."""
-    domain = with_ranges(engine.domain, engine.domain.encode(X), ranges)
-    if domain == engine.domain:
-        return engine
-    holder = engine.regression if isinstance(engine, RegressionEngine) else engine
-    if not hasattr(holder, "with_domain"):
-        raise ValueError("this model has its ranges. Wrap the original again, with ranges=.")
-    ranged = holder.with_domain(domain)
-    return RegressionEngine(ranged) if isinstance(engine, RegressionEngine) else ranged

@@ -58,6 +58,35 @@ def test_a_pipeline_behind_the_encoder_needs_no_rows():
     assert "1,500 rows" in repr(ew.round_weights(model, 200, X))
 
 
+@pytest.mark.parametrize(
+    "final",
+    [
+        RidgeClassifier(),
+        BernoulliNB(),
+        BernoulliNB(binarize=1.0),
+        svm.SVC(kernel="linear"),
+        Ridge(),
+    ],
+)
+def test_a_pipeline_behind_the_encoder_gets_true_reasons_without_rows(final):
+    X, y = loans()
+    X = X[:200]
+    model = make_pipeline(ew.Encoder(), final).fit(X, np.unique(y, return_inverse=True)[1][:200])
+    cutoff = None if hasattr(final, "classes_") else 0.5
+    expected = model.predict(X) if cutoff is None else model.predict(X) >= cutoff
+    reasons = ew.Explainer(model, cutoff=cutoff).sufficient_per_row(X[:20])
+    assert [reason.prediction for reason in reasons] == expected[:20].tolist()
+    for reason in reasons:
+        assert (expected[reason.covers(X)] == reason.prediction).all()
+
+
+def test_several_targets_behind_the_encoder_are_refused():
+    targets = np.random.default_rng(0).integers(2, size=(16, 3))
+    model = make_pipeline(ew.Encoder(), RidgeClassifier()).fit(bits(4), targets)
+    with pytest.raises(TypeError, match="several targets"):
+        ew.Explainer(model)
+
+
 @pytest.mark.parametrize(("theirs", "at_zero"), [(Perceptron(), 0), (svm.SVC(kernel="linear"), 1)])
 @pytest.mark.parametrize("X", [[[-1], [1]], [[1, 0], [0, 1]]])
 def test_a_tie_goes_where_the_model_sends_it(theirs, at_zero, X):

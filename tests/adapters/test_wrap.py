@@ -21,6 +21,7 @@ from sklearn.model_selection import (
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import LinearSVC
+from sklearn.tree import DecisionTreeRegressor
 
 import expwidgets as ew
 
@@ -219,3 +220,10 @@ def test_a_float32_model_keeps_a_margin_for_its_rounding():
         reason = why.sufficient(row)
         worst = np.where(is_helped == reason.prediction, reason.box.low, reason.box.high)
         assert theirs.predict(worst[None].astype(np.float32))[0] == reason.prediction
+
+
+def test_a_wrapped_tree_takes_a_cutoff_and_still_covers_every_number():
+    theirs = DecisionTreeRegressor().fit(AGES, AGES.age // 20)
+    model = ew.wrap(ew.wrap(theirs, AGES), AGES, cutoff=2)
+    assert (model.predict(AGES) == (theirs.predict(AGES) >= 2)).all()
+    assert not ew.Explainer(model).sufficient(AGES.iloc[0]).ranges

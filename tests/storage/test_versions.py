@@ -78,3 +78,9 @@ def test_an_old_network_asks_for_rows_before_it_proves_anything():
     network = ew.load(FIXTURES / "version-1-cases" / "network.json")
     with pytest.raises(ValueError, match=r"ew\.wrap"):
         ew.Explainer(network).sufficient(CASES["network"][1].iloc[0])
+
+
+def test_an_old_network_takes_its_ranges_from_a_call_with_rows():
+    network = ew.load(FIXTURES / "version-1-cases" / "network.json")
+    X = CASES["network"][1][:5]
+    assert repr(ew.ReasonView(network, X)) == repr(ew.ReasonView(ew.wrap(network, X), X))
