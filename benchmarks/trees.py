@@ -75,7 +75,11 @@ def beside(peer, seconds, lengths):
     count = len(peer)
     ratio = peer[:, 0].sum() / seconds[:count].sum()
     sizes = f"{np.mean(lengths[:count]):.1f} / {peer[:, 1].mean():.1f}"
-    return [f"{1000 * peer[:, 0].mean():.0f} ({count} rows)", f"{ratio:.0f}x", sizes]
+    return [
+        f"{1000 * peer[:, 0].mean():.0f} ({count} rows)",
+        f"{ratio:.{0 if ratio >= 10 else 1}f}x",
+        sizes,
+    ]
 
 
 def measure(options, name, X, y, kind):

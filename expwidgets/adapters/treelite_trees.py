@@ -3,14 +3,10 @@
 import numpy as np
 
 from ..data.arrays import Array, ModelLike
+from ..logic.trees.extra import library
 from .tree_snapshot import Tree
 
-try:
-    import treelite
-except ImportError as error:
-    raise ImportError("tree models need an extra: pip install 'expwidgets[trees]'") from error
-
-frontend = treelite.frontend
+frontend = library("treelite").frontend
 
 # treelite's numbers for a kind of node, and for a comparison.
 _CATEGORY_TEST = 2

@@ -119,4 +119,4 @@ def test_without_numba_the_error_names_the_extra():
         "ew.wrap(DecisionTreeClassifier().fit([[0], [1]], [0, 1]), [[0], [1]])"
     )
     result = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
-    assert "pip install 'expwidgets[trees]'" in result.stderr.splitlines()[-1]
+    assert 'pip install ".[trees]"' in result.stderr.splitlines()[-1]

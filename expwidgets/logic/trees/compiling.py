@@ -8,10 +8,9 @@ from typing import Any, TypeAlias, TypeVar, cast
 
 import numpy as np
 
-try:
-    import numba
-except ImportError as error:
-    raise ImportError("tree models need an extra: pip install 'expwidgets[trees]'") from error
+from .extra import library
+
+numba = library("numba")
 
 Records: TypeAlias = Any
 """A structured array. Compiled code reads the fields of its Records as attributes."""
