@@ -23,7 +23,7 @@ _PAGE = """<!doctype html>
 <style>{css}</style>
 <main></main>
 <footer class="ew"><div class="ew-hint">{footer}</div></footer>
-<script type="application/json">{content}</script>
+<script type="application/json" data-module="data:text/javascript;base64,{module}">{content}</script>
 <script type="module">{script}</script>
 </html>
 """
@@ -48,14 +48,19 @@ def _base64(content: bytes) -> str:
     return base64.b64encode(content).decode()
 
 
+def _as_json(snapshot: Snapshot) -> str:
+    return json.dumps(
+        vars(snapshot), separators=(",", ":"), default=lambda buffer: {"base64": _base64(buffer)}
+    )
+
+
 def page(title: str, snapshot: Snapshot, module: str, css: str) -> bytes:
     """The file's content. `module` is the view's JavaScript."""
-    saved = {**vars(snapshot), "module": f"data:text/javascript;base64,{_base64(module.encode())}"}
-    content = json.dumps(saved, default=lambda buffer: {"base64": _base64(buffer)})
     return _PAGE.format(
         title=escape(title),
         css=css,
         footer=f"Saved from expwidgets. This file holds {counted(snapshot.rows, 'row')} of data.",
-        content=content.replace("<", "\\u003c"),
+        module=_base64(module.encode()),
+        content=_as_json(snapshot).replace("<", "\\u003c"),
         script=built_file("offline.js"),
     ).encode()

@@ -38,6 +38,27 @@ export function button(text: string, onClick: () => void, label?: string): HTMLB
   return element;
 }
 
+export const NEEDS_KERNEL = "This needs a running kernel.";
+
+/** Mark a control whose answer only the kernel can give. A snapshot shows it as disabled. */
+export function needsKernel<E extends Element>(control: E): E {
+  control.setAttribute("data-needs-kernel", "");
+  return control;
+}
+
+/** Keep the marked controls disabled, whatever the view adds or enables later. */
+export function disableKernelControls(root: HTMLElement, signal: AbortSignal): void {
+  const observer = new MutationObserver(() => {
+    for (const control of root.querySelectorAll("[data-needs-kernel]")) {
+      control.setAttribute("title", NEEDS_KERNEL);
+      if ("disabled" in control) control.toggleAttribute("disabled", true);
+      else control.setAttribute("aria-disabled", "true");
+    }
+  });
+  observer.observe(root, { subtree: true, childList: true, attributeFilter: ["disabled"] });
+  signal.addEventListener("abort", () => observer.disconnect());
+}
+
 function onCommit(input: HTMLInputElement, commit: () => void): void {
   input.onchange = commit;
   // JupyterLab cancels the change event that Enter would cause.

@@ -1,6 +1,7 @@
 /** What every view shares: its state, its root element, and its requests to the kernel. */
 
-import { box, html } from "./dom";
+import { box, disableKernelControls, html } from "./dom";
+import { keepFocus, shareKeys } from "./keyboard";
 import { Requests } from "./requests";
 
 export interface AnywidgetModel {
@@ -26,6 +27,8 @@ export interface Reply {
 
 /** All that a view knows of where it runs. */
 export interface Host<State> {
+  /** False in a snapshot: a saved page, a reopened notebook or the file viewer. */
+  isLive: boolean;
   get<Key extends keyof State & string>(key: Key): State[Key];
   /** Change a setting that the browser draws by itself. */
   set<Key extends keyof State & string>(key: Key, value: State[Key]): void;
@@ -45,6 +48,8 @@ export interface Host<State> {
 }
 
 function hostOf<State>(model: AnywidgetModel, root: HTMLElement, signal: AbortSignal): Host<State> {
+  const isLive = !root.closest(".ew-snapshot");
+  if (!isLive) disableKernelControls(root, signal);
   const reply = () => model.get("_reply") as Reply;
   const requests = new Requests<Action>(reply().revision, (message) => model.send(message));
   const error = html("div", { class: "ew-error", role: "alert" }, reply().error ?? "");
@@ -61,6 +66,7 @@ function hostOf<State>(model: AnywidgetModel, root: HTMLElement, signal: AbortSi
   root.setAttribute("aria-busy", "false");
 
   return {
+    isLive,
     get: (key) => model.get(key) as State[typeof key],
     set(key, value) {
       model.set(key, value);
@@ -71,7 +77,9 @@ function hostOf<State>(model: AnywidgetModel, root: HTMLElement, signal: AbortSi
       root.setAttribute("aria-busy", "true");
       requests.add(action);
     },
-    prepare: (action) => requests.add(action),
+    prepare(action) {
+      if (isLive) requests.add(action);
+    },
     follow(key, draw) {
       let drawn: { value: unknown; reply: Reply } | null = null;
       function show() {
@@ -97,24 +105,26 @@ export function widget<State>(
 ) {
   return {
     render({ model, el }: { model: AnywidgetModel; el: HTMLElement }) {
-      // The attribute keeps JupyterLab from taking key presses as notebook commands.
-      const root = html("div", { class: `ew ew-${name}`, "data-lm-suppress-shortcuts": "true" });
+      const root = html("div", { class: `ew ew-${name}` });
       for (const [role, colour] of Object.entries(model.get("_palette") as object)) {
-        root.style.setProperty(`--ew-${role}`, colour);
+        // A stored snapshot may come from anyone, and other CSS values can name a URL.
+        if (/^#[0-9a-f]+$/i.test(colour)) root.style.setProperty(`--ew-${role}`, colour);
       }
       el.append(root);
+      const shown = new AbortController();
+      shareKeys(root, shown.signal);
+      keepFocus(root, shown.signal);
       let drawing = new AbortController();
       function redraw() {
-        const wasChoosing = root.querySelector(".ew-class:focus");
         drawing.abort();
         drawing = new AbortController();
         root.replaceChildren();
         draw(hostOf(model, root, drawing.signal), root, model);
-        if (wasChoosing) root.querySelector<HTMLElement>(".ew-class")?.focus();
       }
       model.on("change:_payload", redraw);
       redraw();
       return () => {
+        shown.abort();
         drawing.abort();
         model.off("change:_payload", redraw);
       };
