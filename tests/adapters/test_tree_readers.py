@@ -277,3 +277,14 @@ def test_thresholds_pull_back_through_rising_and_falling_columns_of_one_feature(
     rows = np.random.default_rng(0).choice(X, len(numbers))
     rows[:, 0] = numbers
     np.testing.assert_array_equal(engine.predictions(rows), model.predict(inputs.values(rows)))
+
+
+def test_a_change_avoids_the_one_number_that_is_read_as_a_gap():
+    odd = float(np.float32(0.123456789))
+    X = np.zeros((300, COLUMNS))
+    X[:, 0] = np.repeat([odd, -5, 5], 100)
+    model = XGBClassifier(missing=odd, n_jobs=1).fit(X, np.repeat([1, 0, 0], 100))
+    domain = Domain(tuple(Number(f"x{column}") for column in range(COLUMNS)))
+    query = tree_models.read(model, Inputs(domain, SOURCES), None).query(X[100])
+    # XGBoost sends the numbers beyond its training range the way of the gaps.
+    assert abs(query.contrastive().values[0]) > 5

@@ -10,6 +10,7 @@ from ..change_search import Change, ChangeSearch
 from ..outcomes import UNKNOWN, Outcome, Target, UndecidedError, Witness
 from ..row_query import RowQuery
 from .gain_loops import add_gains
+from .routing_loops import BITS
 
 if TYPE_CHECKING:
     from .engine import TreeEngine
@@ -115,7 +116,26 @@ class TreeChanges(ChangeSearch):
         self.tree_engine = engine
 
     def cheapest_change(self, box: Box, costs: Floats | None) -> Change | None:
+        """Nobody can act on a change into a sliver, so another that is as cheap comes first."""
+        change = self._cheapest(_BudgetedSearch(self, box, costs), costs)
+        grid = self.tree_engine.ensemble.grid
+        if change is None or not grid.has_unordered:
+            return change
         budgeted = _BudgetedSearch(self, box, costs)
+        slivers = grid.slivers & ~budgeted.at_row[:, BITS:]
+        after = self.rows_with(change.values[None])[0]
+        if not (grid.region_at(after)[:, BITS:] & slivers).any():
+            return change
+        budgeted.scope[:, BITS:] &= ~slivers
+        outcome = budgeted.within(budgeted.prices[differing(after, self.query.row)].sum())
+        if isinstance(outcome, Witness):
+            return Change(
+                outcome.codes[self.features], change.proven_smallest, change.proven_smallest
+            )
+        return change
+
+    def _cheapest(self, budgeted: _BudgetedSearch, costs: Floats | None) -> Change | None:
+        box = budgeted.box
         prices = budgeted.prices[np.isfinite(budgeted.prices)]
         if not len(prices):
             return None

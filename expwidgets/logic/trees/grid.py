@@ -138,6 +138,20 @@ class Grid:
         """The region of the whole domain."""
         return self.region(Box.whole(self.domain))
 
+    @cached_property
+    def slivers(self) -> Integers:
+        """The bits of cells that hold next to one number, and no round one.
+
+        A scaled column of a sparse matrix has one at its mean, which XGBoost reads as a gap.
+        """
+        bits = np.zeros((len(self.kinds), self.bit_count), bool)
+        for feature in np.flatnonzero(self.kinds == UNORDERED):
+            edges = self.by_feature[feature].edges
+            is_narrow = np.isclose(edges[:-1], edges[1:], rtol=1e-6, atol=1e-30)
+            hundredths = np.floor(100 * edges)
+            bits[feature, 2 : len(edges) + 1] = is_narrow & (hundredths[:-1] == hundredths[1:])
+        return _words(bits)
+
     def bits(self, region: Integers) -> Mask:
         """The bits of a region, or of one line of it."""
         words = np.ascontiguousarray(region[..., BITS:], "<i8")
