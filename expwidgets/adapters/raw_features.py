@@ -134,10 +134,22 @@ def raw_domain(
             features[position] = Binary(use.name, schema.image_shape is not None)
         else:
             features[position] = _numeric(use, parts, position in gaps, given.get(position), grey)
+    if parts.reader.is_arithmetic and not grey:
+        _require_spread([u for u in uses if isinstance(features[u.position], Number)], given)
     is_assumed = any(isinstance(features[use.position], Binary) for use in open_uses)
     domain = Domain(tuple(features), None, schema.by_name, premise=_PREMISE if is_assumed else "")
     require_numbers(ranges, domain)
     return _as_images(domain, maker, grey)
+
+
+def _require_spread(uses: Sequence[_Use], given: dict[int, Pair]) -> None:
+    """Refuse rows that tell no number's range. Every proof over them would be empty."""
+    unranged = [use for use in uses if use.position not in given]
+    if unranged and len(unranged[0].numbers) == 1:
+        raise ValueError(
+            f"X has one row, which tells no range of {unranged[0].name!r} for a proof to cover. "
+            "Use ew.wrap(model, X) with rows like those that it was fitted on, or with ranges=."
+        )
 
 
 def _as_images(domain: Domain, maker: RowMaker, grey: Range | None) -> Domain:

@@ -227,3 +227,10 @@ def test_a_wrapped_tree_takes_a_cutoff_and_still_covers_every_number():
     model = ew.wrap(ew.wrap(theirs, AGES), AGES, cutoff=2)
     assert (model.predict(AGES) == (theirs.predict(AGES) >= 2)).all()
     assert not ew.Explainer(model).sufficient(AGES.iloc[0]).ranges
+
+
+def test_one_row_tells_no_ranges():
+    theirs = LogisticRegression().fit(AGES, AGES.age > 40)
+    with pytest.raises(ValueError, match="one row, which tells no range of 'age'"):
+        ew.testing.assert_ignores(theirs, "age", X=AGES[:1])
+    assert ew.Explainer(ew.wrap(theirs, AGES[:1], ranges={"age": (18, 80)})).depends_on("age")
