@@ -77,11 +77,11 @@ def neuron_on_variables(weights: Weights, domain: Domain, classes: Labels, least
     on_variables, biases = weights
     if len(biases) > 1:
         return Neuron(on_variables, -biases, domain, classes)
-    exact = [Fraction(number) for number in (*on_variables[0].tolist(), float(biases[0]))]
+    bias = float(biases[0])
     # Every score is a multiple of this, so the threshold can be one too.
-    unit = Fraction(1, math.lcm(*(number.denominator for number in exact)))
-    threshold = math.ceil(Fraction(least) / unit) * unit - exact[-1]
-    return Neuron(exact[:-1], threshold, domain, classes)
+    unit = Fraction(1, max(n.as_integer_ratio()[1] for n in (*on_variables[0].tolist(), bias)))
+    threshold = math.ceil(Fraction(least) / unit) * unit - Fraction(bias)
+    return Neuron(on_variables[0], threshold, domain, classes)
 
 
 def linear_scores(weights: Weights, inputs: Inputs, is_single: bool) -> LinearScores:
