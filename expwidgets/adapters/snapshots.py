@@ -64,8 +64,9 @@ def _straight_after_encoder(parts: ModelParts) -> Engine | None:
         return None
     domain = encoder.domain_
     engine: Engine | None = read(parts.final, domain)
-    if engine is None:
-        return None
+    if engine is None or engine.neuron is None or engine.neuron.weights.ndim == 1:
+        return engine
+    # Several scores may be those of several targets, which only a prediction shows.
     codes = probing_codes(domain, None)[:_QUICK_PROBES]
     theirs = replace(parts, whole=parts.final, steps=()).answers(domain.indicators(codes))
     return engine if np.array_equal(theirs, engine.predictions(codes)) else None
