@@ -3,6 +3,7 @@
 import math
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from datetime import date, timedelta
 from functools import cached_property
 from itertools import pairwise
 
@@ -70,6 +71,9 @@ class ExactCategorical(Categorical):
     @property
     def new_cell(self) -> Label:
         """A cell that is none of the categories."""
+        dates = [cell for cell in self.cells if isinstance(cell, date)]
+        if dates and not self._holds_text:
+            return max(dates) + timedelta(days=1)
         numbers = [cell for cell in self.cells if isinstance(cell, int | float)]
         if numbers and not self._holds_text:
             return math.floor(max(numbers)) + 1

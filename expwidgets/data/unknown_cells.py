@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from .cells import folded
 from .columns import Column
+from .exact_features import ExactCategorical
 from .features import Binary, Categorical, Feature
 from .wording import listing
 
@@ -31,6 +32,8 @@ def cause(feature: Feature, columns: Sequence[Column], row: int) -> str:
 
 def way_out(feature: Feature) -> str:
     """The keyword that accepts such cells."""
+    if isinstance(feature, ExactCategorical):
+        return "The pipeline refuses such cells too. Its encoder's handle_unknown= accepts them."
     advice = "Fit with unknown='most_common' to read such cells as the column's most common value"
     if isinstance(feature, Categorical) and feature.other and not feature.is_open:
         return f"{advice}, or with unknown='other' to pool new labels with the rare ones."
