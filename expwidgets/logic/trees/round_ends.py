@@ -3,11 +3,14 @@
 import math
 from functools import lru_cache
 
+import numpy as np
+
 from ...data.features import Number
 
 _DIGITS = 5
 _MOST_DIGITS = 17
 _HAIR = 1e-30
+_LARGEST_SINGLE = 3e38
 _SECONDS_PER_DAY = 86_400
 
 
@@ -28,12 +31,24 @@ def rounded_towards(number: Number, end: float, inside: float) -> float:
         rounded = _next_round_number(end, direction, decimals, unit)
         if end <= rounded <= inside or inside <= rounded <= end:
             return rounded
-    return end
+    return inside if math.isfinite(inside) else end
 
 
 @lru_cache(maxsize=4096)
 def _next_round_number(start: float, direction: int, decimals: int, unit: int) -> float:
-    nearest = round(start / unit, decimals)
-    if (nearest * unit - start) * direction < 0:
+    """The first from `start` on that a float32 column does not hold as a number before `start`."""
+    rounded = _rounded_onwards(start / unit, direction, decimals) * unit
+    if unit > 1 or abs(rounded) > _LARGEST_SINGLE:
+        return rounded
+    single = np.float32(rounded)
+    if (float(single) - start) * direction >= 0:
+        return rounded
+    next_single = np.nextafter(single, np.float32(direction * math.inf))
+    return _rounded_onwards(float(next_single), direction, decimals)
+
+
+def _rounded_onwards(start: float, direction: int, decimals: int) -> float:
+    nearest = round(start, decimals)
+    if (nearest - start) * direction < 0:
         nearest = round(nearest + direction * 10.0**-decimals, decimals)
-    return nearest * unit + 0.0
+    return nearest + 0.0
