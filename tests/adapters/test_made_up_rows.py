@@ -57,3 +57,14 @@ def test_dates(step, frame, unit):
     days = (np.datetime64("2024-01-01") + IS_GAP.astype(int)).astype(f"datetime64[{unit}]")
     columns = make_column_transformer((StandardScaler(), ["age"]), (step, ["day"]))
     check(make_pipeline(columns, LogisticRegression()), frame({"age": AGE, "day": days}))
+
+
+@pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame])
+def test_a_new_date_is_an_input_where_the_encoder_takes_one(frame):
+    days = (np.datetime64("2024-01-01") + IS_GAP.astype(int)).astype("datetime64[us]")
+    columns = make_column_transformer((OneHotEncoder(handle_unknown="ignore"), ["day"]))
+    theirs = make_pipeline(columns, LogisticRegression())
+    X = frame({"day": days})
+    theirs.fit(X, IS_GAP)
+    later = frame({"day": days + np.timedelta64(100, "D")})
+    assert (ew.wrap(theirs, X).predict(later) == theirs.predict(later)).all()
