@@ -59,7 +59,7 @@ def calls():
     untrained = network(epochs=0, early_stopping=False, sparsity=0).fit(X, y)
     images = np.broadcast_to(np.eye(100, dtype=np.uint8) * 255, (60_000, 100, 100))
     table = ew.BudgetedNeuron(10**6, "naive_bayes", 10**4).fit(X, y)
-    view = ew.ReasonView(small, np.vstack([X, X]))
+    view = ew.ReasonView(small, np.vstack([X] * 6))
     # Comparing two halves bit by bit is small as an SDD, and huge as a diagram in that order.
     order = [v for i in range(1, 25) for v in (i, i + 24)]
     manager = SddManager.from_vtree(Vtree(48, order, "balanced"))
@@ -110,8 +110,8 @@ def calls():
             "limit is 100",
         ),
         "Saved rows": (
-            lambda: view.save(Path(tempfile.gettempdir()) / "never.html", range(1001)),
-            "1,000 rows",
+            lambda: view.save(Path(tempfile.gettempdir()) / "never.html", range(5001)),
+            "5,000 rows",
         ),
     }
 

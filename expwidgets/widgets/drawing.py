@@ -1,6 +1,7 @@
 """The colours, words and matplotlib pieces that the views share."""
 
 import math
+import re
 import textwrap
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
@@ -17,6 +18,15 @@ PALETTE = {"positive": "#e3750f", "negative": "#2f86d6", "heat": "#1fa88c"}
 MUTED = "#666666"
 PAPER = "#f4f4f4"
 
+# A label such as "3 <= age < 40" or "port in {C, Q}". js/src/label.ts splits them alike.
+_CONDITION = re.compile(
+    r"(?P<bound>[-\d][-+:.\deT ]* <=? )?(?P<name>.+?)"
+    r"(?P<test> (?:[<>]=? [-\d]|!?= |(?:not )?in \{|is (?:not )?missing$|is o(?:n|ff)$).*)",
+    re.DOTALL,
+)
+_FEWEST_OF_A_NAME = 8
+_MOST_HEADLINE_LINES = 4
+
 _SIGNED = LinearSegmentedColormap.from_list(
     "signed", [PALETTE["negative"], PAPER, PALETTE["positive"]], N=255
 )
@@ -30,8 +40,28 @@ def capitalised(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
+def _cut(text: str, most: int) -> str:
+    """Long names often differ only at one end, so the middle goes."""
+    if len(text) <= most:
+        return text
+    tail = (most - 1) // 3
+    return f"{text[: most - 1 - tail]}…{text[len(text) - tail :]}"
+
+
 def shorten(name: str, most: int = 28) -> str:
-    return name if len(name) <= most else name[: most - 1] + "…"
+    """A label of about `most` characters. A condition keeps its operator and its numbers."""
+    if len(name) <= most:
+        return name
+    parts = _CONDITION.fullmatch(name)
+    if parts is None:
+        return _cut(name, most)
+    bound = parts["bound"] or ""
+    test = parts["test"]
+    if not test.lstrip().startswith(("<", ">")):
+        room = most - min(len(parts["name"]), most // 2)
+        test = _cut(test, max(room, len(" is not missing")))
+    room = most - len(bound) - len(test)
+    return bound + _cut(parts["name"], max(room, _FEWEST_OF_A_NAME)) + test
 
 
 def minus(number: str) -> str:
@@ -47,9 +77,8 @@ def panels(ax: Axes, headline: str, *boxes: tuple[float, float, float, float]) -
     """Put a sentence above `ax`, and split the space below it."""
     ax.set_axis_off()
     characters = max(30, int(ax.bbox.width / ax.figure.dpi * 14))
-    ax.set_title(
-        textwrap.fill(headline, characters), loc="left", size=10.5, pad=10, parse_math=False
-    )
+    title = textwrap.fill(headline, characters, max_lines=_MOST_HEADLINE_LINES, placeholder=" …")
+    ax.set_title(title, loc="left", size=10.5, pad=10, parse_math=False)
     return [ax.inset_axes(box) for box in boxes]
 
 

@@ -9,8 +9,6 @@ from typing import Any, TypeAlias
 
 from .drawing import counted
 
-MAX_ROWS = 1000
-
 State: TypeAlias = dict[str, Any]
 """What the browser reads, by name: JSON values and packed arrays."""
 

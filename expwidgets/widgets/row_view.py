@@ -1,19 +1,21 @@
 """What the views of one input share: the selection, and the browser's requests to change it."""
 
-from collections.abc import Mapping
-from dataclasses import replace
+from collections.abc import Hashable, Mapping
 from typing import Generic, TypeVar
 
 import numpy as np
 import traitlets
 from traitlets.utils.bunch import Bunch
 
-from ..data.arrays import Codes, Indices
+from ..data.arrays import Codes
 from ..limits import TooLargeError
 from ..progress import progress
-from .export import MAX_ROWS, Snapshot, State
+from .export import Snapshot, State
+from .row_choice import AS_SHOWN, Chosen, RowChoice, listed_rows
 from .selection import Selection
-from .view import Action, RowChoice, View, ViewData, undone_on_error
+from .view import Action, View, ViewData, undone_on_error
+
+MAX_SAVED_ROWS = 5000
 
 Data = TypeVar("Data", bound=ViewData)
 
@@ -40,6 +42,31 @@ class RowView(View, Generic[Data]):
 
     def _frame_of(self, data: Data) -> State:
         raise NotImplementedError
+
+    def _saved_frame_of(self, selection: Selection, chosen: Chosen) -> State:
+        """A frame for a file, which holds nothing of any row that was not chosen."""
+        return self._frame_of(self._data_of(selection))
+
+    @property
+    def index(self) -> Hashable:
+        """The row on screen by its label in a frame's index, where `row` is its position.
+
+        Examples
+        --------
+        >>> import expwidgets as ew
+        >>> import pandas as pd
+        >>> X = pd.DataFrame([[1, 0], [0, 1]], index=[17, 5])
+        >>> view = ew.ReasonView(ew.Neuron([2, 1], 2), X)
+        >>> view.index = 5
+        >>> view.index, view.row
+        (5, 1)
+        """
+        return self.selection.names.label(self.row)
+
+    @index.setter
+    def index(self, label: Hashable) -> None:
+        selection = self.selection
+        self.row = selection.names.positions([label], len(selection.rows))[0]
 
     @property
     def data(self) -> Data:
@@ -97,10 +124,11 @@ class RowView(View, Generic[Data]):
         with self._lock:
             self.selection = self.selection.at(self.row)
 
-    def _whole_frame(self, selection: Selection, data: Data) -> State:
+    def _whole_frame(self, selection: Selection, frame: State) -> State:
         return {
-            **self._frame_of(data),
+            **frame,
             "row": selection.row,
+            "name": selection.names.typed(selection.row),
             "edited": selection.edit_count > 0,
             "undoable": bool(selection.history),
         }
@@ -108,7 +136,7 @@ class RowView(View, Generic[Data]):
     def _show(self, selection: Selection) -> None:
         """Nothing changes until the whole frame has been worked out."""
         data = self._data_of(selection)
-        frame = self._whole_frame(selection, data)
+        frame = self._whole_frame(selection, self._frame_of(data))
         self._data = data
         self._frame = frame
 
@@ -145,6 +173,8 @@ class RowView(View, Generic[Data]):
         match action:
             case {"kind": "row", "row": int(row)}:
                 return selection.at(row)
+            case {"kind": "named", "name": str(name)}:
+                return selection.at(selection.names.find(name, len(selection.rows)))
             case {"kind": "draw", "changes": list(changes)}:
                 return selection.edited(dict(changes))
             case {"kind": "step", "by": int(by)}:
@@ -157,36 +187,32 @@ class RowView(View, Generic[Data]):
         last = len(selection.rows) - 1
         return selection.at(min(max(selection.row + by, 0), last))
 
-    def _chosen(self, rows: RowChoice) -> Indices:
-        count = len(self.selection.rows)
+    def _chosen(self, rows: RowChoice) -> Chosen:
+        if isinstance(rows, Chosen):
+            return rows
         if rows is None:
-            return np.array([self.row])
-        try:
-            chosen = np.arange(count)[rows].ravel()  # type: ignore[index]
-        except IndexError as error:
-            raise ValueError(f"rows must be positions below {count:,}.") from error
-        if not len(chosen):
-            raise ValueError("rows is empty. List some, or leave it out.")
-        return chosen
+            return Chosen(np.array([self.row]))
+        if isinstance(rows, str):
+            raise ValueError(f"this view has no order {rows!r}. List the rows.")
+        return listed_rows(rows, self.selection.names, len(self.selection.rows))
+
+    def _selection_at(self, row: int) -> Selection:
+        """The row on screen stays as it is, with its edits and its choice of reason."""
+        return self.selection if row == self.selection.row else self.selection.at(row)
 
     def _snapshot(self, rows: RowChoice) -> Snapshot:
         chosen = self._chosen(rows)
-        if len(chosen) > MAX_ROWS:
-            raise TooLargeError(f"an HTML file holds up to {MAX_ROWS:,} rows, not {len(chosen):,}.")
-        # Frames are made from the chosen rows alone, so that no other can show up in them.
-        current = self.selection
-        wanted = None if current.wanted is None else current.wanted[chosen]
-        alone = Selection(
-            current.model, current.rows[chosen], kind=current.kind, numbers=chosen, wanted=wanted
-        )
-        frames = []
-        with self._lock, progress(chosen, "Saving", "row") as steps:
-            for position, row in enumerate(steps):
-                selection = alone.at(position)
-                if row == current.row:
-                    selection = replace(selection, edits=current.edits, greys=current.greys)
-                frames.append(self._whole_frame(selection, self._data_of(selection)))
-        state = super()._snapshot(None).state
-        state["_payload"] = {**self._payload, "rows": len(chosen)}
-        state["_frame"] = frames[0]
-        return Snapshot(state, {"_frame": frames}, len(chosen))
+        count = len(chosen.positions)
+        if count > MAX_SAVED_ROWS:
+            raise TooLargeError(
+                f"an HTML file holds up to {MAX_SAVED_ROWS:,} rows, not {count:,}. List fewer."
+            )
+        with self._lock, progress(chosen.positions.tolist(), "Saving", "row") as steps:
+            state = super()._snapshot(None).state
+            frames = [self._frame] if chosen is AS_SHOWN else []
+            for row in steps:
+                selection = self._selection_at(row)
+                frames.append(self._whole_frame(selection, self._saved_frame_of(selection, chosen)))
+            state["_frame"] = next((each for each in frames if each["row"] == self.row), frames[0])
+        state["_payload"] = {**self._payload, "savedRows": len(frames)}
+        return Snapshot(state, {"_frame": frames}, len(frames))

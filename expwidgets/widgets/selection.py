@@ -17,6 +17,7 @@ from ..logic.background import Background
 from ..logic.engine import Engine
 from ..logic.reason import Reason
 from ..logic.row_query import RowQuery
+from .row_names import RowNames
 from .scrambling import scrambled
 
 KINDS = ("sufficient", "contrastive", "probable", "corrective")
@@ -35,6 +36,7 @@ class Answer(NamedTuple):
 class _Edits(NamedTuple):
     codes: Mapping[int, float]
     greys: Mapping[int, int]
+    typed: Mapping[int, str]
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,12 +50,13 @@ class Selection:
     """The code of each feature that no longer has the row's."""
     greys: Mapping[int, int] = field(default_factory=dict)
     """The level, from 0 to 255, of each painted pixel of a grey image. Its code may not tell."""
+    typed: Mapping[int, str] = field(default_factory=dict)
+    """The number that was typed for each feature whose code gives only a range."""
     kind: str = "sufficient"
     alternative: int = 0
     held: Reason | None = None
     """The reason that a scramble kept. The next edit lets go of it."""
-    numbers: Indices | None = None
-    """If `rows` are only some of the user's, the position of each among them all."""
+    names: RowNames = field(default_factory=RowNames)
     wanted: Indices | None = None
     """The class number of each row's label."""
     history: tuple[_Edits, ...] = ()
@@ -69,13 +72,17 @@ class Selection:
         return codes
 
     @property
-    def edit_count(self) -> int:
-        return len(self.edits.keys() | self.greys.keys())
+    def edited_features(self) -> list[int]:
+        return sorted({*self.edits, *self.greys, *self.typed})
 
     @property
-    def number(self) -> int:
-        """The row's position in the user's X."""
-        return self.row if self.numbers is None else int(self.numbers[self.row])
+    def edit_count(self) -> int:
+        return len(self.edited_features)
+
+    @property
+    def name(self) -> str:
+        """What sentences call the row."""
+        return self.names.written(self.row)
 
     @property
     def label_index(self) -> int | None:
@@ -136,8 +143,11 @@ class Selection:
     def at(self, row: int) -> "Selection":
         """Another row, or this one, without edits."""
         if not 0 <= row < len(self.rows):
-            raise ValueError(f"row must be from 0 to {len(self.rows) - 1:,}, not {row}.")
-        return self._next(row=row, edits={}, greys={}, history=())
+            message = f"row must be from 0 to {len(self.rows) - 1:,}, not {row}."
+            if self.names.index is not None:
+                message += " It is a position. For a label of the frame's index, use index."
+            raise ValueError(message)
+        return self._next(row=row, edits={}, greys={}, typed={}, history=())
 
     def under(self, model: Engine) -> "Selection":
         """The same input and kind of reason, for another model on the same domain."""
@@ -159,7 +169,9 @@ class Selection:
         if not self.history:
             return self
         last = self.history[-1]
-        return self._next(edits=last.codes, greys=last.greys, history=self.history[:-1])
+        return self._next(
+            edits=last.codes, greys=last.greys, typed=last.typed, history=self.history[:-1]
+        )
 
     def _checked(self, feature: int, code: float) -> float:
         domain = self.model.domain
@@ -182,6 +194,7 @@ class Selection:
         changes: Mapping[int, float],
         same_stroke: bool = False,
         greys: Mapping[int, int] | None = None,
+        typed: Mapping[int, str] | None = None,
     ) -> "Selection":
         """With these features, by position in the domain, set to these codes."""
         original = self.rows[self.row].tolist()
@@ -191,11 +204,14 @@ class Selection:
             edits[feature] = code
             if code == original[feature] or (math.isnan(code) and math.isnan(original[feature])):
                 del edits[feature]
-        painted = {pixel: grey for pixel, grey in self.greys.items() if pixel not in changes}
+        all_greys = {pixel: grey for pixel, grey in self.greys.items() if pixel not in changes}
+        all_greys.update(greys or {})
+        all_typed = {i: text for i, text in self.typed.items() if i not in changes}
+        all_typed.update(typed or {})
         history = self.history
         if not same_stroke:
-            history = (*history[-_MOST_UNDONE:], _Edits(self.edits, self.greys))
-        return self._next(edits=edits, greys={**painted, **(greys or {})}, history=history)
+            history = (*history[-_MOST_UNDONE:], _Edits(self.edits, self.greys, self.typed))
+        return self._next(edits=edits, greys=all_greys, typed=all_typed, history=history)
 
     def scrambled(self, rng: np.random.Generator) -> "Selection":
         """With every feature outside the sufficient reason drawn at random."""
@@ -204,6 +220,8 @@ class Selection:
             raise ValueError("only a sufficient reason is sure to survive a scramble.")
         noise = scrambled(reason, self.codes, self.rows, rng)
         kept_greys = {pixel: self.greys[pixel] for pixel in reason.kept if pixel in self.greys}
+        kept_typed = {i: self.typed[i] for i in reason.kept if i in self.typed}
         # The reason still holds with nothing to spare, but the new input may have a smaller one.
         held = replace(reason, proven_smallest=reason.proven_smallest and len(reason) <= 1)
-        return replace(self.edited(dict(enumerate(noise.tolist())), greys=kept_greys), held=held)
+        changes = dict(enumerate(noise.tolist()))
+        return replace(self.edited(changes, greys=kept_greys, typed=kept_typed), held=held)

@@ -4,7 +4,7 @@ import base64
 import functools
 import os
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
@@ -17,19 +17,16 @@ from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 from traitlets.utils.bunch import Bunch
 
-from ..data.arrays import Indices
 from ..files import write_whole
 from ..progress import working
 from . import export, pictures
 from .drawing import PALETTE, capitalised
 from .export import Snapshot, State
 from .pictures import Picture
+from .row_choice import RowChoice
 
 Action: TypeAlias = dict[str, Any]
 """One thing that the user did in the browser. Its "kind" says which."""
-
-RowChoice: TypeAlias = Sequence[int] | Indices | slice | str | None
-"""Positions of rows, the name of an order such as "mistakes", or None for the row on screen."""
 
 _OUTPUT_DPI = 96
 _FILE_DPI = 200

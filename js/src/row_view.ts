@@ -1,23 +1,25 @@
 /** What the views of one input share: the headline, stepping through rows, undo and reset. */
 
-import { box, button, html, numberBox, sentence } from "./dom";
+import { box, button, html, needsKernel, sentence, textBox } from "./dom";
 import type { Action, Host } from "./view";
 
 export interface RowFrame {
+  /** The row's position, and what the user calls it. */
   row: number;
+  name: string;
   edited: boolean;
   undoable: boolean;
   headline: string[];
 }
 
 interface State<Frame> {
-  _payload: { rows: number };
+  _payload: { rows: number; savedRows?: number };
   _frame: Frame;
 }
 
 export function rowControls<Frame extends RowFrame>(host: Host<State<Frame>>, root: HTMLElement) {
   const { act } = host;
-  const { rows } = host.get("_payload");
+  const { rows, savedRows } = host.get("_payload");
   let row = 0;
 
   function goTo(target: number) {
@@ -28,14 +30,25 @@ export function rowControls<Frame extends RowFrame>(host: Host<State<Frame>>, ro
   const headline = html("div", { class: "ew-headline", "aria-live": "polite" });
   const previous = button("‹", () => act({ kind: "step", by: -1 }), "Previous row");
   const next = button("›", () => act({ kind: "step", by: 1 }), "Next row");
-  const position = numberBox("Row", 0, rows - 1, (target) => {
-    // The box reports its number again when it loses focus, which must not drop the edits.
-    if (target !== row) goTo(target);
-  });
-  const reset = button("Reset", () => goTo(row));
-  const undo = button("Undo", () => act({ kind: "undo" }));
-  const stepper = box("group", previous, position, next);
+  const name = textBox("Row", (name) => act({ kind: "named", name }));
+  name.className = "ew-row-name";
+  const reset = needsKernel(button("Reset", () => goTo(row)));
+  const undo = needsKernel(button("Undo", () => act({ kind: "undo" })));
+  undo.setAttribute("aria-keyshortcuts", "Control+Z Meta+Z");
+  const stepper = box("group", previous, name, next);
   stepper.hidden = rows === 1;
+  if (!host.isLive && (savedRows ?? 1) === 1) [previous, name, next].forEach(needsKernel);
+
+  function undoOnKey(event: KeyboardEvent) {
+    const isUndo = (event.ctrlKey || event.metaKey) && !event.shiftKey && event.key === "z";
+    // Text that has been typed and not yet entered is the browser's to undo.
+    const field = event.target;
+    const isTyping = field instanceof HTMLInputElement && field.value !== field.defaultValue;
+    if (!isUndo || isTyping || !host.isLive) return;
+    event.preventDefault();
+    act({ kind: "undo" });
+  }
+  root.addEventListener("keydown", undoOnKey, { signal: host.signal });
 
   // A dashboard sends the clicks on its confusion matrix and its list of reasons this way.
   const relay = (event: Event) => act((event as CustomEvent<Action>).detail);
@@ -47,7 +60,9 @@ export function rowControls<Frame extends RowFrame>(host: Host<State<Frame>>, ro
     host.follow("_frame", (frame) => {
       headline.replaceChildren(...sentence(frame.headline));
       row = frame.row;
-      position.value = `${row}`;
+      name.defaultValue = frame.name;
+      name.value = frame.name;
+      name.style.setProperty("--ew-characters", `${frame.name.length}ch`);
       undo.disabled = !frame.undoable;
       reset.disabled = !frame.edited;
       draw(frame);

@@ -72,6 +72,31 @@ def test_a_tables_row_shows_its_index_its_score_and_its_own_values():
     model = ew.BudgetedNeuron(1).fit(table, labels)
     table = table[table.age < 40]
     frame = ew.ReasonView(model, table, row=20, kind="contrastive")._frame
-    assert frame["origin"] == f"Row 20 (index {table.index[20]})"
-    assert frame["standing"] == "Score 0; good from 1 up."
+    assert frame["origin"] == f"Row {table.index[20]}"
+    assert "".join(frame["standing"]) == "Score 0. It predicts good at 1 point or more."
     assert frame["conditions"] == [f"age {table.age.iloc[20]} → 40"]
+
+
+def test_a_filter_lets_go_of_a_row_that_no_longer_passes_it():
+    name = f"{y[WRONG[3]]} taken for {PREDICTED[WRONG[3]]}"
+    view = ew.ReasonView(MODEL, X, y, browse=name, kind="corrective")
+    order = np.flatnonzero((y == y[WRONG[3]]) & (PREDICTED[WRONG[3]] == PREDICTED))
+    view.draw(dict(zip(view.reason.changed, view.reason.values, strict=True)))
+    assert (view._frame["isOutside"], view._frame["place"]) == (True, "")
+    assert view._frame["turn"][1::2] == [PREDICTED[WRONG[3]], y[WRONG[3]]]
+    view.undo()
+    assert (view._frame["isOutside"], view._frame["turn"]) == (False, [])
+
+    outsider = next(row for row in range(order[0], order[-1]) if row not in order)
+    view.row = outsider
+    assert view._frame["isOutside"]
+    assert act(view, kind="step", by=1)["row"] == order[order > outsider][0]
+
+    other = ew.BudgetedNeuron(60, "naive_bayes").fit(X, y)
+    still_wrong = np.flatnonzero(other.predict(X) != y).tolist()
+    view.browse = "mistakes"
+    view.selection = view.selection.under(ew.ReasonView(other, X).selection.model)
+    for row in WRONG[:12]:
+        view.row = row
+        place = f"{still_wrong.index(row) + 1} of {len(still_wrong)}" if row in still_wrong else ""
+        assert (view._frame["isOutside"], view._frame["place"]) == (not place, place)

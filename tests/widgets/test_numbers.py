@@ -1,5 +1,7 @@
 """The views of an engine over numbers: a table, a regressor and grey images."""
 
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -76,7 +78,7 @@ def test_every_kind_and_order_is_shown_and_saved(model, kind, tmp_path):
         assert act(view, kind="browse", order=order)["error"] is None
         assert act(view, kind="step", by=1)["error"] is None
     dashboard.save(tmp_path / "page.html", rows=[0, 1])
-    assert "NaN" not in (tmp_path / "page.html").read_text().split('json">')[1].split("</")[0]
+    json.dumps(dashboard._snapshot([0, 1]).frames, allow_nan=False, default=len)
     assert "".join(view._frame["headline"]) in dashboard._repr_mimebundle_()[0]["text/plain"]
 
 

@@ -100,7 +100,7 @@ class CircuitView(RowView[CircuitData]):
         layout = self._layout_for(selection.model)
         if selection.model.domain != layout.circuit.domain:
             raise ValueError("linked views need the same domain.")
-        origin = f"row {selection.number:,}" if self._has_rows else "this input"
+        origin = f"row {selection.name}" if self._has_rows else "this input"
         if selection.edits and self._has_rows:
             origin += f" with {counted(selection.edit_count, 'edit')}"
         return CircuitData.of(layout, selection.codes, origin, self.level)

@@ -129,11 +129,10 @@ class GreyCanvas(Canvas):
         return codes[-1 if is_ink != self.has_bright_paper else 0]
 
     def levels_of_rows(self, selection: Selection, rows: Indices) -> Integers:
-        numbers = rows if selection.numbers is None else selection.numbers[rows]
-        return self._levels_of(self.pixels[numbers])
+        return self._levels_of(self.pixels[rows])
 
     def levels(self, selection: Selection) -> Integers:
-        levels = self._levels_of(self.pixels[selection.number])
+        levels = self._levels_of(self.pixels[selection.row])
         if selection.edits:
             edited = list(selection.edits)
             scale, codes = self._scale
@@ -143,7 +142,7 @@ class GreyCanvas(Canvas):
         return levels
 
     def _painted_greys(self, selection: Selection, pixels: list[int], level: int) -> dict[int, int]:
-        original = self._levels_of(self.pixels[selection.number])
+        original = self._levels_of(self.pixels[selection.row])
         return {pixel: level for pixel in pixels if original[pixel] != level}
 
     def scrambled(self, selection: Selection, rng: np.random.Generator) -> Selection:

@@ -11,6 +11,7 @@ from .canvas import Canvas
 from .form import Form
 from .reason_data import ReasonData
 from .reason_pictures import counted_keys
+from .score import Score
 
 
 def editor_payload(editor: Canvas | Form) -> State:
@@ -42,13 +43,28 @@ def _canvas_frame(data: ReasonData, canvas: Canvas) -> State:
 def _form_frame(data: ReasonData, form: Form) -> State:
     selection = data.selection
     numbers = form.numbers(selection)
-    cells = form.cells(selection) | form.ranges(selection) | form.unread(selection)
+    cells = form.ranges(selection) | form.unread(selection)
+    originals = form.originals(selection)
     features = range(len(selection.codes))
     return {
         "codes": pack(value_numbers(selection.model.domain, selection.codes), "int32"),
         "conditions": data.listed,
         "numbers": [numbers.get(feature, "") for feature in features],
         "cells": [cells.get(feature, "") for feature in features],
+        "originals": [originals.get(feature) for feature in features],
+        "used": pack(selection.model.support, "int32"),
+    }
+
+
+def _score_frame(score: Score) -> State:
+    tally = None
+    if score.tally is not None:
+        tally = {**score.tally._asdict(), "points": pack(score.tally.points, "float64")}
+    return {
+        "standing": score.sentence,
+        "tally": tally,
+        "gauge": None if score.gauge is None else score.gauge._asdict(),
+        "chances": [chance._asdict() for chance in score.chances],
     }
 
 
@@ -59,6 +75,7 @@ def frame_of(data: ReasonData) -> State:
     is_listed = selection.kind in ("sufficient", "contrastive")
     return {
         **drawn,
+        **_score_frame(data.score),
         "reason": pack(data.marked, "int32"),
         "kind": selection.kind,
         "alternative": selection.alternative,
@@ -69,10 +86,12 @@ def frame_of(data: ReasonData) -> State:
         "heatNote": data.heat_note,
         "headline": data.headline,
         "caveat": data.caveat,
-        "origin": data.whereabouts,
-        "standing": data.standing,
+        "origin": data.origin,
+        "turn": data.turn,
+        "isScrambled": selection.held is not None,
         "scope": data.scope(is_beside_form=True),
         "offer": None if data.offer is None else data.offer._asdict(),
         "coverage": data.coverage,
         "examples": data.examples.tolist(),
+        "exampleNames": [selection.names.written(row) for row in data.examples.tolist()],
     }

@@ -12,7 +12,7 @@ from ...data.wording import written
 from ...limits import TooLargeError
 from ...logic.answers import Contrast, count_text
 from ...logic.reason import Reason
-from ..drawing import counted
+from ..drawing import counted, shorten
 from ..fingerprint import ModelDigests, digest
 from ..framing import Framing
 from ..selection import PROBABILITY, Selection
@@ -20,10 +20,12 @@ from . import sentences
 from .canvas import Canvas
 from .form import Form
 from .reason_pictures import conditions_height, plot_conditions, plot_image
+from .score import Score, score_of
 
 EXAMPLES = 12
 _CONDITIONS_IN_TEXT = 8
 _RANGES_IN_TEXT = 4
+_LONG_CLASS_NAME = 24
 # A certain reason with more features than this is long, and a probable one is offered.
 _LONG = {"feature": 6, "pixel": 30}
 
@@ -49,10 +51,10 @@ class ReasonData:
     editor: Canvas | Form
     labels: Labels | None
     """The label of each of the selection's rows."""
-    index: str
-    """The row's name in the user's frame, if that is not its position."""
     heated: bool
     digests: ModelDigests
+    saved_rows: Indices | None = None
+    """In a file, the only rows that may serve as examples."""
 
     @property
     def prediction(self) -> Label:
@@ -97,11 +99,14 @@ class ReasonData:
         rows = reason.rows_covered(self.selection.rows)
         return rows[rows != self.selection.row]
 
-    @property
+    @cached_property
     def examples(self) -> Indices:
         """The first few covered rows after the selected one, wrapping round."""
-        first = self.covered.searchsorted(self.selection.row)
-        return np.roll(self.covered, -first)[:EXAMPLES]
+        rows = self.covered
+        if self.saved_rows is not None:
+            rows = rows[np.isin(rows, self.saved_rows)]
+        first = rows.searchsorted(self.selection.row)
+        return np.roll(rows, -first)[:EXAMPLES]
 
     @cached_property
     def _shading(self) -> Shading:
@@ -163,16 +168,22 @@ class ReasonData:
         """The headline and its caveat as plain text."""
         return f"{''.join(self.headline)} {self.caveat}".rstrip()
 
+    @cached_property
+    def score(self) -> Score:
+        return score_of(self.selection, self.framing)
+
     @property
-    def standing(self) -> str:
-        return sentences.standing(self.selection, self.framing)
+    def turn(self) -> list[str]:
+        return sentences.turn(self.selection, self.framing)
 
     def _label_text(self, labels: Labels) -> str:
         label = labels[self.selection.row]
         return written(label) if self.framing.regressor else str(label)
 
-    def _origin(self, row: str) -> str:
-        parts = [row]
+    @property
+    def origin(self) -> str:
+        """Which row this is."""
+        parts = [f"Row {self.selection.name}"]
         if self.labels is not None:
             verb = "actually" if self.framing.regressor else "labelled"
             parts.append(f"{verb} {self._label_text(self.labels)}")
@@ -182,23 +193,18 @@ class ReasonData:
             parts.append(f"with {counted(self.selection.edit_count, 'edit')}")
         return ", ".join(parts)
 
-    @property
-    def origin(self) -> str:
-        """Which row this is."""
-        return self._origin(f"Row {self.selection.number:,}")
-
-    @property
-    def whereabouts(self) -> str:
-        """The same, with the row's index."""
-        if not self.index:
-            return self.origin
-        return self._origin(f"Row {self.selection.number:,} (index {self.index})")
+    def for_picture(self, text: str) -> str:
+        """The text with its long class names cut, so that they leave room for the rest."""
+        names = [name for name in self.framing.class_names if len(name) > _LONG_CLASS_NAME]
+        for name in sorted(names, key=len, reverse=True):
+            text = text.replace(name, shorten(name, _LONG_CLASS_NAME))
+        return text
 
     @property
     def caption(self) -> tuple[str, str]:
         """Two short lines: the row with its label, and its prediction."""
         selection = self.selection
-        row = f"row {selection.number:,}"
+        row = f"row {selection.name}"
         if self.labels is not None:
             row += f": {self._label_text(self.labels)}"
         is_mistake = selection.label_index not in (None, selection.query.class_index)

@@ -75,14 +75,30 @@ def counted_keys(data: "ReasonData", canvas: Canvas) -> tuple[str, str]:
     return f"{len(data.marked) - count:,} {hollow}", f"{count:,} {solid}"
 
 
+def _standing(data: "ReasonData") -> str:
+    """The score, the first chance, and what the edits did."""
+    score = data.score
+    sentences = ["".join(score.sentence)]
+    sentences += [f"Chance of {chance.name}: {chance.text}." for chance in score.chances[:1]]
+    if data.turn:
+        sentences.append(f"{''.join(data.turn)}.")
+    return " ".join(filter(None, sentences))
+
+
+def _wrapped(data: "ReasonData", notes: list[str], width: int) -> list[str]:
+    cut = map(data.for_picture, notes)
+    return [line for note in cut for line in textwrap.wrap(note, width, max_lines=3)]
+
+
 def plot_image(data: "ReasonData", canvas: Canvas, ax: Axes) -> None:
-    main, others = panels(ax, data.title, (0, 0, 0.42, 1), (0.45, 0.12, 0.55, 0.5))
+    title = data.for_picture(data.title)
+    main, others = panels(ax, title, (0, 0, 0.42, 1), (0.45, 0.08, 0.55, 0.46))
     shape = canvas.shape
     extent = (0, shape[1], shape[0], 0)
     zoom = int(np.clip(280 // max(shape), 1, 10))
     tile = _tile(canvas.levels(data.selection), data, canvas, zoom)
     draw_image(main, _COLOURS[tile], extent=extent)
-    caption(main, data.whereabouts)
+    caption(main, shorten(data.for_picture(data.origin), 52))
     if data.heat is not None:
         shade = np.tile(to_rgba_array(PALETTE["heat"]), (*shape, 1))
         shade[..., 3] = 0.85 * data.heat.reshape(shape)
@@ -96,27 +112,27 @@ def plot_image(data: "ReasonData", canvas: Canvas, ax: Axes) -> None:
     else:
         others.set_axis_off()
     _legend(ax, *counted_keys(data, canvas), loc="upper left", bbox_to_anchor=(0.44, 1.02))
-    notes = filter(None, [data.standing, data.sizes or data.scope(), data.coverage])
-    lines = "\n".join(textwrap.fill(note, 62, max_lines=2) for note in notes)
+    notes = [_standing(data), data.sizes or data.scope(), data.coverage]
+    lines = "\n".join(_wrapped(data, notes, 62))
     ax.text(0.45, 0.88, lines, va="top", transform=ax.transAxes, **_SMALL)
     heat_note = textwrap.fill(data.heat_note, 62, max_lines=2)
     ax.text(0.45, 0.02, heat_note, transform=ax.transAxes, **_SMALL)
 
 
 def _footnotes(data: "ReasonData") -> list[str]:
-    scope = textwrap.wrap(data.sizes or data.scope(), 110, max_lines=2)
-    return [f"{data.whereabouts}. {data.standing}", *scope, data.coverage]
+    notes = [f"{data.origin}. {_standing(data)}", data.sizes or data.scope(), data.coverage]
+    return _wrapped(data, notes, 110)
 
 
 def conditions_height(data: "ReasonData") -> float:
     """The inches that `plot_conditions` needs."""
     lines = min(len(data.marked), _MOST_LINES + 1)
-    extra_lines = len(_footnotes(data)) - 2 + len(data.title) // 100
+    extra_lines = len(_footnotes(data)) - 2 + len(data.for_picture(data.title)) // 100
     return 1.15 + 0.24 * lines + 0.17 * extra_lines
 
 
 def plot_conditions(data: "ReasonData", ax: Axes) -> None:
-    panels(ax, data.title)
+    panels(ax, data.for_picture(data.title))
     lines = [f"•  {shorten(condition, 80)}" for condition in data.listed]
     if len(lines) > _MOST_LINES:
         lines[_MOST_LINES:] = [f"and {len(lines) - _MOST_LINES:,} more"]

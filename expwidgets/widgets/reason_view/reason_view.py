@@ -1,10 +1,11 @@
 """ReasonView: an input with its reason marked, live under the user's edits."""
 
+from collections.abc import Hashable
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 import traitlets
-from narwhals.dependencies import is_pandas_like_dataframe
 from traitlets.utils.bunch import Bunch
 
 from ...adapters.models import engine_of
@@ -19,10 +20,20 @@ from ..export import State
 from ..fingerprint import ModelDigests
 from ..framing import Framing
 from ..pictures import Picture
+from ..row_choice import Chosen, RowChoice
+from ..row_names import RowNames
 from ..row_view import RowView, require_rows
 from ..selection import KINDS, Selection
-from ..view import Action, RowChoice, bundle, undone_on_error
-from .browsing import has_closed_forms, order_of, orders
+from ..view import Action, bundle, undone_on_error
+from .browsing import (
+    SORTED_ORDERS,
+    has_closed_forms,
+    is_outside,
+    order_of,
+    orders,
+    place_among,
+    stepped,
+)
 from .canvas import Canvas, canvas_of
 from .form import Form
 from .frames import editor_payload, frame_of
@@ -51,6 +62,8 @@ class ReasonView(RowView[ReasonData]):
         The true labels, or a regressor's true numbers.
     row : int, optional
         The position of the row to open on. The default is the first of `browse`.
+    index : label, optional
+        In place of `row`: that row's label in the index of a frame.
     browse : str
         The order to step through the rows in, such as "mistakes" or "4 taken for 9".
     kind : {"sufficient", "contrastive", "probable", "corrective"}
@@ -70,6 +83,8 @@ class ReasonView(RowView[ReasonData]):
     row, browse, kind, heat, alternative, selection
         Traits. `alternative` numbers the reasons of a kind. Link `selection` to keep two views on
         one input.
+    index : label
+        The row on screen by its label. `row` is its position.
     reason : Reason, Contrast or None
     prediction : label or float
     x : array
@@ -105,6 +120,7 @@ class ReasonView(RowView[ReasonData]):
         y: ColumnLike | None = None,
         *,
         row: int | None = None,
+        index: Hashable | None = None,
         browse: str = "all",
         kind: str = "sufficient",
         heat: bool = False,
@@ -112,6 +128,8 @@ class ReasonView(RowView[ReasonData]):
         cutoff: float | None = None,
         random_state: int | None = 0,
     ) -> None:
+        if row is not None and index is not None:
+            raise ValueError("give row, which is a position, or index, which is a label, not both.")
         engine = engine_of(model, X)
         table = read_table(X)
         rows = engine.domain.encode(table)
@@ -119,10 +137,12 @@ class ReasonView(RowView[ReasonData]):
         self._framing = Framing.of(engine, rows, within, cutoff)
         self._labels, wanted = self._framing.truth(X, y, len(rows))
         self._editor = canvas_of(engine.domain, table, rows) or Form(engine.domain, table)
-        self._index = X.index if is_pandas_like_dataframe(X) else range(len(rows))
         self._digests = ModelDigests(rows, self._framing.within)
         self._rng = np.random.default_rng(random_state)
-        selection = Selection(self._framing.engine, rows, wanted=wanted).asking(kind)
+        names = RowNames.of(X, len(rows))
+        selection = Selection(self._framing.engine, rows, names=names, wanted=wanted).asking(kind)
+        if index is not None:
+            row = int(names.positions([index], len(rows))[0])
         if row is not None:
             selection = selection.at(int(row))
         super().__init__(selection, self._payload_of(selection))
@@ -223,50 +243,57 @@ class ReasonView(RowView[ReasonData]):
         order = self._order
         if order is None or (order.model, order.name) != (selection.model, name):
             rows = order_of(name, selection, self._framing.class_names)
-            if not len(rows):
-                raise ValueError(f"there are no rows under {name!r}.")
-            order = self._order = _Order(selection.model, name, rows)
+            order = _Order(selection.model, name, rows)
+        # Saving another order must not cost the one that is being browsed.
+        if name == self.browse:
+            self._order = order
         return order.rows
 
+    def _some_rows_in_order(self, selection: Selection, name: str) -> Indices:
+        rows = self._rows_in_order(selection, name)
+        if not len(rows):
+            raise ValueError(f"there are no rows under {name!r}.")
+        return rows
+
     def _first_of(self, selection: Selection, name: str) -> Selection:
-        return selection.at(int(self._rows_in_order(selection, name)[0]))
+        return selection.at(int(self._some_rows_in_order(selection, name)[0]))
 
     def _stepped(self, selection: Selection, by: int) -> Selection:
-        order = self._rows_in_order(selection, self.browse)
-        places = np.flatnonzero(order == selection.row)
-        place = (places[0] + by) % len(order) if len(places) else 0
-        return selection.at(int(order[place]))
+        order = self._some_rows_in_order(selection, self.browse)
+        return selection.at(stepped(order, selection.row, by))
 
-    def _place(self, selection: Selection) -> str:
-        """Where the row stands in the order that is being browsed."""
-        order = self._order
-        if order is None or order.name == "all" or selection.numbers is not None:
-            return ""
-        if (order.model, order.name) != (selection.model, self.browse):
-            return ""
-        places = np.flatnonzero(order.rows == selection.row)
-        return f"{places[0] + 1:,} of {len(order.rows):,}" if len(places) else ""
-
-    def _chosen(self, rows: RowChoice) -> Indices:
+    def _chosen(self, rows: RowChoice) -> Chosen:
         if isinstance(rows, str):
-            return self._rows_in_order(self.selection, rows)
+            return Chosen(self._some_rows_in_order(self.selection, rows), rows)
         return super()._chosen(rows)
+
+    def _browsing(self, selection: Selection, name: str, rows: Indices | None = None) -> State:
+        """What the menu of orders says, and where the row stands among the order's `rows`."""
+        class_names = self._framing.class_names
+        if is_outside(name, selection, class_names):
+            return {"browse": name, "isOutside": True, "place": ""}
+        # A sorted order is slow, so after a change of model it waits for the next step.
+        is_known = self._order is not None and self._order.model is selection.model
+        if rows is None and name != "all" and (is_known or name not in SORTED_ORDERS):
+            rows = self._rows_in_order(selection, name)
+        place = "" if rows is None else place_among(rows, selection.row)
+        return {"browse": name, "isOutside": False, "place": place}
 
     # What is shown.
 
     def _data_of(self, selection: Selection) -> ReasonData:
-        labels = self._labels
-        if labels is not None and selection.numbers is not None:
-            labels = labels[selection.numbers]
-        index = str(self._index[selection.number])
-        if index == str(selection.number):
-            index = ""
         return ReasonData(
-            selection, self._framing, self._editor, labels, index, self.heat, self._digests
+            selection, self._framing, self._editor, self._labels, self.heat, self._digests
         )
 
     def _frame_of(self, data: ReasonData) -> State:
-        return {**frame_of(data), "browse": self.browse, "place": self._place(data.selection)}
+        return {**frame_of(data), **self._browsing(data.selection, self.browse)}
+
+    def _saved_frame_of(self, selection: Selection, chosen: Chosen) -> State:
+        data = replace(self._data_of(selection), saved_rows=chosen.positions)
+        if chosen.order is None:
+            return self._frame_of(data)
+        return {**frame_of(data), **self._browsing(selection, chosen.order, chosen.positions)}
 
     def _picture(self, rows: RowChoice) -> Picture:
         if rows is None:
@@ -276,11 +303,11 @@ class ReasonView(RowView[ReasonData]):
                 "a picture of several rows is for images. For a table's rows, save HTML or use "
                 "Explainer.report."
             )
-        chosen = self._chosen(rows)
+        chosen = self._chosen(rows).positions
         tiles = []
         with progress(chosen[:MOST_TILES].tolist(), "Explaining", "row") as steps:
             for row in steps:
-                selection = self.selection.at(row)
+                selection = self._selection_at(row)
                 selection.answer_to(selection.kind)
                 tiles.append(self._data_of(selection))
         count = counted(len(chosen), "row")

@@ -8,11 +8,8 @@ from ...data.wording import written
 from ...logic.answers import Contrast
 from ...logic.box import Box
 from ...logic.reason import Reason
-from ..drawing import minus
 from ..framing import Framing
 from ..selection import Selection
-
-_MOST_SCORES = 3
 
 
 def _these(count: int, noun: str) -> str:
@@ -114,27 +111,13 @@ def grey_scope(scope: Box) -> str:
     return f"The proof covers grey levels from {written(low)} to {written(high)}."
 
 
-def standing(selection: Selection, framing: Framing) -> str:
-    """How near the decision was: a neuron's scores, or a regressor's number."""
-    row = selection.codes[None]
-    if framing.regressor is not None:
-        if framing.cutoff is None:
-            return ""
-        return f"The prediction is {framing.number_text(framing.regressor.predictions(row)[0])}."
-    neuron = selection.model.neuron
-    if neuron is None or not neuron.is_whole:
-        return ""
-    labels = selection.model.labels
-    scores = neuron.scores(row)[0]
-    if selection.model.points is not None:
-        return (
-            f"Score {minus(f'{scores:,}')}; {labels[1]} from {minus(f'{neuron.threshold:,}')} up."
-        )
-    leads = (scores - neuron.threshold).tolist()
-    ranking = sorted(range(len(labels)), key=lambda class_index: -leads[class_index])
-    shown = [
-        f"{minus(f'{leads[class_index]:,}')} for {labels[class_index]}"
-        for rank, class_index in enumerate(ranking)
-        if rank < _MOST_SCORES or class_index == selection.label_index
-    ]
-    return f"Scores: {', '.join(shown)}."
+def turn(selection: Selection, framing: Framing) -> list[str]:
+    """What the edits did to the prediction. It is empty if they left it as it was."""
+    if not selection.edits:
+        return []
+    before = framing.name_of(selection.model.predictions(selection.rows[[selection.row]])[0])
+    after = framing.name_of(selection.query.prediction)
+    if before == after:
+        return []
+    verb = "Turned" if framing.within is None else "Moved"
+    return [f"{verb} from ", before, " to ", after, ""]

@@ -1,9 +1,10 @@
 /** An input as pixels to draw on. */
 
 import { clamp, type Numbers, type Packed, range, unpack } from "../arrays";
-import { button, fractionOf, key, svg, type Tooltip } from "../dom";
+import { box, button, fractionOf, key, needsKernel, svg, type Tooltip } from "../dom";
 import { around, fitted, pixelAt, squares, stroke } from "../grid";
 import type { Action } from "../view";
+import { signed } from "../words";
 import type { Editor, EditorFrame } from "./editor";
 import { heatPaths, type ImageFormat, type Marks, markPaths, pixelPaths } from "./image";
 
@@ -24,6 +25,8 @@ const KEY_MOVES: Record<string, [down: number, across: number]> = {
   " ": [0, 0],
 };
 
+const HINT = "Drag to draw, or start on ink to erase";
+
 function marksOf(frame: CanvasFrame): Marks {
   const pixels = [...unpack(frame.reason)];
   const isSolid = unpack(frame.solid);
@@ -37,7 +40,7 @@ function marksOf(frame: CanvasFrame): Marks {
 export function canvasEditor(
   format: ImageFormat,
   note: Tooltip,
-  act: (action: Action) => void,
+  { act, isLive }: { act: (action: Action) => void; isLive: boolean },
 ): Editor<CanvasFrame> {
   const { shape, paper, ink } = format;
   const [height, width] = shape;
@@ -50,15 +53,21 @@ export function canvasEditor(
     ...fitted(shape, 336),
     class: "ew-image ew-canvas",
     role: "application",
-    "aria-label": "The input. Click or drag to draw, or use the arrow keys and space.",
+    "aria-label": isLive
+      ? "The input. Click or drag to draw, or use the arrow keys and space."
+      : "The input",
     tabindex: 0,
   };
   const element = svg("svg", attributes, picture, overlay, cursor);
   element.classList.toggle("ew-greys", format.isGrey);
+  element.classList.toggle("ew-still", !isLive);
+  const hint = box("hint", HINT);
 
   let levels: Numbers = new Uint8Array();
   let conditions = new Map<number, string>();
   let heat: Numbers | null = null;
+  let points: Numbers | null = null;
+  let scoreTitle = "";
   /** The level that the stroke in progress paints. */
   let brush: number | null = null;
   let at = Math.floor(height / 2) * width + Math.floor(width / 2);
@@ -75,7 +84,7 @@ export function canvasEditor(
 
   function paint(pixels: number[], level: number, sameStroke = false) {
     const changed = pixels.filter((pixel) => levels[pixel] !== level);
-    if (!changed.length) return;
+    if (!changed.length || !isLive) return;
     for (const pixel of changed) levels[pixel] = level;
     picture.replaceChildren(...pixelPaths(levels, format));
     act({ kind: "paint", pixels: changed, ink: level === ink, sameStroke });
@@ -85,14 +94,18 @@ export function canvasEditor(
     const condition = conditions.get(at);
     const lines = [condition ? `In the reason: ${condition}` : "Not in the reason"];
     if (heat) lines.push(`In ${heat[at]}% of the sufficient reasons`);
+    if (points?.[at]) lines.push(`${scoreTitle}: ${signed(points[at])}`);
+    if (isLive)
+      lines.push(brushAt(at) === ink ? "A stroke from here draws" : "A stroke from here erases");
     note.show(event, `pixel (${Math.floor(at / width)}, ${at % width})`, ...lines);
   }
 
   element.onpointerdown = (event) => {
-    if (event.button) return;
+    if (event.button || !isLive) return;
     element.setPointerCapture(event.pointerId);
     moveTo(pixelAt(shape, fractionOf(element, event)));
     brush = brushAt(at);
+    hint.textContent = brush === ink ? "Drawing" : "Erasing";
     note.hide();
     paint(around([at], shape, reach), brush);
   };
@@ -104,6 +117,7 @@ export function canvasEditor(
   };
   element.onlostpointercapture = () => {
     brush = null;
+    hint.textContent = HINT;
   };
   element.onpointerleave = () => {
     cursor.removeAttribute("d");
@@ -121,11 +135,13 @@ export function canvasEditor(
 
   return {
     element,
-    hint: "Click or drag to draw",
-    buttons: [button("Clear", () => paint(range(height * width), paper))],
+    hint,
+    buttons: [needsKernel(button("Clear", () => paint(range(height * width), paper)))],
     show(frame) {
       levels = unpack(frame.codes);
       heat = frame.heat && unpack(frame.heat);
+      points = frame.tally && unpack(frame.tally.points);
+      scoreTitle = frame.tally?.title ?? "";
       conditions = new Map(
         [...unpack(frame.reason)].map((pixel, i) => [pixel, frame.conditions[i]]),
       );

@@ -1,4 +1,5 @@
 import type { Packed } from "../arrays";
+import type { Tally } from "./score";
 
 /** What a frame holds for every editor. */
 export interface EditorFrame {
@@ -11,13 +12,15 @@ export interface EditorFrame {
   heat: Packed | null;
   /** Some other rows that the reason covers. */
   examples: number[];
+  exampleNames: string[];
+  tally: Tally | null;
 }
 
 /** A way to show and edit an input. */
 export interface Editor<Frame> {
   element: Element;
   /** How to edit, in a few words. */
-  hint: string;
+  hint: HTMLElement;
   buttons: HTMLElement[];
   show(frame: Frame): void;
   legend(frame: Frame): Element[];

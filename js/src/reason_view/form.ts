@@ -1,108 +1,152 @@
-/** An input as a form: a choice of value for each feature, or a box for its number. */
+/** An input as a form, with each feature's points. Those that matter come first. */
 
-import { unpack } from "../arrays";
-import { box, button, html, textBox } from "../dom";
+import { type Numbers, type Packed, range, unpack } from "../arrays";
+import { box, button, html } from "../dom";
+import { label } from "../label";
 import type { Action } from "../view";
-import { number } from "../words";
+import { counted, number, signed } from "../words";
 import type { Editor, EditorFrame } from "./editor";
-
-export interface Field {
-  name: string;
-  /** Null for a number or a date, which is typed. */
-  choices: string[] | null;
-}
+import { type Control, controlsOf, type Field } from "./field";
 
 export interface FormFrame extends EditorFrame {
+  row: number;
+  edited: boolean;
+  isScrambled: boolean;
   /** The text in each typed field. */
   numbers: string[];
-  /** What stands beside each field: the row's own number, or the range that the proof covers. */
+  /** What stands beside each field, such as the range that the proof covers. */
   cells: string[];
+  /** What each edited field held at first, and null for the others. */
+  originals: (string | null)[];
+  /** The features that the model reads. */
+  used: Packed;
 }
 
-interface Control {
-  element: HTMLElement;
-  show(value: number, text: string): void;
+/** This many features are shown unfolded, or more if the reason has more. */
+const UNFOLDED = 8;
+const FEWEST_FOLDED = 3;
+
+/** The reason first, then by points, then those that the model reads. */
+function ranking(kept: Set<number>, used: Set<number>, sizes: number[]): number[] {
+  const first = (set: Set<number>, a: number, b: number) => +set.has(b) - +set.has(a);
+  return range(sizes.length).sort(
+    (a, b) => first(kept, a, b) || sizes[b] - sizes[a] || first(used, a, b),
+  );
 }
 
-const MOST_CHARACTERS_ON_BUTTONS = 12;
+/** A number of points, after a bar that runs from the middle. */
+function showPoints(cell: HTMLElement, points: number, most: number) {
+  const bar = box(points > 0 ? "fill-positive" : "fill-negative");
+  const width = Math.min(50, (50 * Math.abs(points)) / most);
+  bar.style.left = `${points > 0 ? 50 : 50 - width}%`;
+  bar.style.width = `${width}%`;
+  cell.replaceChildren(box("track", bar), box("value", signed(points)));
+}
 
-function toggle(labels: string[], choose: (value: number) => void): Control {
-  const buttons = labels.map((label, value) => button(label, () => choose(value)));
-  return {
-    element: box("choices", ...buttons),
-    show(chosen) {
-      for (const [value, choice] of buttons.entries()) {
-        choice.setAttribute("aria-pressed", `${value === chosen}`);
-      }
-    },
+function rowOf(field: Field, feature: number, act: (action: Action) => void) {
+  const controls: Control[] = controlsOf(field, feature, act);
+  const note = box("cell");
+  const points = box("points");
+  const attributes = {
+    class: "ew-feature",
+    role: "group",
+    "aria-label": field.name,
+    "data-feature": feature,
   };
-}
-
-function menu(name: string, labels: string[], choose: (value: number) => void): Control {
-  const options = labels.map((label) => html("option", {}, label));
-  const element = html("select", { "aria-label": `Value of ${name}` }, ...options);
-  element.onchange = () => choose(element.selectedIndex);
-  return {
-    element,
-    show(chosen) {
-      element.selectedIndex = chosen;
-    },
-  };
-}
-
-function typed(name: string, enter: (text: string) => void): Control {
-  const element = textBox(`Value of ${name}`, enter);
-  element.placeholder = "missing";
-  return {
-    element,
-    show(_, text) {
-      // The answer to an edit of another field may arrive while the user types in this one.
-      const isBeingTyped = element.matches(":focus") && element.value !== element.defaultValue;
-      if (isBeingTyped) return;
-      element.defaultValue = text;
-      if (element.value !== text) element.value = text;
-    },
-  };
-}
-
-function controlOf({ name, choices }: Field, feature: number, act: (action: Action) => void) {
-  if (!choices) return typed(name, (text) => act({ kind: "type", feature, text }));
-  if (choices.length === 1) return { element: box("hint", "not used"), show() {} };
-  const choose = (value: number) => act({ kind: "draw", changes: [[feature, value]] });
-  const isShort = choices.length === 2 && choices.join("").length <= MOST_CHARACTERS_ON_BUTTONS;
-  return isShort ? toggle(choices, choose) : menu(name, choices, choose);
+  const entry = box("entry", ...controls.map(({ element }) => element));
+  const element = html("div", attributes, label(field.name), entry, note, points);
+  return { element, controls, note, points };
 }
 
 export function formEditor(fields: Field[], act: (action: Action) => void): Editor<FormFrame> {
-  const rows = fields.map((field, feature) => {
-    const { name } = field;
-    const control: Control = controlOf(field, feature, act);
-    const cell = box("cell");
-    const title = html("div", { class: "ew-name", title: name }, name);
-    const attributes = {
-      class: "ew-feature",
-      role: "group",
-      "aria-label": name,
-      "data-feature": feature,
-    };
-    return { control, cell, row: html("div", attributes, title, control.element, cell) };
+  const rows = fields.map((field, feature) => rowOf(field, feature, act));
+  const list = box("fields");
+  const foldButton = button("", () => {
+    isOpen = !isOpen;
+    showFold();
   });
+  const foldedPoints = box("points");
+  const fold = box("fold", foldButton, foldedPoints);
+  const start = box("sum");
+  const total = box("sum");
+  total.classList.add("ew-total");
+
+  let order: number[] = [];
+  let unfolded = new Set<number>();
+  let isOpen = false;
+  let arrangedRow = -1;
+  let points: Numbers | null = null;
+  let most = 1;
+
+  function arrange(kept: Set<number>, used: Set<number>) {
+    const sizes = fields.map((_, feature) => Math.abs(points?.[feature] ?? 0));
+    const ranked = ranking(kept, used, sizes);
+    if (ranked.some((feature, place) => feature !== order[place])) {
+      list.replaceChildren(...ranked.map((feature) => rows[feature].element));
+    }
+    order = ranked;
+    const count = Math.max(UNFOLDED, kept.size);
+    unfolded = new Set(fields.length - count < FEWEST_FOLDED ? order : order.slice(0, count));
+  }
+
+  function showFold() {
+    const folded = order.filter((feature) => !unfolded.has(feature));
+    for (const feature of order) rows[feature].element.hidden = !isOpen && !unfolded.has(feature);
+    fold.hidden = !folded.length;
+    foldButton.textContent = isOpen
+      ? "Show fewer"
+      : `Show ${counted(folded.length, "more feature")}`;
+    foldButton.setAttribute("aria-expanded", `${isOpen}`);
+    foldedPoints.replaceChildren();
+    if (!points || isOpen) return;
+    const sum = folded.reduce((sum, feature) => sum + (points?.[feature] ?? 0), 0);
+    showPoints(foldedPoints, sum, most);
+  }
+
+  function showSums({ tally }: FormFrame) {
+    start.hidden = !tally?.start;
+    total.hidden = !tally;
+    if (!tally) return;
+    start.replaceChildren(box("name", "Starting points"), box("value", signed(tally.start)));
+    total.replaceChildren(label(tally.title), box("value", number(tally.total)));
+  }
+
+  function showField(frame: FormFrame, feature: number, code: number) {
+    const { element, controls, note, points: cell } = rows[feature];
+    const original = frame.isScrambled ? null : frame.originals[feature];
+    element.classList.toggle("ew-edited", frame.originals[feature] !== null);
+    const notes = [original === null ? "" : `was ${original}`, frame.cells[feature]];
+    note.textContent = notes.filter(Boolean).join(" · ");
+    note.title = note.textContent;
+    for (const control of controls) control.show(code, frame.numbers[feature]);
+    if (points) showPoints(cell, points[feature], most);
+    else cell.replaceChildren();
+  }
+
   return {
-    element: box("features", ...rows.map(({ row }) => row)),
-    hint: "Edit any value",
+    element: box("features", list, fold, start, total),
+    hint: box("hint", "Edit any value"),
     buttons: [],
     show(frame) {
       const codes = unpack(frame.codes);
       const kept = new Set(unpack(frame.reason));
       const heat = frame.heat && unpack(frame.heat);
-      rows.forEach(({ row, control, cell }, feature) => {
-        row.classList.toggle("ew-kept", kept.has(feature));
-        row.style.setProperty("--ew-share", `${heat?.[feature] ?? 0}%`);
-        cell.textContent = frame.cells[feature];
-        control.show(codes[feature], frame.numbers[feature]);
+      points = frame.tally && unpack(frame.tally.points);
+      most = [...(points ?? [])].reduce((most, each) => Math.max(most, Math.abs(each)), 1);
+      // While a row is being edited, its fields keep their order under the pointer.
+      if (frame.row !== arrangedRow || !frame.edited) arrange(kept, new Set(unpack(frame.used)));
+      arrangedRow = frame.row;
+      rows.forEach(({ element }, feature) => {
+        const isEdited = frame.originals[feature] !== null && !frame.isScrambled;
+        if (kept.has(feature) || isEdited) unfolded.add(feature);
+        element.classList.toggle("ew-kept", kept.has(feature));
+        element.style.setProperty("--ew-share", `${heat?.[feature] ?? 0}%`);
+        showField(frame, feature, codes[feature]);
       });
+      showFold();
+      showSums(frame);
     },
     legend: (frame) => frame.conditions.map((condition) => box("condition", condition)),
-    previews: (frame) => frame.examples.map((row) => `Row ${number(row)}`),
+    previews: (frame) => frame.exampleNames.map((name) => `Row ${name}`),
   };
 }

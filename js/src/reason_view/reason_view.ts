@@ -1,25 +1,29 @@
-import { box, button, html, tooltip } from "../dom";
+import { box, button, html, needsKernel, sentence, tooltip } from "../dom";
 import { type RowFrame, rowControls } from "../row_view";
 import { widget } from "../view";
-import { number } from "../words";
 import { type CanvasFrame, canvasEditor } from "./canvas";
 import type { Editor } from "./editor";
-import { type Field, type FormFrame, formEditor } from "./form";
+import type { Field } from "./field";
+import { type FormFrame, formEditor } from "./form";
 import type { ImageFormat } from "./image";
+import { type ScoreFrame, scoreParts } from "./score";
 
 /** A frame has the canvas's part or the form's, whichever editor the view has. */
-interface Frame extends RowFrame, CanvasFrame, FormFrame {
+interface Frame extends RowFrame, CanvasFrame, FormFrame, ScoreFrame {
   kind: string;
   alternative: number;
   hasLater: boolean;
   canScramble: boolean;
   browse: string;
+  /** Whether the input, as edited and as now predicted, fails the filter of that order. */
+  isOutside: boolean;
   /** Where the row stands in the order that is being browsed. */
   place: string;
   heated: boolean;
   heatNote: string;
   origin: string;
-  standing: string;
+  /** What the edits did to the prediction, if they changed it. */
+  turn: string[];
   caveat: string;
   scope: string;
   coverage: string;
@@ -30,6 +34,7 @@ interface Frame extends RowFrame, CanvasFrame, FormFrame {
 interface State {
   _payload: {
     rows: number;
+    savedRows?: number;
     orders: string[];
     kinds: string[];
     canShade: boolean;
@@ -38,6 +43,8 @@ interface State {
   };
   _frame: Frame;
 }
+
+const OUTSIDE = "outside the filter";
 
 /** Fill a menu, adding the chosen name if it is not among the usual ones. */
 function fillMenu(menu: HTMLSelectElement, usual: string[], chosen: string) {
@@ -50,14 +57,15 @@ function fillMenu(menu: HTMLSelectElement, usual: string[], chosen: string) {
 
 export default widget<State>("reason-view", (host, root) => {
   const { act } = host;
-  const { image, fields = [], orders, kinds, canShade } = host.get("_payload");
+  const { image, fields = [], orders, kinds, canShade, savedRows } = host.get("_payload");
   const { goTo, follow, headline, stepper, undo, reset } = rowControls<Frame>(host, root);
   const editor: Editor<Frame> = image
-    ? canvasEditor(image, tooltip(root), act)
+    ? canvasEditor(image, tooltip(root), host)
     : formEditor(fields, act);
 
   const origin = box("origin");
-  const standing = box("standing");
+  const turn = box("turn");
+  const score = box("score");
   const legend = box("legend");
   // These stand beside the input. In the headline, they would move it during a stroke.
   const caveat = box("caveat");
@@ -85,11 +93,14 @@ export default widget<State>("reason-view", (host, root) => {
   const heat = html("input", { type: "checkbox", role: "switch" });
   heat.onchange = () => act({ kind: "heat", on: heat.checked });
   const heatSwitch = html("label", {}, heat, "Shade by share of reasons");
+  editor.hint.hidden = !host.isLive;
+  [kind, earlier, later, other, scramble, browse, heat].forEach(needsKernel);
 
   const details = box(
     "grow",
     origin,
-    standing,
+    turn,
+    score,
     legend,
     caveat,
     offer,
@@ -110,7 +121,7 @@ export default widget<State>("reason-view", (host, root) => {
       "controls",
       box("group", html("label", {}, "Reason", kind), earlier, reasonPlace, later),
       heatSwitch,
-      box("hint", editor.hint),
+      editor.hint,
     ),
   );
 
@@ -118,16 +129,17 @@ export default widget<State>("reason-view", (host, root) => {
     editor.show(frame);
     legend.replaceChildren(...editor.legend(frame));
     origin.textContent = frame.origin;
-    standing.textContent = frame.standing;
+    turn.replaceChildren(...sentence(frame.turn));
+    score.replaceChildren(...scoreParts(frame));
     caveat.textContent = frame.caveat;
     scope.textContent = frame.scope;
     coverage.textContent = frame.coverage;
     shading.textContent = frame.heatNote;
     const links = editor.previews(frame).map((preview, i) => {
       const row = frame.examples[i];
-      const link = button("", () => goTo(row), `Go to row ${number(row)}`);
+      const link = button("", () => goTo(row), `Go to row ${frame.exampleNames[i]}`);
       link.append(preview);
-      return link;
+      return savedRows === 1 ? needsKernel(link) : link;
     });
     examples.replaceChildren(...links);
     offer.hidden = !frame.offer;
@@ -139,8 +151,9 @@ export default widget<State>("reason-view", (host, root) => {
   }
 
   function showControls(frame: Frame) {
-    fillMenu(browse, orders, frame.browse);
-    rowPlace.textContent = frame.place;
+    fillMenu(browse, orders, frame.isOutside ? OUTSIDE : frame.browse);
+    browse.options[browse.length - 1].disabled = frame.isOutside;
+    rowPlace.textContent = frame.isOutside ? "The arrows go back in" : frame.place;
     fillMenu(kind, kinds, frame.kind);
     reasonPlace.textContent = `no. ${frame.alternative + 1}`;
     earlier.disabled = frame.alternative === 0;
