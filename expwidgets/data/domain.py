@@ -63,8 +63,8 @@ class Domain(StoredValue):
     """The columns in the order that X has them: by default, the features' order."""
     white: int = 1
     """The top of the grey scale that images had in training."""
-    fallback: tuple[int, ...] | None = None
-    """For each feature, the value to read in place of one that it lacks. None refuses the row."""
+    fallback: tuple[float, ...] | None = None
+    """For each feature, the code to read in place of one that it lacks. None refuses the row."""
     on_from: float = 0.5
     """The share of white from which a pixel is on."""
     pixel_type: PixelType = None
@@ -203,7 +203,7 @@ class Domain(StoredValue):
         >>> domain.encode({"age": [18, 40, 90]}).tolist()
         [[0], [1], [2]]
         """
-        return coding.encode(self, read_table(X), only)
+        return coding.encode(self, read_table(X, self.schema), only)
 
     def encode_row(self, x: RowLike, only: Iterable[int] | None = None) -> Codes:
         """The codes (features,) of one row."""

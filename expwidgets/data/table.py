@@ -142,8 +142,16 @@ class Table:
                 return self._select(schema.names, schema)
             if schema.by_name:
                 raise ValueError(f"X lacks the column {listing(absent)}, which the model needs.")
-            if self.from_dicts and set(given.names) == set(range(len(schema.names))):
-                return self._select(range(len(schema.names)), schema)
+            positions = range(len(schema.names))
+            if given.positions.keys() == set(positions):
+                if self.from_dicts:
+                    return self._select(positions, schema)
+                if given.names != tuple(positions):
+                    raise ValueError(
+                        f"the model was fitted without column names, and the columns "
+                        f"{listing(given.names, 3)} could be meant by number or by order. Sort "
+                        "them, or pass an array in the order of training."
+                    )
             if self.from_dicts and len(given.names) > 1:
                 raise ValueError(
                     f"the model was fitted without column names, so it cannot place the keys "
@@ -216,11 +224,22 @@ def is_named_row(X: TableLike) -> bool:
     return _is_dict(X) and not any(map(np.ndim, X.values()))
 
 
-def read_table(X: TableLike) -> Table:
-    """Read a frame, a dense or sparse array (rows, features), or images (rows, height, width)."""
+def _is_row_of(X: TableLike, schema: Schema | None) -> bool:
+    """Whether a Series has just these columns. One with a longer index may be a column."""
+    if schema is None or not nw.dependencies.is_pandas_like_series(X):
+        return False
+    names = schema.names if schema.by_name else range(len(schema.names))
+    return len(X) == len(names) and set(X.index) == set(names)
+
+
+def read_table(X: TableLike, schema: Schema | None = None) -> Table:
+    """Read a frame, a dense or sparse array (rows, features), or images (rows, height, width).
+
+    A model's `schema` tells a row with numbered columns from a column with numbered rows.
+    """
     if isinstance(X, Table):
         return X
-    if is_named_row(X):
+    if is_named_row(X) or _is_row_of(X, schema):
         return read_row(X, None)
     if _is_dict(X) or (isinstance(X, list) and X and _is_dict(X[0])):
         import pandas
@@ -246,8 +265,8 @@ def read_table(X: TableLike) -> Table:
             f"X has shape {cells.shape}, but must be (rows, features) or (rows, height, width). "
             "Reshape your data: one row is X[None], and one feature is X[:, None]."
         )
-    schema = Schema.of_shape(cells.shape[1:])
-    return Table(schema, cells.reshape(len(cells), len(schema.names)))
+    unnamed = Schema.of_shape(cells.shape[1:])
+    return Table(unnamed, cells.reshape(len(cells), len(unnamed.names)))
 
 
 def read_row(x: RowLike, image_shape: tuple[int, int] | None) -> Table:

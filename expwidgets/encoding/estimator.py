@@ -34,7 +34,7 @@ class Estimator(Stored, BaseEstimator):
 
     def _aligned(self, X: TableLike) -> Table:
         self._require_fit()
-        return read_table(X).aligned(self.schema_, type(self).__name__)
+        return read_table(X, self.schema_).aligned(self.schema_, type(self).__name__)
 
     def _paired(self, X: TableLike, y: ColumnLike) -> tuple[Table, ColumnLike]:
         """Rows and targets to score the model on."""

@@ -100,7 +100,7 @@ class NeuronEstimator(ClassifierMixin, NeuronVariants):
     def _aligned(self, X: TableLike) -> Table:
         """A frame stays as it is, since it may lack the columns that have no weight."""
         self._require_fit()
-        table = read_table(X)
+        table = read_table(X, self.schema_)
         return table if self.domain_.reads_by_name(table) else super()._aligned(table)
 
     def _scores(self, X: TableLike) -> Integers:
