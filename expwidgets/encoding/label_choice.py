@@ -17,6 +17,8 @@ from .text_columns import refuse_disguises, respelled
 MAX_CATEGORIES = 64
 # A category is rare below this share of the rows, unless it has this many.
 RARE_SHARE, NEVER_RARE = 0.01, 50
+# Nor is it rare with this many, if that is half of what the column's average label has.
+FEWEST_REPEATS = 5
 # A column is open if labels that were seen once fill this share of its rows.
 OPEN_SHARE = 0.01
 
@@ -56,13 +58,22 @@ def choose_for_labels(profile: Profile, droppable: bool, pools_new_labels: bool)
 def _common(profile: Profile) -> Mask:
     counts = profile.counts
     total = counts.sum() + profile.gaps
-    ranked = np.argsort(-counts, kind="stable")[:MAX_CATEGORIES]
-    is_common = np.zeros(len(counts), bool)
-    is_common[ranked] = counts[ranked] >= min(RARE_SHARE * total, NEVER_RARE)
+    usual = max(FEWEST_REPEATS, counts.mean() / 2)
+    is_common = (counts >= min(RARE_SHARE * total, NEVER_RARE, usual)) & ~profile.private
     if total >= 10:
         # A label of one row teaches nothing.
         is_common &= counts > 1
-    return is_common & ~profile.private
+    ranked = np.argsort(-counts, kind="stable")
+    surplus = ranked[is_common[ranked]][MAX_CATEGORIES:]
+    if len(surplus):
+        is_common[surplus] = False
+        warnings.warn(
+            f"column {profile.name!r} has more than {MAX_CATEGORIES} common labels, the limit. "
+            f"The other {len(surplus):,}, in {counts[surplus].sum() / total:.0%} of the rows, are "
+            "pooled as (other). To use them, merge labels or split the column.",
+            stacklevel=6,
+        )
+    return is_common
 
 
 def _keeps_meeting_labels(profile: Profile) -> bool:

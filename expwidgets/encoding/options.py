@@ -8,7 +8,7 @@ from typing import Final, Literal, TypeAlias
 
 from ..data.arrays import FeatureNames
 from ..data.domain import Domain
-from ..data.features import Binned
+from ..data.features import Binned, Categorical, Feature
 from ..data.table import Schema, as_names
 from .number_choice import MAX_THRESHOLDS, ColumnThresholds
 from .special_choice import SpecialCodes, codes_by_position
@@ -44,6 +44,11 @@ class ColumnOptions:
         for count in (thresholds, *named.values()):
             if isinstance(count, Integral) and not 0 <= int(count) <= MAX_THRESHOLDS:
                 raise ValueError(f"thresholds must be from 0 to {MAX_THRESHOLDS}, not {count}.")
+        if any(cuts is None for cuts in named.values()):
+            raise ValueError(
+                "thresholds=None leaves all numbers whole. In a dict, give each column a count or "
+                "a list."
+            )
         declared = [] if categorical is None else as_names(categorical)
         if schema.image_shape and (named or declared or groups):
             raise ValueError(
@@ -88,10 +93,20 @@ def _group_positions(schema: Schema, groups: Groups) -> dict[Hashable, list[int]
     return found
 
 
+def _has_pool(feature: Feature) -> bool:
+    return isinstance(feature, Categorical) and feature.other
+
+
 def warn_if_unused(thresholds: Thresholds, unknown: str, domain: Domain) -> None:
     """Name the parameters that made no difference to this domain."""
     if domain.image_shape and unknown != "error":
         warnings.warn(f"unknown={unknown!r} has no effect on images.", stacklevel=5)
+    elif unknown == "other" and not any(map(_has_pool, domain.features)):
+        warnings.warn(
+            "unknown='other' has no effect: no column has rare labels to pool new ones with. "
+            "To accept new labels, use unknown='most_common'.",
+            stacklevel=5,
+        )
     # A 0/1 column or a pixel has one threshold as it is.
     if isinstance(thresholds, Integral):
         is_set = int(thresholds) not in (1, COLUMN_THRESHOLDS)

@@ -12,7 +12,9 @@ from ..data.moments import iso_date
 from ..data.wording import listing
 from .column_profile import Profile
 
-_AMOUNT = r"[$€£]? ?[-+]?[.,]?\d[\d.,' ]*(e[-+]?\d+)? ?[%$€£]?"
+# Separators group digits in threes, or as in India. "1.2.3" and "10.20.100.200" are no numbers.
+_DIGITS = r"(?!([12]?\d?\d\.){3}[12]?\d?\d$)(\d+|\d{1,3}(,\d\d)*([.,' ]\d{3})+)([.,]\d*)?"
+_AMOUNT = rf"[$€£]? ?[-+]?({_DIGITS}|[.,]\d+)(e[-+]?\d+)? ?[%$€£]?"
 _NUMBER = re.compile(rf"[-+−]?{_AMOUNT}|\({_AMOUNT}\)|{_AMOUNT}-", re.IGNORECASE)
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DATE = re.compile(
@@ -23,7 +25,7 @@ _DATE = re.compile(
 )
 _GAP_MARK = re.compile(r"\W+|n[./]? ?a\.?|nan|null|none|missing|unknown|#\D.*", re.IGNORECASE)
 _WITH_UNIT = re.compile(r"[-+−]?\d[\d.,]* ?(\D{1,12})")
-_REFERENCE = re.compile(r".*[^\W\d].*\d.*|.*\d.*[^\W\d].*|.*\d[-/]\d.*")
+_REFERENCE = re.compile(r".*[^\W\d].*\d.*|.*\d.*[^\W\d].*|.*\d([-/]|\.\d+\.)\d.*")
 _CAMEL_CASE = re.compile("[a-z][A-Z]")
 # Up to this many distinct numbers beside a word, such as 2, 4 and "more", are categories.
 _FEW_NUMBERS = 10

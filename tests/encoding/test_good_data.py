@@ -32,6 +32,42 @@ def test_a_column_that_predicts_is_used(columns):
     assert ew.BudgetedNeuron(4).fit(X, FIRST_HALF).score(X, FIRST_HALF) > 0.95
 
 
+@pytest.mark.parametrize("options", [{}, {"categorical": ["branch"]}])
+@pytest.mark.parametrize("repeats", [6, 40])
+def test_many_labels_that_repeat_are_kept_up_to_the_limit(options, repeats):
+    X = pd.DataFrame({"branch": [f"b{i}" for i in range(120)] * repeats})
+    with pytest.warns(UserWarning, match="more than 64 common labels.* other 56, in 47%"):
+        (feature,) = ew.Encoder(**options).fit(X).domain_.features
+    assert len(feature.categories) == 64
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        ["1.2.3", "1.2.4", "2.0.1"],
+        ["1.2", "1.2.1", "1.10.12"],
+        ["10.0.0.1", "192.168.1.20"],
+        ["192.168.100.101", "192.168.100.102"],
+    ],
+)
+def test_versions_and_addresses_are_labels(labels):
+    (feature,) = ew.Encoder().fit({"v": labels * 20}).domain_.features
+    assert set(feature.categories) == set(labels)
+
+
+@pytest.mark.parametrize("text", ["1.234.567", "1.234,50", "12,34,567", "1'234.5", "1 234", ",5"])
+def test_grouped_digits_are_still_numbers(text):
+    with pytest.raises(ValueError, match="numbers written as text"):
+        ew.Encoder().fit({"v": [text, "7"] * 20})
+
+
+def test_unknown_other_is_named_where_no_column_has_a_pool():
+    with pytest.warns(UserWarning, match="unknown='other' has no effect"):
+        ew.Encoder(unknown="other").fit({"s": ["a", "b"] * 50})
+    pooling = ew.Encoder(unknown="other").fit({"s": ["a", "b"] * 50 + ["c"]})
+    assert pooling.transform({"s": "d"}).tolist() == [[False, False, True]]
+
+
 def test_a_row_number_is_pointed_out():
     assert "looks like a row number" in ew.Encoder().fit({"n": ROWS}).notes_["n"]
 
