@@ -93,7 +93,7 @@ class BudgetedNeuron(NeuronEstimator):
     """
 
     _constants: Mapping[int, Tally] = {}
-    """The columns that `partial_fit` has not yet seen vary."""
+    """The columns whose encoding `partial_fit` has not yet fixed."""
 
     def __init__(
         self,
@@ -225,7 +225,7 @@ class BudgetedNeuron(NeuronEstimator):
     ) -> Self:
         """Add rows to the counts of a naive Bayes method, and solve again.
 
-        Unless `domain` is given, a column's encoding is fixed by the first part in which it varies.
+        Unless `domain` is given, a column's encoding is fixed once it varies and 20 rows are in.
 
         Parameters
         ----------

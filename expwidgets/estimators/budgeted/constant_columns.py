@@ -2,6 +2,9 @@
 
 The rows so far all had that value or a gap. So when a later part brings other values, the column
 is encoded again, and its counts for the earlier rows are still exact.
+
+Under 20 rows an encoding may hold a single row's label or number. So until then every column is
+tallied in this way, and its last encoding is one that holds none.
 """
 
 import warnings
@@ -16,6 +19,7 @@ from ...data.bits import zeros_and_ones
 from ...data.domain import Domain
 from ...data.features import Binary
 from ...data.table import Table
+from ...encoding.column_profile import PRIVATE_FROM
 from ...encoding.encoder import DEFAULT_THRESHOLDS, Encoder
 from ...encoding.options import ColumnOptions
 from .counts import FEWEST_ROWS_SAVED, Counts
@@ -59,6 +63,11 @@ class Tally:
         return self.cells.nunique() > 1
 
     @property
+    def is_settled(self) -> bool:
+        """Whether the column's encoding can be fixed from these rows."""
+        return self.varies and self.rows.sum() >= PRIVATE_FROM
+
+    @property
     def gives_a_row_away(self) -> bool:
         return bool((self.rows < FEWEST_ROWS_SAVED).any())
 
@@ -88,8 +97,8 @@ def _encoder_for(tally: Tally, position: int, domain: Domain, template: Encoder)
     frame = pd.DataFrame({name: tally.cells.repeat(copies).reset_index(drop=True)})
     weights = np.repeat(tally.weights.sum(axis=0) / copies, copies)
     with warnings.catch_warnings():
-        # A count of thresholds is meant for the whole table, so this column need not use it.
-        warnings.filterwarnings("ignore", "thresholds=")
+        # These options are meant for the whole table, so this column need not use them.
+        warnings.filterwarnings("ignore", "thresholds=|unknown=")
         return encoder.fit(frame, sample_weight=weights)
 
 
@@ -101,7 +110,7 @@ class Stream:
     counts: Counts
     notes: Mapping[Hashable, str]
     constants: Mapping[int, Tally]
-    """By position in X, the columns with one value at most so far. 0/1 columns are left out."""
+    """By position in X, the columns whose encoding is not yet fixed. 0/1 columns are left out."""
 
     def _single_columns(self) -> dict[int, int]:
         """The feature of each column that is not part of a group."""
@@ -149,6 +158,7 @@ class Stream:
             return self
         class_weights = (class_indices == np.arange(len(self.counts.classes))[:, None]) * weights
         is_first = not self.counts.rows.any()
+        added = int(np.count_nonzero(weights))
         stream = self
         constants = {}
         for position, feature in self._single_columns().items():
@@ -162,15 +172,28 @@ class Stream:
                 if len(tally.cells) > len(earlier.cells) or earlier.gives_a_row_away:
                     encoder = _encoder_for(tally, position, self.domain, template)
                     stream = stream._refitted(feature, earlier, encoder)
-                if not tally.varies:
+                if not tally.is_settled:
                     constants[position] = tally
-            elif is_first and self._may_be_constant(feature):
+            elif is_first and (added < PRIVATE_FROM or self._may_be_constant(feature)):
                 tally = Tally.of(table, position, class_weights)
-                if not tally.varies:
+                if not tally.is_settled:
                     constants[position] = tally
             elif not is_first and self.domain.sizes[feature] == 1:
                 self._warn_if_usable(Tally.of(table, position, class_weights), position, template)
+            elif not is_first and self._reaches_privacy(added):
+                raise ValueError(
+                    f"column {self.domain.columns[position]!r} was encoded from under "
+                    f"{PRIVATE_FROM} rows, by fit or before saving, and may hold one row's value. "
+                    "Start again, and give every part to partial_fit."
+                )
         return replace(stream, constants=constants)
+
+    def _reaches_privacy(self, added: int) -> bool:
+        """Whether this many more rows bring the total to the one from which none may show."""
+        rows = self.counts.rows
+        # A file does not say how many rows it had, but whole weights add up to at least that.
+        before = max(rows.sum(), self.counts.class_sizes.sum())
+        return bool(before < PRIVATE_FROM <= before + added and not (rows % 1).any())
 
     def _warn_if_usable(self, tally: Tally, position: int, template: Encoder) -> None:
         """A file does not hold a column's one value, so a loaded model cannot take it up."""
