@@ -84,6 +84,8 @@ def truth_table(feature):
             return [[0], [1]]
         case "unused":
             return [[]]
+        case "number":
+            return [[0], [1]] if feature["missing"] else [[]]
         case "patterns":
             return feature["patterns"]
         case "labels":
@@ -104,6 +106,9 @@ def value_of(domain, feature, row):
         cells = [row[column] for column in feature["columns"]]
         return feature["patterns"].index(cells) if cells in feature["patterns"] else None
     cell = row[feature["name"]]
+    if kind == "number":
+        # `encode` reads the number itself. Only a gap has a variable.
+        return int(cell is None and feature["missing"])
     if cell is None:
         return len(truth_table(feature)) - 1 if feature.get("missing") else None
     if kind == "labels":

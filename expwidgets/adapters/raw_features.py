@@ -12,7 +12,7 @@ from ..data.domain import Domain
 from ..data.exact_features import ExactBinned, ExactCategorical, FlooredNumber
 from ..data.features import Binary, Feature, Ignored, Number
 from ..encoding.image_choice import Greys
-from ..encoding.ranges import Range, range_of
+from ..encoding.ranges import Range, few_values, range_of
 from ..limits import TooLargeError
 from .made_up_rows import RowMaker
 from .model_parts import ModelParts
@@ -202,6 +202,8 @@ def _numeric(
                 "or the root that the pipeline takes of it."
             )
     number = Number(use.name, low, high, missing, is_pixel=grey is not None, decimals=decimals)
+    if grey is None:
+        number = replace(number, common_values=few_values(use.numbers))
     return number if floor == -math.inf else FlooredNumber(**number.__getstate__(), floor=floor)  # type: ignore[arg-type]
 
 
@@ -214,6 +216,12 @@ def _binned(use: _Use, missing: bool) -> ExactBinned:
     # Counterfactuals take the round numbers on either side of a cut.
     steps = np.add.outer([-1, 0, 1], np.rint(np.multiply(cuts, 10.0**decimals))).ravel()
     beside = np.unique(steps / 10.0**decimals) if cuts else np.array([high])
+    # In a range that holds one of a column's few values, they take that.
+    few = np.array(few_values(use.numbers))
+    is_covered = np.isin(
+        np.searchsorted(cuts, beside, "right"), np.searchsorted(cuts, few, "right")
+    )
+    beside = np.union1d(beside[~is_covered], few)
     return ExactBinned(
         use.name,
         tuple(cuts),

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -32,6 +32,8 @@ class Number(ColumnFeature):
     time_zone: str = ""
     is_naive: bool = False
     """These two mean what they do for `Binned`."""
+    common_values: tuple[float, ...] = field(default=(), compare=False)
+    """The rising values of a column that has few. A counterfactual takes one of them if it can."""
 
     def __post_init__(self) -> None:
         if not self.low <= self.high:

@@ -10,8 +10,8 @@ from ..data.features import Feature, Ignored
 class Choice:
     feature: Feature
     note: str = ""
-    fallback: int = 0
-    """The value that `unknown="most_common"` reads in place of an unknown cell."""
+    fallback: float = 0
+    """The code that `unknown="most_common"` reads in place of an unknown cell."""
     middle: float = 0.0
     """For numbers, a number near the median. It fills the gaps of a column that stays whole."""
 

@@ -83,7 +83,8 @@ class Profile:
         before -= self.counts
         is_start = self.counts > before[-1] / 1000
         steps = np.floor(before * (_MOST_VALUES / 2 / total))
-        is_start[0] = True
+        # Both ends stay, since a column's range is read from them.
+        is_start[[0, -1]] = True
         is_start[1:] |= steps[1:] > steps[:-1]
         starts = np.flatnonzero(is_start)
         counts = np.diff(before[starts], append=total)

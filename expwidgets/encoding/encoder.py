@@ -12,8 +12,9 @@ from sklearn.utils import Tags
 from ..data.arrays import Array, ColumnLike, FeatureNames, Floats, Labels, TableLike
 from ..data.bits import zeros_and_ones
 from ..data.coding import settle
+from ..data.columns import Column
 from ..data.domain import Domain
-from ..data.features import Binary, Binned, Feature, Ignored
+from ..data.features import Binary, Ignored, Number
 from ..data.images import read_images
 from ..data.table import Schema, Table
 from ..progress import working
@@ -42,7 +43,8 @@ class Encoder(TransformerMixin, Estimator):
     thresholds : "auto", int, list, dict or None
         How many round thresholds a number, a date or a grey pixel gets at most, or a list of
         them. "auto" is 9 for a column and 3 for a pixel, and 1 makes a pixel on or off. A dict
-        gives single columns a count or a list. None leaves numbers whole, as networks take them.
+        gives single columns a count or a list. None leaves numbers whole, as networks take them:
+        each is then a `Number` of `domain_`, with its training range rounded outwards.
     categorical : list of columns
         Columns to read as categories, though they look like numbers or dates.
     groups : dict of name to list of columns
@@ -160,7 +162,7 @@ class Encoder(TransformerMixin, Estimator):
         whole = {
             i: choice.middle
             for i, choice in enumerate(choices)
-            if self.thresholds is None and _stays_whole(choice.feature)
+            if self.thresholds is None and isinstance(choice.feature, Binary | Number)
         }
         notes = {choice.feature.name: choice.note for choice in choices if choice.note}
         return self._finish(domain, notes, whole)
@@ -211,6 +213,8 @@ class Encoder(TransformerMixin, Estimator):
 
     def fix(self, domain: Domain) -> Self:
         """Take a domain as given, in place of fitting one."""
+        if domain.has_numbers:
+            raise ValueError("the domain leaves numbers whole. Fit its Encoder with thresholds.")
         return self._finish(domain, {}, {})
 
     @property
@@ -225,7 +229,7 @@ class Encoder(TransformerMixin, Estimator):
         outputs: list[tuple[int, str]] = []
         for i, feature in enumerate(self.domain_.features):
             names = feature.variables
-            if i in self._whole and isinstance(feature, Binned):
+            if isinstance(feature, Number):
                 names = (str(feature.name), *names)
             outputs += zip(cycle(self.domain_.sources[i]), names, strict=False)
         return outputs
@@ -266,16 +270,25 @@ class Encoder(TransformerMixin, Estimator):
                 continue
             columns = [table.column(position) for position in domain.sources[i]]
             if i in self._whole:
-                if not isinstance(feature, Binned):
-                    feature = Binned(feature.name, ())
-                numbers = feature.numbers(columns[0])
-                parts.append(np.where(np.isnan(numbers), self._whole[i], numbers)[:, None])
-                values = feature.values_of(numbers)
+                parts += self._whole_outputs(i, columns)
             else:
-                values = feature.encode(columns)
-            values = settle(domain, i, values, columns)
-            parts.append(feature.truth[values.clip(max=len(feature.truth) - 1)])
+                values = settle(domain, i, feature.encode(columns), columns)
+                parts.append(feature.truth[values.clip(max=len(feature.truth) - 1)])
         return np.hstack(parts, dtype=np.float64)
+
+    def _whole_outputs(self, position: int, columns: list[Column]) -> list[Array]:
+        """A number with its gaps filled, and where training had gaps, which those were."""
+        feature = self.domain_.features[position]
+        is_number = isinstance(feature, Number)
+        # A 0/1 column is passed on like any number.
+        numbers = feature.encode(columns) if is_number else columns[0].expect("number")
+        gaps = np.isnan(numbers)
+        if gaps.any():
+            settle(self.domain_, position, numbers if is_number else np.where(gaps, -1, 0), columns)
+            numbers = np.where(gaps, self._whole[position], numbers)
+        if isinstance(feature, Number) and feature.missing:
+            return [numbers[:, None], gaps[:, None]]
+        return [numbers[:, None]]
 
     def get_feature_names_out(self, input_features: Iterable[str] | None = None) -> Labels:
         """The name of each column of `transform`.
@@ -301,7 +314,3 @@ class Encoder(TransformerMixin, Estimator):
         tags = super().__sklearn_tags__()
         tags.transformer_tags.preserves_dtype = []
         return tags
-
-
-def _stays_whole(feature: Feature) -> bool:
-    return isinstance(feature, Binary) or (isinstance(feature, Binned) and not feature.thresholds)

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..data.arrays import Array, Floats
 from ..data.domain import Domain
-from ..data.features import Binned
+from ..data.features import Binned, Number
 from ..data.images import TOP_OF_UNIT_SCALE, PixelType, pixels_of
 from ..data.table import Schema, Table
 from ..limits import TooLargeError
@@ -169,7 +169,7 @@ def image_domain(
     """The domain of images, and its notes. With None for `thresholds`, pixels stay whole."""
     on_and_off = Domain.binary(schema, greys.white, greys.on_from, greys.pixel_type)
     if thresholds is None:
-        return _with_levels(on_and_off, ()), {}
+        return _with_whole_pixels(on_and_off), {}
     is_count = isinstance(thresholds, Integral)
     if is_count and thresholds == 0:
         raise ValueError("thresholds=0 would leave images nothing to learn from. Give 1 or more.")
@@ -183,6 +183,17 @@ def image_domain(
         return on_and_off, {}
     level = greys.on_from * greys.white
     return on_and_off, {"images": f"a pixel is on from {level:g} up, midway between ink and paper"}
+
+
+def _with_whole_pixels(domain: Domain) -> Domain:
+    high = float(domain.white)
+    decimals = None
+    if domain.pixel_type == "integer" and domain.white > 1:
+        decimals = 0
+        if domain.white in (2**8, 2**16):
+            high -= 1
+    pixels = (Number(name, 0.0, high, is_pixel=True, decimals=decimals) for name in domain.columns)
+    return replace(domain, features=tuple(pixels))
 
 
 def _with_levels(domain: Domain, levels: tuple[float, ...]) -> Domain:

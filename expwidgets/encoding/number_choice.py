@@ -8,20 +8,19 @@ from typing import TypeAlias
 
 import numpy as np
 
-from ..data.features import Binary, Binned
+from ..data.features import Binary, Binned, Number
 from ..data.moments import midnight_before
 from ..data.table import as_names
 from ..limits import TooLargeError
 from .choices import Choice, dropped
 from .column_profile import Profile
+from .ranges import FEW_VALUES, few_values, range_of
 from .thresholds import as_printed, round_thresholds, roundest
 
 ColumnThresholds: TypeAlias = int | Sequence[float | date | str] | None
 """How many thresholds a column may get, or a list of them, or None to leave it whole."""
 
 MAX_THRESHOLDS = 250
-# A column with no more distinct values than this, such as a loan's term, keeps a list of them.
-_FEW_VALUES = 20
 _DAY = 86_400
 _MIDDLE_SHARES = np.array([0.48, 0.5, 0.52])
 
@@ -40,7 +39,8 @@ def choose_for_numbers(
     elif len(values) == 1 and droppable and not profile.gaps:
         return dropped(profile.name, "is constant")
     elif thresholds is None:
-        return Choice(_binned(profile, ()), _row_number_note(profile), middle=_middle(profile))
+        middle = _middle(profile)
+        return Choice(_number(profile), _row_number_note(profile), fallback=middle, middle=middle)
     else:
         cuts = round_thresholds(
             values, profile.counts, int(thresholds), is_date, profile.secrets, profile.time_zone
@@ -56,7 +56,7 @@ def choose_for_numbers(
 
 def _binned(profile: Profile, cuts: tuple[float, ...]) -> Binned:
     is_date = profile.kind == "date"
-    common = profile.values[~profile.private] if len(profile.values) <= _FEW_VALUES else ()
+    common = profile.values[~profile.private] if len(profile.values) <= FEW_VALUES else ()
     return Binned(
         profile.name,
         cuts,
@@ -66,6 +66,26 @@ def _binned(profile: Profile, cuts: tuple[float, ...]) -> Binned:
         is_naive=is_date and not profile.time_zone,
         is_whole=_is_whole(profile),
         common_values=tuple(map(as_printed, common)),
+    )
+
+
+def _number(profile: Profile) -> Number:
+    is_date = profile.kind == "date"
+    values = profile.values
+    ends = [0, -1]
+    # An end is listed twice if it is more than one row's, so that the range may stop on it.
+    numbers = np.append(values, values[ends][profile.rows[ends] > 1])
+    low, high, decimals = range_of(numbers, is_date, profile.total_rows)
+    return Number(
+        profile.name,
+        low,
+        high,
+        missing=profile.gaps > 0,
+        is_date=is_date,
+        decimals=decimals,
+        time_zone=profile.time_zone,
+        is_naive=is_date and not profile.time_zone,
+        common_values=few_values(values, profile.rows),
     )
 
 
@@ -87,7 +107,7 @@ def _middle(profile: Profile) -> float:
     private = profile.private
     reached = profile.counts.cumsum()
     low, median, high = reached.searchsorted(reached[-1] * _MIDDLE_SHARES)
-    if not private[median] and (len(values) <= _FEW_VALUES or low == high):
+    if not private[median] and (len(values) <= FEW_VALUES or low == high):
         return as_printed(values[median])
     if low == high:
         low = max(low - 1, 0)

@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
 from numbers import Real
-from typing import TypeAlias
+from typing import TypeAlias, cast
 
 import numpy as np
 
@@ -40,7 +40,7 @@ def codes_by_position(schema: Schema, special: SpecialCodes) -> dict[int, tuple[
 def _is_exact_number(code: object) -> bool:
     if not isinstance(code, Real) or isinstance(code, bool):
         return False
-    return bool(abs(code) < 2**53)
+    return bool(-(2**53) < cast("float", code) < 2**53)
 
 
 def choose_with_codes(
@@ -54,7 +54,7 @@ def choose_with_codes(
         raise ValueError(f"special needs thresholds for {name!r}. Give a count or a list.")
     feature = Binned(name, (), missing=profile.gaps > 0, special=codes)
     is_ordinary = feature.values_of(profile.values) == 0
-    fallback = 0
+    fallback: float = 0
     if is_ordinary.any():
         ordinary = replace(
             profile,

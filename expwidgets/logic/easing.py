@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..data.arrays import Codes, Mask
+from ..data.arrays import Codes, Floats, Mask
 from ..data.features import Number
 from .box import Box, differing
 from .round_numbers import decimals_for, round_numbers
@@ -36,18 +36,49 @@ def ease_values(
 
 
 def ease_numbers(search: RowSearch, values: Codes, box: Box) -> Codes:
-    """Changed values in which each number is a round one, near the row's own, that still works."""
+    """Changed values in which each number is a common or a round one, near the row's."""
     values = values.copy()
     is_moved = differing(values, search.values) & np.isfinite(values)
-    for place in np.flatnonzero(is_moved & box.domain.is_number[search.features]):
-        values[place] = _nearest_round_number(search, values, int(place), box)
+    places = np.flatnonzero(is_moved & box.domain.is_number[search.features]).tolist()
+    # Columns with few values go first, since their long steps leave the others less to do.
+    unsettled = []
+    for place in places:
+        common = _working(search, values, place, box, _common_values(search, place, box))
+        if len(common):
+            values[place] = common[0]
+        else:
+            unsettled.append(place)
+    for place in unsettled:
+        values[place] = _nearest_round_number(search, values, place, box)
     return values
 
 
-def _nearest_round_number(search: RowSearch, values: Codes, place: int, box: Box) -> float:
-    feature = search.features[place]
-    number = box.domain.features[feature]
+def _number_at(search: RowSearch, place: int, box: Box) -> Number:
+    number = box.domain.features[search.features[place]]
     assert isinstance(number, Number)
+    return number
+
+
+def _common_values(search: RowSearch, place: int, box: Box) -> Floats:
+    """The column's few values, those nearest to the row's first."""
+    common = np.array(_number_at(search, place, box).common_values, float)
+    return common[np.abs(common - search.values[place]).argsort(kind="stable")]
+
+
+def _working(search: RowSearch, values: Codes, place: int, box: Box, options: Floats) -> Floats:
+    """The options for one number that lie in the box and still change the class."""
+    feature = search.features[place]
+    options = options[(options >= box.low[feature]) & (options <= box.high[feature])]
+    options = options[options != search.values[place]]
+    if not len(options):
+        return options
+    tried = np.tile(values, (len(options), 1))
+    tried[:, place] = options
+    return options[~search.holds_at(tried)]
+
+
+def _nearest_round_number(search: RowSearch, values: Codes, place: int, box: Box) -> float:
+    number = _number_at(search, place, box)
     best = float(values[place])
     start = float(search.values[place])
     if np.isnan(start):
@@ -56,11 +87,7 @@ def _nearest_round_number(search: RowSearch, values: Codes, place: int, box: Box
     decimals = decimals_for(number, abs(best - start))
     for _ in range(_MOST_REFINEMENTS):
         options = round_numbers(number, start, best, decimals, _MOST_TRIED)
-        options = options[(options >= box.low[feature]) & (options <= box.high[feature])]
-        options = options[options != search.values[place]]
-        tried = np.tile(values, (len(options), 1))
-        tried[:, place] = options
-        working = options[~search.holds_at(tried)] if len(options) else options
+        working = _working(search, values, place, box, options)
         if len(working):
             best = float(working[0])
             if best == start or decimals_for(number, abs(best - start)) <= decimals:

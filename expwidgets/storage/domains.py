@@ -41,6 +41,7 @@ _NUMBER: Fields = {
     **_NUMBERS,
     "pixel": ("is_pixel", FLAG),
     "decimals": ("decimals", optional(WHOLE)),
+    "common_values": ("common_values", tuple_of(REAL)),
 }
 _PATTERNS: Fields = {
     **_NAME,

@@ -7,7 +7,6 @@ import torch
 
 from ..estimators.expdnn.estimators import ExpDNNClassifier, ExpDNNRegressor
 from ..estimators.expdnn.evidence import Evidence
-from ..estimators.expdnn.feeding import Ranges
 from ..estimators.expdnn.network import ACTIVATIONS, ExpDNN
 from ..estimators.expdnn.scaling import Scaling
 from .estimators import ENCODER, Attributes, estimator_kind
@@ -27,7 +26,7 @@ from .layouts import (
     tuple_of,
     write_fields,
 )
-from .values import Record, read_reals, write_real
+from .values import Record, read_reals
 
 SCALING = Layout(
     Scaling,
@@ -56,7 +55,6 @@ def _write_module(module: ExpDNN) -> Record:
         "precision": gate.dtype.name,
         "input_weights": gate[0],
         "layers": layers,
-        "ranges": _write_ranges(module.ranges),
     }
 
 
@@ -73,28 +71,7 @@ def _read_module(record: Record) -> ExpDNN:
     precision = np.dtype(record["precision"])
     require(precision.kind == "f", "the precision is not a type of float")
     tensors = [torch.from_numpy(array.astype(precision)) for array in arrays]
-    module = ExpDNN(tensors, [layer["activation"] for layer in record["layers"]])
-    module.ranges = _read_ranges(record["ranges"])
-    return module
-
-
-def _write_ranges(ranges: Ranges) -> list[Record]:
-    return [
-        {
-            "feature": int(feature),
-            "low": write_real(low),
-            "high": write_real(high),
-            "decimals": decimals,
-        }
-        for feature, (low, high, decimals) in ranges.items()
-    ]
-
-
-def _read_ranges(entries: list[Record]) -> Ranges:
-    return {
-        entry["feature"]: (float(entry["low"]), float(entry["high"]), entry["decimals"])
-        for entry in entries
-    }
+    return ExpDNN(tensors, [layer["activation"] for layer in record["layers"]])
 
 
 _SHARED: Fields = {

@@ -220,13 +220,35 @@ def _circuit(fields: Record) -> Record:
     }
 
 
+def _with_numbers(domain: Record, fills: list[list[Entry]]) -> Record:
+    """Version 1 held an uncut number as one with no thresholds, and did not record its range."""
+    is_pixel = domain["image_shape"] is not None
+    low, high = (0, domain["white"]) if is_pixel else (-np.inf, np.inf)
+    for position, fill in fills:
+        feature = domain["features"][position]
+        if feature["kind"] != "ranges":
+            continue
+        shared = ("name", "missing", "dates", "time_zone", "zoneless", "common_values")
+        domain["features"][position] = {
+            "kind": "number",
+            **{key: feature[key] for key in shared},
+            "low": _real(low),
+            "high": repr(float(high)),
+            "pixel": is_pixel,
+            "decimals": None,
+        }
+        if domain["fallback"] is not None:
+            domain["fallback"][position] = _real(fill)
+    return domain
+
+
 def _encoder(model: Record) -> Record:
     fitted = model["fitted"]
     fills = fitted["_whole"]["dict"]
     return {
         "parameters": _parameters(model),
         "fitted": {
-            "domain": _domain(fitted["domain_"]),
+            "domain": _with_numbers(_domain(fitted["domain_"]), fills),
             "uncut": [feature for feature, _ in fills],
             "gap_fills": [_real(fill) for _, fill in fills],
             "notes": _notes(fitted["notes_"]),
@@ -291,8 +313,6 @@ def _module(fields: Record) -> Record:
         "precision": np.dtype(gate["dtype"]).name,
         "input_weights": _reals(gate)[0],
         "layers": layers,
-        # Version 1 did not record the ranges of the training numbers.
-        "ranges": [],
     }
 
 

@@ -78,8 +78,13 @@ def test_no_number_of_one_row_is_kept_among_many(parts, divisor):
     for encoder in (ew.Encoder(), ew.Encoder(None)):
         first, *others = (encoder.profile(read_table(p), None) for p in np.split(numbers, parts))
         encoder.fit_profile(sum(others, first))
-        held += [*encoder.domain_.features[0].thresholds, *encoder._whole.values()]
-    assert len(held) == 10
+        (feature,) = encoder.domain_.features
+        if encoder.thresholds is None:
+            assert feature.low <= numbers.min() < numbers.max() < feature.high
+            held += [feature.high, *encoder._whole.values()]
+        else:
+            held += feature.thresholds
+    assert len(held) == 11
     assert not np.isin(held, numbers).any()
 
 
@@ -100,3 +105,30 @@ def test_a_group_that_cannot_hide_its_rows_is_read_as_columns():
         encoder = ew.Encoder(groups={"conditions": range(20)}).fit(X)
     assert encoder.domain_.is_binary
     assert np.array_equal(encoder.transform(X), X)
+
+
+PEOPLE = pd.DataFrame({"who": ["secret", *"ab" * 22], "pay": [48213.77] + [100.0, 200.0] * 22})
+IS_A = np.arange(45) % 2
+
+
+@pytest.mark.filterwarnings("ignore:No input")
+@pytest.mark.parametrize("size", [1, 8, 19])
+def test_small_parts_leave_no_value_of_one_row(size, tmp_path):
+    model = ew.BudgetedNeuron(8, method="naive_bayes")
+    for start in range(0, len(PEOPLE), size):
+        part = slice(start, start + size)
+        model.partial_fit(PEOPLE[part], IS_A[part], classes=[0, 1])
+    ew.save(model, tmp_path / "model.json")
+    for held in (pickle.dumps(model), (tmp_path / "model.json").read_bytes()):
+        assert b"secret" not in held
+        assert b"48213" not in held
+    at_once = ew.BudgetedNeuron(8, method="naive_bayes", domain=model.domain_).fit(PEOPLE, IS_A)
+    assert np.array_equal(model._counts.on, at_once._counts.on)
+    assert model.score(PEOPLE, IS_A) == 1
+
+
+def test_an_encoding_of_a_few_rows_is_not_carried_past_20():
+    model = ew.BudgetedNeuron(8, method="naive_bayes").fit(PEOPLE[:8], IS_A[:8])
+    for start in (model, pickle.loads(pickle.dumps(model))):
+        with pytest.raises(ValueError, match="'who' was encoded from under 20 rows"):
+            start.partial_fit(PEOPLE[8:], IS_A[8:])

@@ -31,7 +31,7 @@ LAYOUTS = [
 ]
 RARE_KINDS = ew.Domain(
     (
-        Number("pay", -0.1, 1e300, missing=True, decimals=2),
+        Number("pay", -0.1, 1e300, missing=True, decimals=2, common_values=(0.5, 7.0)),
         Number("seen", 0, np.inf, is_date=True, time_zone="Asia/Tokyo"),
         FlooredNumber("debt", floor=-1.0),
         ExactBinned("age", (np.nextafter(40, 41),)),
@@ -118,7 +118,7 @@ def test_a_record_has_every_attribute_of_its_model(name, tmp_path):
     assert vars(loaded).keys() & attributes == vars(model).keys() & attributes
     if hasattr(model, "module_"):
         assert vars(loaded.module_).keys() == vars(model.module_).keys()
-        assert loaded.module_.ranges == model.module_.ranges
+        assert loaded.encoder_.domain_ == model.encoder_.domain_
 
 
 def test_the_kinds_of_feature_that_no_estimator_has_come_back(tmp_path):

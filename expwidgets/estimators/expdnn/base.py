@@ -19,7 +19,6 @@ from ...encoding.encoder import Encoder
 from ...encoding.estimator import Estimator
 from ...progress import working
 from .evidence import FEWEST_ROWS_TO_TELL, Evidence
-from .feeding import Ranges, training_ranges
 from .fitting import Fitting
 from .frozen import FrozenNetwork
 from .inputs import Bins, fit_encoder
@@ -150,7 +149,7 @@ class ExpDNNEstimator(Estimator):
     def _fit(self, X: TableLike, y: ColumnLike, watcher: Watcher | None) -> Self:
         """Fit. An interrupt during training only sets `stopped_early_`, as `watch` needs."""
         encoder = Encoder(None, self.categorical, self.groups, self.unknown, self.drop)
-        fitting, target, ranges = self._prepare(fit_encoder(encoder, self.bins, X, y), X, y)
+        fitting, target = self._prepare(fit_encoder(encoder, self.bins, X, y), X, y)
         finished = fitting.train(partial(watcher, fitting.so_far) if watcher else None)
         verdict = fitting.verdict()
         try:
@@ -173,7 +172,6 @@ class ExpDNNEstimator(Estimator):
             "evidence_": verdict.evidence,
             "stopped_early_": not finished,
         }
-        fitted["module_"].ranges = ranges
         self._round_scalings(fitted)
         # One update sets them all, so that a failure leaves the earlier model whole.
         self.__dict__.update(fitted)
@@ -184,14 +182,12 @@ class ExpDNNEstimator(Estimator):
     def _target(self, X: TableLike, y: ColumnLike, rows: int) -> Target:
         raise NotImplementedError
 
-    def _prepare(
-        self, encoder: Encoder, X: TableLike, y: ColumnLike
-    ) -> tuple[Fitting, Target, Ranges]:
+    def _prepare(self, encoder: Encoder, X: TableLike, y: ColumnLike) -> tuple[Fitting, Target]:
         check_cells(len(read_table(X)), len(encoder.outputs_))
         rows = encoder.variables(X)
         target = self._target(X, y, len(rows))
         fitting = Fitting(self, encoder, rows, target.values, target.outputs)
-        return fitting, target, training_ranges(encoder, rows)
+        return fitting, target
 
     def _round_scalings(self, fitted: dict[str, Any]) -> None:
         """Round the scalings among these attributes, and let the weights make up the difference.
@@ -250,7 +246,7 @@ class ExpDNNEstimator(Estimator):
         sizes = curve_counts(counts, len(ranking))
         scores = []
         with working("Fitting", self.progress):
-            fitting, target, _ = self._prepare(self.encoder_, X, y)
+            fitting, target = self._prepare(self.encoder_, X, y)
             trial = copy.copy(self)
             trial.__dict__.update(target.attributes, scaling_=fitting.scaling)
             for module in fitting.on_features([ranking[:size] for size in sizes]):

@@ -7,7 +7,7 @@ from ...data.arrays import Floats, Indices, Mask
 from ...encoding.encoder import Encoder
 from ...logic.networks.feeds import Feeds
 from ...logic.networks.network import Layer, Network, top_class
-from .feeding import feeds_of, proof_domain
+from .feeding import feeds_of
 from .network import ExpDNN
 from .scaling import Scaling
 
@@ -29,7 +29,6 @@ class FrozenNetwork:
         if target is not None:
             layers.append(Layer(target.spread, target.center))
         self.network = Network(tuple(layers))
-        self._ranges = module.ranges
         self._scaling = scaling
         self._used_scaling = Scaling(
             scaling.center[self._used], scaling.spread[self._used], scaling.fences[:, self._used]
@@ -46,4 +45,4 @@ class FrozenNetwork:
 
     def feeds(self, encoder: Encoder) -> Feeds:
         """What gives the network the same inputs from codes."""
-        return feeds_of(encoder, proof_domain(encoder, self._ranges), self._scaling, self._used)
+        return feeds_of(encoder, self._scaling, self._used)

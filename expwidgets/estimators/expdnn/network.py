@@ -12,7 +12,6 @@ from torch import Tensor, nn
 from ...analysis.weights import Weights
 from ...data.arrays import Floats
 from ...data.table import Schema
-from .feeding import Ranges
 
 ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {
     "linear": lambda x: x,
@@ -162,8 +161,6 @@ class ExpDNN(nn.Module):
     def __init__(self, parameters: Sequence[Tensor], activations: Sequence[str]) -> None:
         super().__init__()
         self.activations = tuple(activations)
-        # The ranges of the numbers that it was trained on. Version-1 files have none.
-        self.ranges: Ranges = {}
         self.explainable = ExplainableLayer(parameters[0].shape[1])
         self.explainable.weight.data = parameters[0][0].clone()
         self.layers = nn.ModuleList()

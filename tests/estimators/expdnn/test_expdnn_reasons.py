@@ -8,6 +8,7 @@ import pytest
 from sklearn.datasets import load_digits
 
 import expwidgets as ew
+from expwidgets.data.features import Number
 from expwidgets.encoding.ranges import range_of
 
 pytestmark = pytest.mark.filterwarnings("ignore:the network has learned nothing")
@@ -86,7 +87,9 @@ def test_a_file_keeps_the_ranges_and_a_network_without_them_asks_for_wrap(tmp_pa
     reason = ew.Explainer(net).sufficient(X[0])
     ew.save(net, tmp_path / "net.json")
     assert ew.Explainer(ew.load(tmp_path / "net.json")).sufficient(X[0]).ranges == reason.ranges
-    net.module_.ranges = {}
+    domain = net.encoder_.domain_
+    endless = [Number(name) for name in domain.columns]
+    net.encoder_.domain_ = ew.Domain(endless, by_name=domain.by_name)
     with pytest.raises(ValueError, match=r"ew\.wrap\(model, X\)"):
         ew.Explainer(net).sufficient(X[0])
     assert ew.Explainer(ew.wrap(net, X)).sufficient(X[0]).ranges == reason.ranges
@@ -107,8 +110,8 @@ def test_an_untrained_regressor_holds_no_exact_mean():
     def stored(nudge):
         lone = np.eye(30)[:, 3] * (48_213.77 + nudge)
         net = ew.ExpDNNRegressor(epochs=0, random_state=0).fit(lone[:, None], lone)
-        module = pickle.loads(pickle.dumps(net)).module_
-        return [tensor.tolist() for tensor in module.tensors], module.ranges
+        net = pickle.loads(pickle.dumps(net))
+        return [tensor.tolist() for tensor in net.module_.tensors], net.encoder_.domain_
 
     assert stored(0) == stored(1)
 
