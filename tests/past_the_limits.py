@@ -86,7 +86,7 @@ def calls():
             lambda: network((4, 10**5), batch_size=None).fit(X, y),
             "200,000,000",
         ),
-        "Network's circuit": (lambda: ew.Explainer(untrained), "2**24"),
+        "Network's circuit": (lambda: ew.compile(untrained), "2**24"),
         "Neuron's circuit": (lambda: ew.compile(huge), "5,000,000"),
         "Combined circuits": (lambda: a ^ b, "5,000,000"),
         "Circuits in other orders": (

@@ -13,7 +13,29 @@ export function legend([negative, positive]: string[]): HTMLElement {
   return box("legend", key("negative", `− ${negative}`), key("positive", `+ ${positive}`));
 }
 
+/** The values at the two ends of a track. */
+export interface Span {
+  low: number;
+  high: number;
+}
+
+const lengthIn = ({ low, high }: Span, length: number) => `${(100 * length) / (high - low || 1)}%`;
+
+/** A mark on a track, from one value to another. */
+export function placeMark(mark: HTMLElement, from: number, to: number, span: Span): HTMLElement {
+  mark.style.left = lengthIn(span, Math.min(from, to) - span.low);
+  mark.style.width = lengthIn(span, Math.abs(to - from));
+  return mark;
+}
+
+export function placeBar(bar: HTMLElement, value: number, span: Span): HTMLElement {
+  bar.className = `ew-fill-${side(value)}`;
+  return placeMark(bar, 0, value, span);
+}
+
 export interface BarStyle {
+  /** By default, the bars fill their tracks. */
+  span?: Span;
   write: (value: number) => string;
   hover: Hover;
   spread?: ArrayLike<number> | null;
@@ -24,26 +46,22 @@ export function bars(
   names: string[],
   values: ArrayLike<number>,
   shown: number[],
-  { write, hover, spread }: BarStyle,
+  { write, hover, spread, span: givenSpan }: BarStyle,
 ): HTMLElement {
-  const low = Math.min(0, ...shown.map((i) => values[i]));
-  const span = Math.max(0, ...shown.map((i) => values[i] + (spread?.[i] ?? 0))) - low || 1;
-  const percent = (length: number) => `${(100 * length) / span}%`;
+  const span = givenSpan ?? {
+    low: Math.min(0, ...shown.map((i) => values[i])),
+    high: Math.max(0, ...shown.map((i) => values[i] + (spread?.[i] ?? 0))),
+  };
   const rows = shown.map((index) => {
     const value = values[index];
-    const bar = box(`fill-${side(value)}`);
-    bar.style.left = percent(Math.min(value, 0) - low);
-    bar.style.width = percent(Math.abs(value));
-    const whisker = box("whisker");
-    whisker.hidden = !spread?.[index];
-    const from = Math.max(0, value - (spread?.[index] ?? 0));
-    whisker.style.left = percent(from - low);
-    whisker.style.width = percent(value + (spread?.[index] ?? 0) - from);
+    const bar = placeBar(html("div"), value, span);
+    const doubt = spread?.[index] ?? 0;
+    const whisker = placeMark(box("whisker"), Math.max(0, value - doubt), value + doubt, span);
     const row = html(
       "div",
       { class: "ew-bar", role: "listitem", "data-index": index },
       box("name", names[index]),
-      box("track", bar, ...(spread ? [whisker] : [])),
+      box("track", bar, ...(doubt ? [whisker] : [])),
       box("value", write(value)),
     );
     row.onpointermove = (event) => hover(index, event);
@@ -55,7 +73,7 @@ export function bars(
     { class: "ew-bars", role: "list", "aria-label": "Weights", tabindex: 0 },
     ...rows,
   );
-  list.style.setProperty("--ew-zero", percent(-low));
+  list.style.setProperty("--ew-zero", lengthIn(span, -span.low));
   return list;
 }
 

@@ -124,7 +124,7 @@ def test_a_network_trains_live_and_its_cutoff_selects(notebook):
         "net = ew.ExpDNNClassifier.as_published(random_state=0, epochs=10**6)\n"
         "bars = ew.watch(net, X, y); bars"
     )
-    expect(output.locator(".ew-headline")).to_have_text("Training…")
+    expect(output.locator(".ew-headline")).to_contain_text("Training… These bars are a quick")
     expect(output.locator(".ew-loss")).to_contain_text("down to 0.0")
     notebook.command("notebook:interrupt-kernel")
     expect(output.locator(".ew-headline")).to_contain_text("Training was interrupted")
@@ -136,6 +136,50 @@ def test_a_network_trains_live_and_its_cutoff_selects(notebook):
     expect(view.locator(".ew-dropped")).to_have_count(2)
     kept = view.locator(".ew-bar:not(.ew-dropped) .ew-name").all_inner_texts()
     assert notebook.value("sorted(bars.selected), net.stopped_early_") == f"{sorted(kept)} True"
+
+
+def test_watched_bars_stay_on_screen_and_any_number_can_be_kept(notebook):
+    output = notebook.start(
+        "X = np.random.default_rng(0).random((2000, 200))\n"
+        "wide = ew.ExpDNNRegressor(sparsity=0, restarts=1, epochs=40, random_state=0)\n"
+        "bars = ew.watch(wide, X, X[:, 0] + X[:, 1])"
+    )
+    expect(output.locator(".ew-headline")).to_contain_text("the largest")
+    output.get_by_label("Keep", exact=True).fill("2")
+    output.get_by_label("Keep", exact=True).press("Enter")
+    expect(output.locator(".ew-bar:not(.ew-dropped)")).to_have_count(2)
+    output.get_by_label("Cut-off").press("ArrowLeft")
+    expect(output.locator(".ew-bar:not(.ew-dropped)")).to_have_count(3)
+    kept = output.locator(".ew-bar:not(.ew-dropped) .ew-name").all_inner_texts()
+    assert notebook.value("sorted(bars.selected)") == f"{sorted(kept)}"
+
+
+def test_a_card_is_edited_by_dragging_and_the_edit_undone(notebook):
+    view = notebook.view(
+        "X, y = ew.datasets.poster_example(as_frame=True)\n"
+        "card = ew.BudgetedNeuron(3, monotonic_cst={'x1': 1}).fit(X, y)\n"
+        "bars = ew.WeightBars(card, X, y); bars"
+    )
+    track = view.get_by_label("Points of x2")
+    bounds = track.bounding_box()
+    middle = {"x": bounds["width"] / 2, "y": 5}
+    track.drag_to(
+        track, source_position=middle | {"x": bounds["width"] * 0.75}, target_position=middle
+    )
+    expect(view.locator(".ew-edits")).to_contain_text("of 100 rows turned")
+    turned = notebook.value("(bars.model.predict(X) != card.predict(X)).sum()")
+    expect(view.locator(".ew-edit-figure strong").last).to_have_text(turned)
+    assert notebook.value("bars.model.weights_.tolist()") == "[1, 0, 0]"
+    view.get_by_label("Points of x1").press("ArrowLeft")
+    expect(view.get_by_label("Points of x1")).to_have_attribute("aria-valuenow", "0")
+    expect(view).to_have_attribute("aria-busy", "false")
+    view.get_by_label("Points of x1").press("ArrowLeft")
+    expect(view.get_by_role("alert")).to_contain_text("monotonic_cst")
+    expect(view.get_by_label("Points of x1")).to_have_attribute("aria-valuenow", "0")
+    view.get_by_role("button", name="Undo").click()
+    expect(view.get_by_label("Points of x1")).to_have_attribute("aria-valuenow", "1")
+    view.get_by_role("button", name="Reset").click()
+    expect(track).to_have_attribute("aria-valuenow", "2")
 
 
 def test_names_stay_text_in_every_view(notebook):

@@ -48,14 +48,17 @@ class WeightBarsData:
         return bool(self.weights.values.any()) and self.weights.trusted
 
     @property
-    def is_faded(self) -> bool:
-        """Whether the bars mean nothing, as those of a network that has not learned do."""
-        return self.weights.measure in ("weight", "importance") and not self.is_ranked
+    def selectable(self) -> Mask:
+        """Which bars a cut-off can keep. Of a network's, those of zero never are, nor any of a
+        network that has not learned."""
+        if self.weights.measure in ("weight", "importance"):
+            return (self.weights.values != 0) & self.weights.trusted
+        return np.ones(len(self.weights.values), bool)
 
     @property
     def kept(self) -> Mask:
-        """Which weights are not zero, and reach the cut-off."""
-        return (np.abs(self.weights.values) >= self.cutoff) & (self.weights.values != 0)
+        """The bars that are not struck out."""
+        return self.selectable & (np.abs(self.weights.values) >= self.cutoff)
 
     @property
     def layout(self) -> MapLayout | None:
@@ -187,7 +190,7 @@ class WeightBarsData:
         spread = None if weights.spread is None else weights.spread[shown]
         draw_bars(bars, names, weights.values[shown], self._written, spread)
         for bar, is_kept in zip(bars.patches, self.kept[shown], strict=True):
-            bar.set_alpha(1 if is_kept and not self.is_faded else 0.3)
+            bar.set_alpha(1 if is_kept else 0.3)
         note = self.note
         if len(shown) < len(weights.names):
             note += f" · {len(shown)} of {len(weights.names):,} shown"

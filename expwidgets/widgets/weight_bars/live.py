@@ -23,6 +23,34 @@ class _TrainsLive(Protocol):
     def _weights(self) -> dict[str, Weights]: ...
 
 
+def _cell_number() -> int | None:
+    from IPython.core.getipython import get_ipython
+
+    return getattr(get_ipython(), "execution_count", None)
+
+
+class _WatchedBars(WeightBars):
+    """The final bars. They take the place of the moving ones, unless the cell shows them itself."""
+
+    _handle: Any = None
+    _cell: int | None = None
+
+    def _stand_in(self) -> None:
+        from IPython.display import display
+
+        outputs, metadata = super()._repr_mimebundle_()
+        # nbval would not see this display being taken back, and so it must have no text.
+        del outputs["text/plain"]
+        self._handle = display(outputs, metadata=metadata, raw=True, display_id=True)
+        self._cell = _cell_number()
+
+    def _repr_mimebundle_(self, **kwargs: Any) -> Any:
+        if self._handle is not None and self._cell == _cell_number():
+            self._handle.update({}, raw=True)
+        self._handle = None
+        return super()._repr_mimebundle_(**kwargs)
+
+
 def watch(net: ModelLike, X: TableLike, y: ColumnLike) -> WeightBars:
     """Fit an ExpDNN while its bars and its loss curve move.
 
@@ -63,7 +91,7 @@ def watch(net: ModelLike, X: TableLike, y: ColumnLike) -> WeightBars:
             return
         if view is None:
             view = WeightBars(WeightSets([so_far()], [], []))
-            # With no text, and gone at the end, the moving view leaves nbval nothing to compare.
+            # With no text, the moving view leaves nbval nothing to compare.
             reference = {"version_major": 2, "version_minor": 0, "model_id": view.model_id}
             handle = display({_WIDGET: reference}, raw=True, display_id=True)
         view._show_training(so_far())
@@ -73,8 +101,11 @@ def watch(net: ModelLike, X: TableLike, y: ColumnLike) -> WeightBars:
         with working("Fitting", show=False):
             net._fit(X, y, show)
     finally:
+        if handle is not None:
+            handle.update({}, raw=True)
         if view is not None:
-            if handle is not None:
-                handle.update({}, raw=True)
             view.close()
-    return WeightBars(net)
+    result = _WatchedBars(net)
+    if handle is not None:
+        result._stand_in()
+    return result

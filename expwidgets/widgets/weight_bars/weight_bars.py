@@ -14,18 +14,22 @@ from ...analysis.weights import (
     neuron_weights,
     require_neuron,
 )
-from ...data.arrays import Label, ModelLike
+from ...data.arrays import ColumnLike, Indices, Label, ModelLike, TableLike
 from ...logic.engine import Engine
 from ..class_view import PerClassView, map_payload
 from ..export import State
 from ..view import Action, bundle, pack, undone_on_error
 from .bars_data import WeightBarsData
+from .editing import CardEditor, Points
 
 MAX_BARS = 1000
 _USUAL_BARS = 12
 # Up to this many weights are all shown.
 _FEW_BARS = 20
 _CURVE_POINTS = 200
+# An edited bar can be dragged this far beyond the largest.
+_SPARE_POINTS = 2
+_TRAINING = " These bars are a quick estimate from the weights. The final ones can differ."
 
 
 class WeightBars(PerClassView):
@@ -35,6 +39,9 @@ class WeightBars(PerClassView):
     ----------
     model : fitted model
         A neuron, a linear model, an ExpDNN, or a torch module with an `ExplainableLayer`.
+    X, y : table and labels, optional
+        With them, a BudgetedNeuron's bars can be dragged. Each edit calibrates the card again on
+        these rows. Your model is never changed.
     sort : {"size", "value", "input"}
         The order of the bars: by size, by signed value, or as in the input.
     top : int, optional
@@ -52,7 +59,11 @@ class WeightBars(PerClassView):
         Traits.
     label : label or None
     selected : list
-        For a network, the columns whose measure reaches `cutoff`. It is a read-only trait.
+        For a network, the columns whose bars are not struck out. It is a read-only trait.
+    model : BudgetedNeuron
+        With `X` and `y`, the card on screen.
+    turned : int array
+        With `X` and `y`, the positions of the rows whose class the edits have changed.
 
     Examples
     --------
@@ -75,6 +86,8 @@ class WeightBars(PerClassView):
     def __init__(
         self,
         model: ModelLike,
+        X: TableLike = None,
+        y: ColumnLike = None,
         *,
         sort: str = "size",
         top: int | None = None,
@@ -83,6 +96,7 @@ class WeightBars(PerClassView):
         cutoff: float = 0,
     ) -> None:
         self._engine: Engine | None = None
+        self._editor = None if X is None and y is None else CardEditor(model, X, y)
         # A dashboard and `watch` pass weights that they have worked out.
         found = model if isinstance(model, WeightSets) else measured_weights(model)
         if found is None:
@@ -131,12 +145,76 @@ class WeightBars(PerClassView):
             "decimals": data.decimals,
             "map": map_payload(data.layout),
             "headline": data.headline,
-            "ranked": not data.is_faded,
+            "selectable": pack(data.selectable, "uint8"),
+            "editing": self._editing_payload(class_index),
             "legend": weights.sides,
             "note": data.note,
             "measures": self._measures,
             "mostBars": min(len(weights.names), MAX_BARS),
         }
+
+    def _editing_payload(self, class_index: int) -> State | None:
+        if self._editor is None:
+            return None
+        original = neuron_weights(require_neuron(self._editor.original.engine)).sets[class_index]
+        largest = np.abs([original.values, self._sets[class_index].values]).max(initial=0)
+        return {
+            "original": pack(original.values, "float64"),
+            "reach": int(largest) + _SPARE_POINTS,
+            "figures": self._editor.figures(),
+            "isEdited": self._editor.is_edited,
+        }
+
+    def _require_editor(self) -> CardEditor:
+        if self._editor is None:
+            raise ValueError("editing needs rows: ew.WeightBars(neuron, X, y).")
+        return self._editor
+
+    @property
+    def model(self) -> ModelLike:
+        return self._require_editor().current.model
+
+    @property
+    def turned(self) -> Indices:
+        return self._require_editor().turned
+
+    def set_points(self, points: Points) -> None:
+        """Edit the card, as dragging its bars does.
+
+        Parameters
+        ----------
+        points : dict by condition
+            As for `BudgetedNeuron.with_points`.
+
+        Examples
+        --------
+        >>> import expwidgets as ew
+        >>> X, y = ew.datasets.poster_example()
+        >>> bars = ew.WeightBars(ew.BudgetedNeuron(budget=3).fit(X, y), X, y)
+        >>> bars.set_points({"x0": 2})
+        >>> bars.model.weights_.tolist()
+        [2, 2, 0]
+        """
+        with self._lock:
+            self._require_editor().set_points(points)
+            self._show_edits()
+
+    def undo(self) -> None:
+        """Take back the last edit."""
+        with self._lock:
+            self._require_editor().undo()
+            self._show_edits()
+
+    def reset(self) -> None:
+        """Take back every edit."""
+        with self._lock:
+            self._require_editor().reset()
+            self._show_edits()
+
+    def _show_edits(self) -> None:
+        self._engine = self._require_editor().current.engine
+        self._sets = neuron_weights(require_neuron(self._engine)).sets
+        self._payload = self._payload_of(self.class_index)
 
     def _follow(self, engine: Engine) -> None:
         """Show another neuron on the same inputs and classes."""
@@ -150,7 +228,7 @@ class WeightBars(PerClassView):
     def _show_training(self, weights: Weights) -> None:
         """Show a network that is still training."""
         self._sets = [weights]
-        self._payload = {**self._payload_of(0), "headline": ["Training…"]}
+        self._payload = {**self._payload_of(0), "headline": ["", "Training…", _TRAINING]}
 
     @undone_on_error
     def _show_measure(self, _: Bunch) -> None:
@@ -180,5 +258,12 @@ class WeightBars(PerClassView):
         match action:
             case {"kind": "measure", "name": str(name)}:
                 self.measure = name
+            case {"kind": "points", "variable": int(variable), "points": int(points)}:
+                new_points = points if self.label is None else {self.label: points}
+                self.set_points({self._names[variable]: new_points})
+            case {"kind": "undo"}:
+                self.undo()
+            case {"kind": "reset"}:
+                self.reset()
             case _:
                 super()._apply(action)

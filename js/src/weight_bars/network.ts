@@ -1,12 +1,13 @@
 /** What WeightBars adds for a network: the choice of measure, the cut-off and the loss curve. */
 
-import { box, html, svg } from "../dom";
+import { box, html, numberBox, svg } from "../dom";
 import type { Host } from "../view";
 import { number } from "../words";
 
 export interface NetworkState {
   measure: string;
   cutoff: number;
+  top: number;
 }
 
 export function lossCurve(losses: number[]): HTMLElement {
@@ -28,11 +29,15 @@ export function lossCurve(losses: number[]): HTMLElement {
   );
 }
 
-/** `onCutoff` is called now, and whenever the cut-off moves. */
+/**
+ * `sizes` are those of the bars that can be kept, largest first, of `count` in all. `onCutoff` is
+ * called now, and whenever the cut-off moves.
+ */
 export function networkControls(
   host: Host<NetworkState>,
   measures: string[],
   sizes: number[],
+  count: number,
   onCutoff: () => void,
 ): HTMLElement {
   const measure = html(
@@ -44,20 +49,36 @@ export function networkControls(
     measure.value = name;
   });
   measure.onchange = () => host.act({ kind: "measure", name: measure.value });
-  // The slider stops at each distinct size, so that every step drops something.
-  const stops = [...new Set(sizes.filter(Boolean))].sort((a, b) => a - b);
-  const slider = html("input", { type: "range", min: 0, max: Math.max(0, stops.length - 1) });
-  slider.oninput = () => host.set("cutoff", slider.valueAsNumber && stops[slider.valueAsNumber]);
-  const kept = box("hint");
+  // The slider stops at each bar on show, so that any of them can be the last one kept.
+  function stops(): number[] {
+    const shown = sizes.slice(0, host.get("top"));
+    const dropSome = shown.filter((size) => size > sizes[sizes.length - 1]);
+    return [0, ...new Set(dropSome.reverse())];
+  }
+  const slider = html("input", { type: "range", min: 0 });
+  slider.oninput = () => host.set("cutoff", stops()[slider.valueAsNumber]);
+  const kept = numberBox("Keep", 1, Math.max(1, sizes.length), (wanted) => {
+    host.set("cutoff", wanted < sizes.length ? sizes[wanted - 1] : 0);
+    show();
+  });
+  slider.disabled = !sizes.length;
+  kept.disabled = !sizes.length;
   function show() {
     const cutoff = host.get("cutoff");
-    slider.value = `${stops.filter((size) => size < cutoff).length}`;
-    const count = sizes.filter((size) => size && size >= cutoff).length;
-    kept.textContent = `keeps ${number(count)} of ${number(sizes.length)}`;
+    const passed = stops().filter((size) => size <= cutoff).length;
+    slider.max = `${stops().length - 1}`;
+    slider.value = `${passed - 1}`;
+    kept.value = `${sizes.filter((size) => size >= cutoff).length}`;
     onCutoff();
   }
+  host.on("top", show);
   host.on("cutoff", show);
   show();
   const choice = measures.length > 1 ? [html("label", {}, "Show", measure)] : [];
-  return box("controls", ...choice, box("group", html("label", {}, "Cut-off", slider), kept));
+  return box(
+    "controls",
+    ...choice,
+    html("label", {}, "Cut-off", slider),
+    html("label", {}, "Keep", kept, `of ${number(count)}`),
+  );
 }

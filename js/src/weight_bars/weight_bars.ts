@@ -2,8 +2,9 @@ import { largestFirst, type Packed, unpack } from "../arrays";
 import { classChooser, type PerClass } from "../class_view";
 import { box, html, numberBox, sentence, tooltip } from "../dom";
 import { widget } from "../view";
-import { bars, type Hover, legend, type MapLayout, weightMap } from "../weights";
+import { bars, type Hover, legend, type MapLayout, placeMark, weightMap } from "../weights";
 import { number, signed } from "../words";
+import { type Editing, editingPanel, makeEditable } from "./editing";
 import { lossCurve, type NetworkState, networkControls } from "./network";
 
 const SORTS = { size: "size", value: "signed value", input: "input order" };
@@ -15,7 +16,9 @@ interface State extends PerClass, NetworkState {
     features: Packed | null;
     losses: number[];
     measures: string[];
-    ranked: boolean;
+    /** Whether a cut-off can keep each bar. */
+    selectable: Packed;
+    editing: Editing | null;
     measure: "points" | "weight" | "importance" | "frequency";
     decimals: number;
     map: MapLayout | null;
@@ -26,18 +29,22 @@ interface State extends PerClass, NetworkState {
     mostBars: number;
   };
   sort: keyof typeof SORTS;
-  top: number;
   _names: string[];
 }
 
 export default widget<State>("weight-bars", (host, root) => {
   const payload = host.get("_payload");
-  const { measure, decimals, mostBars } = payload;
+  const { measure, decimals, mostBars, editing } = payload;
   const names = host.get("_names");
   const values = unpack(payload.values);
   const spread = payload.spread && unpack(payload.spread);
   const features = payload.features && unpack(payload.features);
+  const selectable = unpack(payload.selectable);
   const ranking = largestFirst(values);
+  const original = editing ? unpack(editing.original) : values;
+  const span = editing ? { low: -editing.reach, high: editing.reach } : undefined;
+  // A bar keeps its place while it is edited.
+  const places = editing ? largestFirst(original) : ranking;
   const note = tooltip(root);
   const list = box("grow");
 
@@ -74,14 +81,21 @@ export default widget<State>("weight-bars", (host, root) => {
   const top = numberBox("Top", 1, mostBars, (count) => host.set("top", count));
 
   function draw() {
-    const shown = ranking.slice(0, host.get("top"));
-    if (host.get("sort") === "value") shown.sort((a, b) => values[b] - values[a]);
+    const shown = places.filter((i, place) => place < host.get("top") || values[i] !== original[i]);
+    if (host.get("sort") === "value") shown.sort((a, b) => original[b] - original[a]);
     if (host.get("sort") === "input") shown.sort((a, b) => a - b);
-    list.replaceChildren(bars(names, values, shown, { write, hover, spread }));
+    list.replaceChildren(bars(names, values, shown, { write, hover, spread, span }));
     list.querySelectorAll(".ew-bar").forEach((bar, i) => {
-      const dropped = !payload.ranked || Math.abs(values[shown[i]]) < host.get("cutoff");
-      if (features) bar.setAttribute("data-feature", `${features[shown[i]]}`);
-      bar.classList.toggle("ew-dropped", dropped);
+      const index = shown[i];
+      const isKept = selectable[index] && Math.abs(values[index]) >= host.get("cutoff");
+      if (features) bar.setAttribute("data-feature", `${features[index]}`);
+      bar.classList.toggle("ew-dropped", !isKept);
+      if (!span) return;
+      makeEditable(host, bar, index, values[index], span);
+      if (values[index] === original[index]) return;
+      bar.classList.add("ew-repointed");
+      const before = placeMark(box("before"), original[index], original[index], span);
+      bar.querySelector(".ew-track")?.append(before);
     });
     sort.value = host.get("sort");
     top.value = `${host.get("top")}`;
@@ -98,6 +112,7 @@ export default widget<State>("weight-bars", (host, root) => {
         ...(payload.losses.length > 1 ? [lossCurve(payload.losses)] : []),
       ),
     ),
+    ...(editing ? [editingPanel(host, root, editing)] : []),
     box(
       "controls",
       ...classChooser(host),
@@ -107,10 +122,13 @@ export default widget<State>("weight-bars", (host, root) => {
     ),
   );
   if (payload.measures.length) {
-    root.append(networkControls(host, payload.measures, [...values].map(Math.abs), draw));
+    const sizes = ranking.filter((i) => selectable[i]).map((i) => Math.abs(values[i]));
+    root.append(networkControls(host, payload.measures, sizes, names.length, draw));
   }
   root.append(...host.status);
   host.on("sort", draw);
   host.on("top", draw);
+  // An edit that the kernel refuses leaves the payload as it was, so the bar must go back.
+  if (editing) host.follow("_payload", draw);
   draw();
 });
