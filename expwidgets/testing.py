@@ -224,7 +224,7 @@ def assert_reason_holds(
         As in `assert_ignores`.
     within, cutoff : float
         For a regressor: its number is within that of `prediction`, or `prediction` says whether it
-        reaches the cutoff. A Reason brings its `within`.
+        reaches the cutoff. A Reason brings its `within` or `cutoff`.
 
     Examples
     --------

@@ -17,7 +17,7 @@ from ..logic.outcomes import UNKNOWN, Outcome, Witness
 from ..logic.premises import Premise, premise_of_conditions, premise_of_reason
 from ..logic.reason import Reason
 from ..logic.sides import Region, Side, is_inside
-from .predictors import tolerance_of
+from .predictors import decision_for, tolerance_of
 from .witnesses import RealRows, codes_of, in_words, prediction_texts, rows_of
 
 
@@ -81,8 +81,7 @@ def forces(
     if isinstance(reason, Reason):
         premise = premise_of_reason(inputs, reason)
         prediction = reason.prediction if prediction is None else prediction
-        if within is None and cutoff is None:
-            within = reason.within
+        within, cutoff = decision_for(engine, reason, within, cutoff)
     elif not isinstance(reason, Mapping):
         raise TypeError(f"reason must be a Reason or a dict, not {type(reason).__name__}.")
     elif prediction is None:

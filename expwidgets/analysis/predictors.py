@@ -11,6 +11,7 @@ from ..data.arrays import Array, Label, Labels, ModelLike, TableLike
 from ..data.wording import listing
 from ..encoding.targets import class_numbers
 from ..logic.engine import Engine
+from ..logic.reason import Reason
 from ..logic.sides import outputs_of
 
 
@@ -91,6 +92,15 @@ class Predictor:
                 f"{np.isfinite(predictions).argmin()}."
             )
         return predictions if self.cutoff is None else predictions >= self.cutoff
+
+
+def decision_for(
+    engine: Engine, reason: Reason, within: float | None, cutoff: float | None
+) -> tuple[float | None, float | None]:
+    """The `within` and `cutoff` to check a reason by: those given, or else the reason's."""
+    if within is not None or cutoff is not None:
+        return within, cutoff
+    return reason.within, reason.cutoff if engine.predicts_numbers else None
 
 
 def tolerance_of(within: float | None) -> float:

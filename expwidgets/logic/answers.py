@@ -205,22 +205,32 @@ class Shapley:
     def __getitem__(self, index: Any) -> Any:
         return self.values[index]
 
+    def _decimals(self, shown: Floats) -> int:
+        """Three for chances. A regressor's unit may be any, so its largest value gets 3 digits."""
+        largest = np.abs(shown).max(initial=0)
+        is_chance = np.ravel(np.array(self.label, object))[0] is not None
+        if is_chance or not largest:
+            return 3
+        return max(0, 2 - int(np.floor(np.log10(largest))))
+
     def __repr__(self) -> str:
         if self.values.ndim == 2:
             header = f"Mean size of the Shapley values of {len(self):,} rows,"
-            shown = np.abs(self.values).mean(axis=0).round(9)
+            shown = np.abs(self.values).mean(axis=0)
             errors = self.error.mean(axis=0)
         else:
             header = f"Shapley values of predicting {self.label!r}, from {self.base:.1%}"
             if self.label is None:
                 header = f"Shapley values of the prediction, from {self.base:.4g}"
-            shown = self.values.round(9)
+            shown = self.values
             errors = self.error
+        decimals = self._decimals(shown)
+        shown = shown.round(decimals + 6)
         lines = [f"{header} under {self.distribution}"]
         if not self.exact:
             lines.append("Estimated from samples, ± one standard error")
         count = min(_MOST_SHAPLEY_LINES, np.count_nonzero(shown))
         for i in np.argsort(-np.abs(shown), kind="stable")[:count]:
-            error = "" if self.exact else f" ± {errors[i]:.3f}"
-            lines.append(f"{shown[i]:+.3f}{error}  {self.names[i]}")
+            error = "" if self.exact else f" ± {errors[i]:,.{decimals}f}"
+            lines.append(f"{shown[i]:+,.{decimals}f}{error}  {self.names[i]}")
         return "\n".join(lines)

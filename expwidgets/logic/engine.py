@@ -64,6 +64,8 @@ class Engine(Protocol):
 
     domain: Domain
     classes: Labels
+    regression_cutoff: float | None = None
+    """Set where the classes say whether a regressor's prediction reaches this number."""
 
     @abstractmethod
     def decide(self, codes: Codes) -> Indices:
@@ -190,12 +192,17 @@ class Engine(Protocol):
 
         `within` is measured from `centre`, or else from each row's own prediction.
         """
-        if within is not None or cutoff is not None:
+        if within is None and cutoff in (None, self.regression_cutoff):
+            return self
+        if self.regression_cutoff is not None:
             raise ValueError(
-                "within= and cutoff= are for regressors. To move a classifier's cutoff, use "
-                "with_cutoff, or ew.wrap(model, X, cutoff=)."
+                f"the decision is already 'prediction >= {self.regression_cutoff:g}'. For another, "
+                "ask ew.Explainer(regressor), made without a cutoff."
             )
-        return self
+        raise ValueError(
+            "within= and cutoff= are for regressors. To move a classifier's cutoff, use "
+            "with_cutoff, or ew.wrap(model, X, cutoff=)."
+        )
 
     # The questions.
 

@@ -7,6 +7,7 @@ import numpy as np
 from ..data.arrays import Codes, Indices, Label, Mask, TableLike
 from ..data.conditions import Condition, Interval
 from ..data.domain import Domain
+from ..data.wording import written
 from .answers import shortness_caveat
 from .box import Box
 from .diagrams.circuit import Circuit
@@ -36,6 +37,8 @@ class Reason:
         False if `probability` is a lower bound from samples.
     within : float or None
         For a regressor, how far the prediction may move.
+    cutoff : float or None
+        For a regressor, the number that its prediction reaches if `prediction` is True.
     radius : float or None
         The share of its range by which a number outside the reason may move.
     ranges : dict
@@ -65,6 +68,7 @@ class Reason:
     exact: bool = True
     proven_minimal: bool = True
     within: float | None = None
+    cutoff: float | None = None
     radius: float | None = None
     scope: Box | None = field(default=None, compare=False)
     """The inputs that the proof ranges over, if they are not simply the domain."""
@@ -106,12 +110,16 @@ class Reason:
         return len(self.kept)
 
     def __str__(self) -> str:
-        return " and ".join(self.conditions) or "always"
+        if self.kept:
+            return " and ".join(self.conditions)
+        return "always" if self.radius is None else "always, within the radius"
 
     def __repr__(self) -> str:
         claim = repr(self.prediction)
         if self.within is not None:
             claim = f"{self.prediction:.4g} ± {self.within:g}"
+        if self.cutoff is not None:
+            claim = f"prediction {'>=' if self.prediction else '<'} {written(self.cutoff)}"
         if self.distribution:
             where = f"where {self}" if self.kept else "where nothing is known"
             chance = f"{self.probability:.6g}"

@@ -36,7 +36,8 @@ class Regression(Protocol):
     def between(self, low: float, high: float) -> Engine:
         """The decision `low <= prediction <= high`, with the classes False and True.
 
-        Either end may be infinite. This is called for every row, so it should cost little.
+        Either end may be infinite. Each call gives a new engine. There is one for every row, so it
+        should cost little.
         """
 
 
@@ -53,6 +54,10 @@ class _NearbyQuery(RowQuery):
     @cached_property
     def prediction(self) -> float:
         return self.centre if self.class_index else self.prediction_of(self.row)
+
+    @property
+    def claim(self) -> str:
+        return f"{self.prediction:.4g} ± {self.regressor.within:g}"
 
     def _reason(self, kept: Kept) -> Reason:
         return replace(super()._reason(kept), within=self.regressor.within)
@@ -116,7 +121,9 @@ class RegressionEngine(Engine):
         if cutoff is not None:
             if not isinstance(cutoff, Real) or not math.isfinite(cutoff):
                 raise ValueError(f"cutoff must be a finite number, not {cutoff!r}.")
-            return self.regression.between(float(cutoff), math.inf)
+            decision = self.regression.between(float(cutoff), math.inf)
+            decision.regression_cutoff = float(cutoff)
+            return decision
         if within is None:
             return self
         if not isinstance(within, Real) or not 0 <= within < math.inf:

@@ -55,6 +55,11 @@ class RowQuery:
     def prediction(self) -> Label:
         return self.engine.labels[self.class_index]
 
+    @property
+    def claim(self) -> str:
+        """What a reason for this row forces, in words."""
+        return repr(self.prediction)
+
     @cached_property
     def scope(self) -> Box:
         """The inputs that the answers range over."""
@@ -83,6 +88,7 @@ class RowQuery:
             domain=domain,
             proven_minimal=kept.proven_minimal,
             scope=self.scope if domain.has_numbers else None,
+            cutoff=self.engine.regression_cutoff,
             radius=self.radius,
         )
 
@@ -140,6 +146,14 @@ class RowQuery:
         change = self._changes.nearest_change(box, None)
         return None if change is None else self._contrast(self._changes, change)
 
+    @property
+    def _limits(self) -> str:
+        """How far numbers were let move, as the end of a sentence."""
+        if self.radius is not None:
+            return f", while numbers move by up to {100 * self.radius:g}% of their ranges"
+        has_ranges = self.engine.domain.is_number & np.isfinite(self.engine.domain.ranges).any(0)
+        return ", for numbers within their ranges" if has_ranges.any() else ""
+
     def contrastive(
         self, fixed: Sequence[int] = (), costs: Floats | None = None, class_index: int | None = None
     ) -> Contrast:
@@ -149,7 +163,7 @@ class RowQuery:
             raise NoReasonError(f"the prediction is {self.prediction!r} already.")
         if class_index is None or len(labels) == 2:
             search = self._changes
-            outcome = f"alters the prediction {self.prediction!r}"
+            outcome = f"alters the prediction {self.claim}"
         else:
             others = frozenset(range(len(labels))) - {class_index}
             search = self.engine.change_search(self, others)
@@ -158,7 +172,7 @@ class RowQuery:
         change = search.nearest_change(box, _costs_for(search, costs))
         if change is None:
             scope = "the features that may change" if len(fixed) else "any input"
-            raise NoReasonError(f"no change to {scope} {outcome}.")
+            raise NoReasonError(f"no change to {scope} {outcome}{self._limits}.")
         return self._contrast(search, change)
 
     def contrastive_reasons(self, fixed: Sequence[int] = ()) -> Iterator[Contrast]:

@@ -4,6 +4,7 @@ import math
 from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import replace
+from decimal import ROUND_CEILING, ROUND_FLOOR, Context
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from .round_numbers import decimals_for, round_numbers
 from .row_search import RowSearch
 
 _MOST_ENDS = 100
+_MOST_READABLE_DIGITS = 6
 
 
 class _Rule:
@@ -63,6 +65,21 @@ class _Rule:
         if math.isfinite(getattr(self.interval(feature), side)):
             bisect_left(ends, True, key=fails)
 
+    def shorten_end(self, feature: int, side: str) -> None:
+        """Move an end with many digits, such as a float32's, outwards to a near one with few."""
+        number = self.scope.domain.features[feature]
+        assert isinstance(number, Number)
+        start = getattr(self.interval(feature), side)
+        is_short = float(f"{start:.{_MOST_READABLE_DIGITS}g}") == start
+        if is_short or number.is_date or float(start).is_integer():
+            return
+        outwards = ROUND_FLOOR if side == "low" else ROUND_CEILING
+        for digits in range(3, _MOST_READABLE_DIGITS + 1):
+            end = float(Context(digits, outwards).create_decimal_from_float(float(start)))
+            self.move_end(feature, side, [end])
+            if getattr(self.interval(feature), side) == end:
+                return
+
     def round_ends(self, feature: int, side: str) -> list[float]:
         """The round numbers from the row's own outwards, short of the end of the scope."""
         number = self.scope.domain.features[feature]
@@ -76,9 +93,9 @@ class _Rule:
             end = start + math.copysign(span, end)
         if end == start:
             return []
-        return round_numbers(number, start, end, decimals_for(number, span), _MOST_ENDS)[
-            :-1
-        ].tolist()
+        ends = round_numbers(number, start, end, decimals_for(number, span), _MOST_ENDS)[:-1]
+        reached = getattr(self.interval(feature), side)
+        return ends[ends <= reached if side == "low" else ends >= reached].tolist()
 
 
 def widen(search: RowSearch, kept: Mask) -> dict[int, Condition]:
@@ -98,6 +115,8 @@ def widen(search: RowSearch, kept: Mask) -> dict[int, Condition]:
         rule.move_end(feature, side, [-math.inf if side == "low" else math.inf])
     for feature, side in sides:
         rule.move_end(feature, side, rule.round_ends(feature, side)[:1])
+    for feature, side in sides:
+        rule.shorten_end(feature, side)
     for feature in list(rule.conditions):
         if not domain.is_number[feature]:
             rule.add_values(feature)

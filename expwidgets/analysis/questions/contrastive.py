@@ -82,12 +82,16 @@ class ContrastiveQuestions(Questions):
         return (self._with_counterfactual(contrast, x, query) for contrast in contrasts)
 
     @working("Explaining")
-    def robustness(self, X: TableLike) -> Floats:
+    def robustness(
+        self, X: TableLike, *, within: float | None = None, cutoff: float | None = None
+    ) -> Floats:
         """For each row, the fewest features to change its prediction.
 
         Parameters
         ----------
         X : table or images
+        within, cutoff : float
+            As in `sufficient`.
 
         Returns
         -------
@@ -100,4 +104,4 @@ class ContrastiveQuestions(Questions):
         >>> ew.Explainer(ew.Neuron([1, 1, 1], threshold=1)).robustness([[0, 0, 0], [1, 1, 1]])
         array([1., 3.])
         """
-        return self._engine.robustness(self._codes(X))
+        return self._engine.deciding(within, cutoff).robustness(self._codes(X))

@@ -19,7 +19,7 @@ from ...logic.row_query import RowQuery
 from ...logic.sides import outputs_of
 from ...progress import working
 from ..groups import Grouping, tally
-from ..predictors import tolerance_of
+from ..predictors import decision_for, tolerance_of
 from ..witnesses import RealRows, codes_of, prediction_texts, range_clause, rows_of
 from .base import Questions
 
@@ -49,7 +49,7 @@ class ProofQuestions(Questions):
         reason : features, or a Reason
             A Reason's conditions are checked as printed, over the inputs that it speaks of.
         radius, within, cutoff : float
-            As in `sufficient`.
+            As in `sufficient`. By default they are those of the Reason.
 
         Returns
         -------
@@ -69,10 +69,13 @@ class ProofQuestions(Questions):
             return self._forced_in(query.scope.taking(is_kept, Box.at(self.domain, row)), x, query)
         if reason.domain.features != self.domain.features:
             raise ValueError("the reason is over other ranges or categories. Pass its .features.")
-        if reason.within is None:
-            engine = self._engine.deciding(within, cutoff)
-        else:
-            engine = self._engine.deciding(reason.within, None, centre=reason.prediction)
+        within, cutoff = decision_for(self._engine, reason, within, cutoff)
+        if reason.within is not None and cutoff is not None:
+            raise ValueError("the reason is for within=, not for a cutoff. Pass its .features.")
+        if reason.cutoff is not None and within is not None:
+            raise ValueError("the reason is for cutoff=, not for within=. Pass its .features.")
+        centre = None if reason.within is None else reason.prediction
+        engine = self._engine.deciding(within, cutoff, centre)
         query = engine.query(row, self._radius(reason.radius if radius is None else radius))
         if not len(reason.rows_covered(row[None])):
             return Verdict(False, f"No: the row does not meet {reason}.", (x,))
@@ -86,10 +89,10 @@ class ProofQuestions(Questions):
         try:
             change = query.change_within(box)
         except UndecidedError:
-            return _undecided(f"these force {query.prediction!r}", safe_answer=False)
+            return _undecided(f"these force {query.claim}", safe_answer=False)
         if change is None:
             rest = "whatever the rest is" if query.radius is None else "within that radius"
-            return Verdict(True, f"Yes: these force {query.prediction!r}, {rest}.")
+            return Verdict(True, f"Yes: these force {query.claim}, {rest}.")
         text = f"No: the prediction would be {change.alternative!r} if {change}."
         return Verdict(False, text, (self._with_counterfactual(change, x, query).counterfactual,))
 
