@@ -58,6 +58,8 @@ class BudgetHeatmap(PerClassView):
     """
 
     _esm = bundle("budget_heatmap.js")
+    _constants = traitlets.Dict().tag(sync=True)
+    """What every budget and class shares, and so is sent once."""
     _refinement = traitlets.Any(None).tag(sync=True)
     budget = traitlets.CInt().tag(sync=True)
     hide_unused = traitlets.Bool(False).tag(sync=True)
@@ -79,7 +81,14 @@ class BudgetHeatmap(PerClassView):
         self._take_table(copy.deepcopy(neuron))
         labels = self._engine.labels if len(self._engine.labels) > 2 else []
         budget = self._most if budget is None else budget
-        super().__init__(labels, label, budget=budget, hide_unused=hide_unused)
+        constants = {
+            "names": list(self._neuron.table_of(self._engine.labels[0]).names),
+            "features": pack(self._engine.domain.owners, "int32"),
+            "ramp": pack((RAMP[:, :3] * 255).round(), "uint8"),
+        }
+        super().__init__(
+            labels, label, _constants=constants, budget=budget, hide_unused=hide_unused
+        )
         self._show_refinement()
         self.observe(self._show_refinement, "class_index")
 
@@ -105,7 +114,7 @@ class BudgetHeatmap(PerClassView):
         if neuron.is_refined_:
             start = table.parameters(self._most)[1:]
             final = np.atleast_2d(neuron.weights_)[class_index]
-            refinement = Refinement(table.names[1:], start, final)
+            refinement = Refinement(table.names[1:], start, final, self._most)
         subject = f" of {label} against the rest" if self._labels else ""
         return BudgetHeatmapData(self._engine, table, budget, hide_unused, subject, refinement)
 
@@ -114,7 +123,6 @@ class BudgetHeatmap(PerClassView):
         table = data.table
         # The dense table can be 30 MB. Each row's changes to the row above are a hundredth of it.
         return {
-            "names": list(table.names),
             "signs": pack(table.signs, "int8"),
             "budget": table.budget,
             "bestColumn": table.best_column,
@@ -122,13 +130,11 @@ class BudgetHeatmap(PerClassView):
             "ends": pack(np.cumsum([len(steps) for steps in table.steps]), "int32"),
             "steps": pack(np.concatenate(table.steps), "int32"),
             "gains": pack(np.concatenate(table.gains), "float64"),
-            "ramp": pack((RAMP[:, :3] * 255).round(), "uint8"),
             "map": map_payload(data.layout),
             "legend": sides_of(self._engine.classes, class_index),
             "headline": data.headline_template,
             "caption": data.caption_template,
             "mostBars": MOST_BARS,
-            "features": pack(self._engine.domain.owners, "int32"),
         }
 
     def _follow(self, neuron: ModelLike) -> None:
@@ -150,6 +156,7 @@ class BudgetHeatmap(PerClassView):
         if refinement is not None:
             self._refinement = {
                 "summary": refinement.summary,
+                "elsewhere": refinement.elsewhere,
                 "moves": refinement.moves,
                 "more": refinement.more,
                 "start": pack(refinement.start, "int32"),

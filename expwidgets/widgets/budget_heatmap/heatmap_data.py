@@ -55,6 +55,13 @@ class BudgetHeatmapData:
         return self.table.parameters(self.budget)
 
     @property
+    def moves(self) -> Refinement | None:
+        """The refinement, if it is of the chosen column."""
+        if self.refinement and self.refinement.budget == self.budget:
+            return self.refinement
+        return None
+
+    @property
     def rows(self) -> Indices:
         """The rows on show. The full budget uses every row that a smaller one does."""
         used = np.flatnonzero(self.table.parameters(self.table.budget))
@@ -115,21 +122,21 @@ class BudgetHeatmapData:
             lines.append(", ".join(f"{name} {value:+d}" for name, value in named))
         lines.append(repr(self.table))
         if self.refinement:
-            lines.append(self.refinement.summary)
+            lines.append(self.moves.summary if self.moves else self.refinement.elsewhere)
         state = digest(self.parameters, model_digest(self.engine))
         return "\n".join([*lines, f"digest {state}"])
 
     @property
     def figure_size(self) -> tuple[float, float]:
         height = float(np.clip(1.2 + 0.36 * len(self.rows), 2.4, 4.2))
-        return 8.4, height + _STRIP if self.refinement else height
+        return 8.4, height + _STRIP if self.moves else height
 
     def plot(self, ax: Axes) -> None:
-        low = (_STRIP + 0.3) / (self.figure_size[1] - 0.3) if self.refinement else 0
+        low = (_STRIP + 0.3) / (self.figure_size[1] - 0.3) if self.moves else 0
         boxes = (0.08, low, 0.6, 0.92 - low), (0.81, low, 0.19, 0.92 - low)
         grid, side = panels(ax, self.headline, *boxes)
-        if self.refinement:
-            self.refinement.plot(ax.inset_axes((0, 0, 1, low * 0.8)), self.layout)
+        if self.moves:
+            self.moves.plot(ax.inset_axes((0, 0, 1, low * 0.8)), self.layout)
         self._plot_cells(grid)
         self._plot_path(grid)
         self._plot_weights(side)

@@ -16,6 +16,13 @@ class Refinement:
     names: tuple[str, ...]
     start: Integers
     final: Integers
+    budget: int
+    """The model's. The search started from that column of the table."""
+
+    @property
+    def elsewhere(self) -> str:
+        """What stands in place of the moves while another column is chosen."""
+        return f"The logistic search started from the column at budget {self.budget:,}."
 
     @property
     def summary(self) -> str:

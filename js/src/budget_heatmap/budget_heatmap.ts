@@ -9,8 +9,8 @@ import { type Refinement, refinementPanel } from "./refinement";
 import { Table } from "./table";
 
 interface State extends PerClass {
+  _constants: { names: string[]; features: Packed; ramp: Packed };
   _payload: {
-    names: string[];
     budget: number;
     bestColumn: number;
     baseline: number;
@@ -20,7 +20,7 @@ interface State extends PerClass {
     headline: string[];
     caption: string;
     mostBars: number;
-  } & Record<"signs" | "ends" | "steps" | "gains" | "ramp" | "features", Packed>;
+  } & Record<"signs" | "ends" | "steps" | "gains", Packed>;
   budget: number;
   hide_unused: boolean;
   _refinement: Refinement | null;
@@ -29,7 +29,7 @@ interface State extends PerClass {
 const DRAG_PIXELS = 4;
 
 export default widget<State>("budget-heatmap", (host, root) => {
-  const payload = host.get("_payload");
+  const payload = { ...host.get("_constants"), ...host.get("_payload") };
   const { names, bestColumn, map, mostBars } = payload;
   const features = [-1, ...unpack(payload.features)];
   const [signs, ends, steps, gains, ramp] = (
@@ -217,12 +217,17 @@ export default widget<State>("budget-heatmap", (host, root) => {
   const moved = box("moved");
   function showRefinement() {
     const refinement = host.get("_refinement");
-    moved.replaceChildren(
-      ...(refinement ? [refinementPanel(refinement, names.slice(1), map, note)] : []),
-    );
+    if (!refinement) return;
+    if (host.get("budget") === payload.budget) {
+      moved.replaceChildren(refinementPanel(refinement, names.slice(1), map, note));
+      return;
+    }
+    const back = button("Show what it moved", () => host.set("budget", payload.budget));
+    moved.replaceChildren(box("refinement", box("controls", refinement.elsewhere, back)));
   }
   root.append(...host.status, moved);
   host.on("_refinement", showRefinement);
+  host.on("budget", showRefinement);
   showRefinement();
   area.addEventListener("ew-point", (event) =>
     heatmap.band((row) => features[row] === (event as CustomEvent).detail),

@@ -1,12 +1,15 @@
 /** What the logistic search moved, kept apart from the table that it started from. */
 
 import { type Packed, unpack } from "../arrays";
-import { box, html, type Tooltip } from "../dom";
+import { box, type Tooltip } from "../dom";
+import { label } from "../label";
 import { type Hover, type MapLayout, weightMap } from "../weights";
 import { signed } from "../words";
 
 export interface Refinement {
   summary: string;
+  /** What stands in place of the moves while another column is chosen. */
+  elsewhere: string;
   moves: [name: string, start: number, final: number][];
   /** How many moves are not listed, in words. */
   more: string;
@@ -32,9 +35,7 @@ function maps(refinement: Refinement, names: string[], layout: MapLayout, note: 
 }
 
 function list({ moves, more }: Refinement) {
-  const lines = moves.map(([name, from, to]) =>
-    box("move", html("div", { class: "ew-name", title: name }, name), change(from, to)),
-  );
+  const lines = moves.map(([name, from, to]) => box("move", label(name), change(from, to)));
   if (more) lines.push(box("hint", more));
   return box("moves", ...lines);
 }
