@@ -1,8 +1,12 @@
 """From an action in JupyterLab to the view's answer, beside a bare anywidget round trip.
 
-PYTHONPATH=tests python benchmarks/views.py
+PYTHONPATH=tests python benchmarks/views.py [a word of the cases to run]
+
+Each click on a view is followed by one on the bare widget, so both meet the same load.
 """
 
+import json
+import sys
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -26,22 +30,39 @@ d, everything = ew.datasets.mnist(3, 8), ew.datasets.mnist()
 small = ew.BudgetedNeuron(100, "naive_bayes").fit(d.X_train, d.y_train)
 large = ew.BudgetedNeuron(5000, "naive_bayes", 10).fit(d.X_train, d.y_train)
 path = ew.budget_path(d.X_train, d.y_train)
-net = ew.ExpDNNClassifier(max_features=150, epochs=15, random_state=0)
-net.fit(everything.X_train[:12000], everything.y_train[:12000])
+def network():
+    net = ew.ExpDNNClassifier(max_features=150, epochs=15, random_state=0)
+    return net.fit(everything.X_train[:12000], everything.y_train[:12000])
 ew.WeightBars(small)
 '''
 # The time from each press to the end of the frame in which `selector` has changed.
 WATCH = """(view, selector) => {
-    window.times = []
+    view.times = []
     let start = 0
     view.addEventListener("pointerdown", () => { start = performance.now() }, true)
     new MutationObserver(() => {
         const from = start
-        const record = () => times.push(performance.now() - from)
+        const record = () => view.times.push(performance.now() - from)
         start = 0
         if (from) requestAnimationFrame(() => setTimeout(record))
     }).observe(view.querySelector(selector), {childList: true})
 }"""
+# The kernel's CPU time in handling the browser's messages, and the messages that it sends.
+COUNTING = """
+import json, time
+from ipykernel.comm.comm import BaseComm
+counts = {"seconds": 0.0, "messages": 0}
+handle, publish = BaseComm.handle_msg, BaseComm.publish_msg
+def timed_handle(comm, message):
+    start = time.process_time()
+    handle(comm, message)
+    counts["seconds"] += time.process_time() - start
+def counted_publish(*args, **kwargs):
+    counts["messages"] += 1
+    publish(*args, **kwargs)
+BaseComm.handle_msg, BaseComm.publish_msg = timed_handle, counted_publish
+"""
+CLICKS = 40
 WATCHING = """
 import time
 net, times = ew.ExpDNNClassifier(random_state=0, progress=False), []
@@ -53,7 +74,6 @@ for fit in [lambda: ew.watch(net, X, y), lambda: net.fit(X, y)] * 6:
 """
 DASHBOARD = "ew.explain(path, everything.X_train, everything.y_train)"
 CASES = [
-    ("Bare anywidget click", "bare", ".bare", ".bare"),
     (
         "Pixel click, 60,000 rows",
         "ew.ReasonView(small, everything.X_train)",
@@ -72,36 +92,65 @@ CASES = [
 ]
 
 
+def click(notebook, view, target, across):
+    """Press, and wait for the repaint. Returns the milliseconds and the bytes received."""
+    place = spot(view.locator(target), across, 0.5)
+    notebook.page.mouse.move(*place)
+    notebook.page.wait_for_timeout(100)
+    received = notebook.received
+    view.evaluate("view => { view.times = [] }")
+    notebook.page.mouse.click(*place)
+    notebook.page.wait_for_function("view => view.times.length", arg=view.element_handle())
+    return view.evaluate("view => view.times[0]"), notebook.received - received
+
+
+def kernel_counts(notebook):
+    return json.loads(notebook.value("json.dumps(counts)"))
+
+
 def measure(notebook, source, target, changing):
-    sent = notebook.received
+    """One line of the table."""
+    bare = notebook.view("bare")
+    bare.evaluate(WATCH, ".bare")
+    received = notebook.received
     view, first = timed(lambda: notebook.view(source))
-    sent = notebook.received - sent
+    opening = notebook.received - received
     # A dashboard measures its other budgets once it is on screen.
     expect(view.get_by_text("Fitting the budgets")).to_have_count(0)
-    notebook.page.wait_for_timeout(500)
     view.evaluate(WATCH, changing)
-    for click in range(40):
-        notebook.page.mouse.click(
-            *spot(view.locator(target), 0.1 + 0.2 * (click % 5) + 0.001 * click, 0.5)
-        )
-        notebook.page.wait_for_function(f"times.length > {click}")
-    return first, sent, median(notebook.page.evaluate("times"))
+    before = kernel_counts(notebook)
+    steps = []
+    bare_times = []
+    for number in range(CLICKS):
+        steps.append(click(notebook, view, target, 0.1 + 0.2 * (number % 5) + 0.001 * number))
+        bare_times.append(click(notebook, bare, ".bare", 0.5)[0])
+    after = kernel_counts(notebook)
+    milliseconds = median(step[0] for step in steps)
+    notebook.command("notebook:clear-all-cell-outputs")
+    return [
+        f"{milliseconds:.0f} ms",
+        f"{median(bare_times):.0f} ms",
+        f"{milliseconds / median(bare_times):.1f}",
+        f"{1000 * (after['seconds'] - before['seconds']) / CLICKS:.1f} ms",
+        f"{(after['messages'] - before['messages']) / CLICKS - 1:.1f}",
+        f"{median(step[1] for step in steps) / 1000:.0f} KB",
+        f"{first:.2f} s, {opening / 1000:.0f} KB",
+    ]
 
 
 if __name__ == "__main__":
+    word = "".join(sys.argv[1:])
     with TemporaryDirectory() as home, jupyterlab(Path(home)) as server, chromium() as browser:
         notebook = Notebook(browser, server)
+        notebook.run(COUNTING)
         notebook.run(SETUP)
-        results = {name: measure(notebook, *case) for name, *case in CASES}
-        notebook.run(WATCHING)
-        extra = notebook.value("f'{min(times[::2]) / min(times[1::2]) - 1:.0%}'")
+        if any(word in name and "net," in source for name, source, *_ in CASES):
+            notebook.run("net = network()")
+        lines = [[name, *measure(notebook, *case)] for name, *case in CASES if word in name]
+        headings = ["Action", "Median to repaint", "Bare click", "Ratio", "Kernel CPU for both"]
+        table([*headings, "Messages", "Sent", "To open"], lines)
+        if not word:
+            notebook.run(WATCHING)
+            extra = notebook.value("f'{min(times[::2]) / min(times[1::2]) - 1:.0%}'")
+            print(f"\nWatching a network train costs {extra} more than fitting it.")
         notebook.close()
-    bare = results[CASES[0][0]][2]
-    table(
-        ["Action", "Median to repaint", "Ratio to bare", "From the call to the view", "Sent"],
-        (
-            [name, f"{ms:.0f} ms", f"{ms / bare:.1f}", f"{s:.2f} s", f"{sent / 1000:.0f} KB"]
-            for name, (s, sent, ms) in results.items()
-        ),
-    )
-    print(f"\nWatching a network train costs {extra} more than fitting it.")

@@ -1,6 +1,6 @@
 /** The choice of class, where a neuron has more than two. The kernel answers with a payload. */
 
-import { html } from "./dom";
+import { html, needsKernel } from "./dom";
 import type { Host } from "./view";
 
 export interface PerClass {
@@ -16,5 +16,5 @@ export function classChooser(host: Host<PerClass>): HTMLElement[] {
   host.follow("class_index", (index) => {
     select.selectedIndex = index;
   });
-  return [html("label", {}, "Class", select)];
+  return [html("label", {}, "Class", needsKernel(select))];
 }

@@ -17,6 +17,29 @@ SHOW = "dashboard = ew.explain(neuron, d.X_test, d.y_test); dashboard"
 SMALL = "import expwidgets as ew\nX, y = ew.datasets.poster_example()\n"
 SMALL += "ew.explain(ew.BudgetedNeuron(5, 'naive_bayes').fit(X, y), X, y)"
 
+# It uses 200 controls at random, and often does not wait for the kernel's answer.
+WALK = """async (view, seed) => {
+    const below = (count) => (seed = seed * 16807 % 2147483647) % count
+    const kinds = [
+        ".ew-slider input", ".ew-mistakes button", ".ew-reason-view select",
+        ".ew-reason-view button", "details:not(:first-child) > summary", ".ew-class",
+    ]
+    for (let done = 0; done < 200; ) {
+        const found = [...view.querySelectorAll(kinds[below(kinds.length)])]
+        const control = found[below(found.length)]
+        if (!control || control.disabled) continue
+        if (control.type === "range") {
+            control.value = below(Number(control.max) + 1)
+            control.dispatchEvent(new Event("input"))
+        } else if (control.options) {
+            control.selectedIndex = below(control.length)
+            control.dispatchEvent(new Event("change"))
+        } else control.click()
+        await new Promise((resume) => setTimeout(resume, 20 * below(3)))
+        done++
+    }
+}"""
+
 
 def test_a_fast_drag_ends_on_the_right_answer(notebook):
     view, mouse = notebook.view(SHOW), notebook.page.mouse
@@ -52,7 +75,7 @@ def test_a_failed_slider_step_is_shown_and_the_slider_goes_on(notebook):
 def test_pointing_drawing_undoing_and_browsing(notebook):
     view, mouse = notebook.view(SHOW), notebook.page.mouse
     reasons = view.locator(".ew-reason-view")
-    view.get_by_text("Circuit, true where the prediction is 1").click()
+    view.get_by_text("Circuit", exact=True).click()
     assert notebook.value("dashboard.show_circuit") == "True"
     view.locator(".ew-weight-bars .ew-bar").first.hover()
     expect(reasons.locator(".ew-cursor")).to_have_attribute("d", "M14 13h1v1h-1z")
@@ -74,6 +97,49 @@ def test_pointing_drawing_undoing_and_browsing(notebook):
     view.locator(".ew-rules button").first.click()
     first = notebook.value("dashboard._summary['rules']['listed'][0]['row']")
     expect(reasons.locator(".ew-origin")).to_contain_text(f"Row {first},")
+
+
+def test_ten_classes_fit_a_laptop_and_survive_a_random_walk(notebook):
+    page = notebook.page
+    size = page.viewport_size
+    page.set_viewport_size({"width": 1366, "height": 768})
+    view = notebook.view(
+        "ten = ew.datasets.mnist(); A, b = ten.X_test[:500], ten.y_test[:500]\n"
+        "dashboard = ew.explain(ew.budget_path(A, b, [2, 5, 20], method='naive_bayes'), A, b)\n"
+        "dashboard"
+    )
+    expect(view.locator(".ew-trade-off .ew-current")).to_have_text("5")
+    cell = view.locator(".ew-mistakes button:not(.ew-right)").first
+    cell.click()
+    expect(cell).to_have_attribute("aria-current", "true")
+    image = view.locator(".ew-canvas").bounding_box()
+    matrix = view.locator(".ew-mistakes").bounding_box()
+    assert matrix["x"] > image["x"] + image["width"]
+    assert matrix["y"] < image["y"] + image["height"] / 2
+    assert view.bounding_box()["height"] <= page.locator(".jp-Notebook").bounding_box()["height"]
+
+    view.evaluate(WALK, 15)
+    expect(view.locator("[aria-busy=true]")).to_have_count(0)
+    expect(view).to_have_attribute("aria-busy", "false")
+    expect(view.locator(".ew-slider")).to_have_text(f"Budget {notebook.value('dashboard.budget')}")
+    accuracy = notebook.value("f'{dashboard.model.score(A, b):.1%}'")
+    expect(view.locator(".ew-figures")).to_contain_text(accuracy)
+    headline = notebook.value("''.join(dashboard.reasons.data.headline)")
+    expect(view.locator(".ew-reason-view .ew-headline")).to_have_text(headline)
+    page.set_viewport_size(size)
+
+
+def test_a_card_steps_through_its_alternatives(notebook):
+    view = notebook.view(
+        "A, b = ew.datasets.poster_example()\n"
+        "card = ew.BudgetedNeuron(5, max_features=1).fit(A, b)\n"
+        "ew.explain(card, A, b, train=(A, b))"
+    )
+    view.get_by_label("Next card").click()
+    expect(view.locator(".ew-alternatives")).to_contain_text("Alternative 1 of 2Drops x1; adds x0")
+    expect(view.locator(".ew-figures")).to_contain_text("75.0%")
+    view.get_by_label("Previous card").click()
+    expect(view.locator(".ew-figures")).to_contain_text("90.0%")
 
 
 @pytest.mark.parametrize("theme", ["Light", "Dark"])
@@ -110,13 +176,7 @@ def test_a_saved_page_works_with_no_network(browser, tmp_path):
     expect(page.locator(".ew-origin")).to_contain_text("Row 3,")
     page.locator(".ew-weight-bars .ew-bar").first.hover()
     expect(page.locator(".ew-weight-bars").get_by_role("tooltip")).to_contain_text(name)
-    page.get_by_text("Scramble the rest").click()
-    alert = page.locator(".ew-reason-view > .ew-error")
-    expect(alert).to_contain_text("needs a running kernel")
-    page.get_by_label("Next row").first.click()
-    expect(alert).to_have_text("")
-    page.get_by_label("Model budget").fill("0")
-    expect(page.locator(".ew-dashboard > .ew-error")).to_contain_text("needs a running kernel")
+    expect(page.get_by_label("Model budget")).to_be_disabled()
     expect(page.locator(".ew-slider")).to_have_text("Budget 5")
     expect(page.locator(".ew-trade-off circle")).to_have_count(11)
     expect(page.locator("img")).to_have_count(0)

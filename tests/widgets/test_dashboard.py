@@ -130,8 +130,82 @@ def test_a_saved_page_holds_only_the_rows_chosen(tmp_path):
         page = (tmp_path / "page.html").read_text()
         assert [row for row, income in enumerate(X.income) if f'"{income}"' in page] == held
         assert f"holds {len(held)} row" in page
-        assert '"listed": ' not in page
     assert repr(dashboard) == before
+
+
+def test_a_snapshot_lists_reasons_only_if_they_hold_no_rows_numbers():
+    dashboard = ew.explain(ew.BudgetedNeuron(6).fit(X, y), X, y, train=(X, y))
+    saved = dashboard._snapshot(None).state["_summary"]
+    live = dashboard._summary
+    assert saved["rules"]["listed"] == [{**line, "row": None} for line in live["rules"]["listed"]]
+    assert {**saved, "rules": None} == {**live, "rules": None}
+    assert len(dashboard._slider.fitted) == 1
+
+    rows, labels = ew.datasets.expdnn_case("3")
+    rows, labels = rows[::15].repeat(3, axis=0), labels[::15].repeat(3)
+    dashboard = ew.explain(LogisticRegression().fit(rows, labels), rows, labels)
+    assert dashboard._summary["rules"] is not None
+    assert dashboard._snapshot(None).state["_summary"]["rules"] is None
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"method": "naive_bayes"}, {"class_weight": "balanced", "max_features": 3}]
+)
+def test_a_slider_a_path_and_a_fit_give_one_neuron(options):
+    dashboard = ew.explain(ew.BudgetedNeuron(2, **options).fit(X, y), X, y, train=(X, y))
+    for model in ew.budget_path(X, y, [5, 20], **options).models:
+        dashboard.budget = model.budget
+        fresh = ew.BudgetedNeuron(model.budget, **options).fit(X, y)
+        assert str(dashboard.model.card_) == str(model.card_) == str(fresh.card_)
+        assert np.array_equal(dashboard.table.weights, ew.BudgetHeatmap(fresh).weights)
+
+
+def test_a_logistic_table_shows_the_moves_only_beside_their_column():
+    table = ew.BudgetHeatmap(ew.BudgetedNeuron(20).fit(X, y))
+    assert "dropped" in repr(table)
+    table.budget = 2
+    assert "dropped" not in repr(table)
+    assert "started from the column at budget 20" in repr(table)
+
+
+def test_the_alternatives_of_a_card_are_stepped_through():
+    model = ew.BudgetedNeuron(6).fit(X, y)
+    rows = X.copy()
+    dashboard = ew.explain(model, X, y, train=(rows, y))
+    rows["age"] = 20
+    others = model.alternatives(X, y)
+    for number, other in enumerate(others[:3], 1):
+        assert act(dashboard, kind="alternative", number=number)["error"] is None
+        assert str(dashboard.model) == str(other)
+        assert f"alternative {number}; {other.score(X, y):.1%} accurate" in repr(dashboard)
+        assert dashboard.reasons.reason == ew.Explainer(other).sufficient(X.iloc[0])
+        for dropped in set(model.neuron_.support) - set(other.neuron_.support):
+            assert X.columns[dropped] in dashboard._summary["alternatives"]["text"]
+    assert f"found {len(others)} " in act(dashboard, kind="alternative", number=11)["error"]
+    assert dashboard.alternative == 3
+    dashboard.budget = 10
+    assert dashboard.alternative == 0
+    assert str(dashboard.model.card_) == str(ew.BudgetedNeuron(10).fit(X, y).card_)
+    with pytest.raises(ValueError, match="train="):
+        ew.explain(model, X, y).alternative = 1
+
+
+def test_a_circuit_names_its_classes_and_labels_its_edges():
+    model = ew.BudgetedNeuron(6).fit(X, y)
+    view = ew.CircuitView(model, X)
+    assert f"The circuit gives {model.predict(X)[0]} on row 0" in repr(view)
+    assert view._frame["leaves"] == ["bad", "good"]
+    assert all(edge.tag or edge.label == "any value" for edge in view.data.edges if edge.lit)
+    wide = ew.Neuron([1, 1] + [0] * 798, threshold=2)
+    assert "gives 1 on 25.0% of all possible inputs" in repr(ew.CircuitView(wide))
+    assert "gives 1 on under 0.1% of all" in repr(ew.CircuitView(ew.Neuron([1] * 20, 20)))
+
+
+def test_long_class_names_are_cut_where_they_are_alike():
+    labels = "The applicant turned out to be " + y
+    dashboard = ew.explain(ew.BudgetedNeuron(6).fit(X, labels), X, labels)
+    assert dashboard._summary["mistakes"]["short"] == ["…bad", "…good"]
+    assert dashboard.circuit._frame["leaves"] == ["…bad", "…good"]
 
 
 def test_static_mode_shows_no_widget(poster):

@@ -63,6 +63,30 @@ def test_a_reason_past_its_limit_is_a_sentence_and_the_slider_still_moves(monkey
     assert "No probable reason was found: it is too large." in repr(dashboard)
 
 
+def test_a_late_failure_moves_every_view_back(monkeypatch):
+    dashboard = ew.explain(MODEL, X, y)
+    before = repr(dashboard)
+    follow = dashboard.table._follow
+
+    def refusing(neuron):
+        if neuron.budget == 20:
+            raise ValueError("no table.")
+        follow(neuron)
+
+    monkeypatch.setattr(dashboard.table, "_follow", refusing)
+    assert act(dashboard, kind="budget", budget=20)["error"] == "No table."
+    assert repr(dashboard) == before
+
+
+def test_a_budget_that_fails_is_left_out_of_the_plot(monkeypatch):
+    dashboard = ew.explain(MODEL, X, y)
+    with monkeypatch.context() as patch:
+        patch.setattr(dashboard, "_summary_of", failing(RuntimeError("oh")))
+        act(dashboard, kind="measure")
+    act(dashboard, kind="measure")
+    assert [point is None for point in dashboard._points] == [True, False]
+
+
 def test_an_error_in_an_observer_is_shown():
     bars = ew.WeightBars(MODEL)
     bars.observe(failing(ValueError("no sorting here.")), "sort")

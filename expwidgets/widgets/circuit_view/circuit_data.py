@@ -1,148 +1,32 @@
 """What CircuitView shows: a laid-out part of a diagram, in words and as a static picture."""
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 
-from ...data.arrays import Codes
-from ...logic.answers import count_text
-from ...logic.diagrams.circuit import Circuit
-from ...logic.engine import Engine
-from ..drawing import MUTED, PALETTE, bare, caption, counted, panels, shorten
+from ...data.arrays import Codes, Floats
+from ..drawing import MUTED, PALETTE, bare, caption, panels, shorten
 from ..fingerprint import diagram_digest, digest, domain_digest, model_digest
+from .layout import Edge, Layout, Node, Window, ends_of
 
 WINDOW = 10
-_MOST_NODES = 11
 
 
-@dataclass(frozen=True)
-class Node:
-    depth: int
-    x: float
-    """From 0 to 1. Nodes that are more often true stand further right."""
-    constant: bool | None
-    chance: float
-    lit: bool
-
-
-@dataclass(frozen=True)
-class Edge:
-    source: int
-    target: int | None
-    """A position among the nodes, or None for a node that is not shown."""
-    label: str
-    dashed: bool
-    lit: bool
-
-
-class Layout:
-    """What a circuit's picture needs, whatever the input."""
-
-    def __init__(self, circuit: Circuit, model: Engine | None = None) -> None:
-        self.circuit = circuit
-        self.model = model
-        """If the circuit is one of a model's many classes, that model."""
-        leaves = circuit.diagram.leaves
-        chances = [leaves.astype(float)]
-        constants = [leaves.astype(np.int8)]
-        for level in circuit.diagram.levels[::-1]:
-            chances.append(chances[-1][level].mean(axis=1))
-            below = constants[-1][level]
-            constants.append(np.where(below.min(axis=1) == below.max(axis=1), below[:, 0], -1))
-        self.chances = chances[::-1]
-        """By level and node, the share of the ways on from it that end in true."""
-        self.constants = constants[::-1]
-        """By level and node, the leaf that all those ways end in, or -1."""
-        self.widths = [int((level < 0).sum()) for level in self.constants[:-1]]
-        share = f"{count_text(circuit.count())} of the domain's {count_text(circuit.domain.size)}"
-        tests = f"{counted(len(self.widths), 'feature')} in {counted(sum(self.widths), 'node')}"
-        self.summary = f"It tests {tests}, and is true on {share} inputs."
-
-    def path_of(self, codes: Codes) -> list[int]:
-        """The node that an input reaches on each level, and its leaf."""
-        diagram = self.circuit.diagram
-        path = [0]
-        for feature, level in zip(diagram.features, diagram.levels, strict=True):
-            path.append(int(level[path[-1], codes[feature]]))
-        return path
-
-
-class _Branch(NamedTuple):
-    """An edge whose lower end has no place yet."""
-
-    source: int
-    child: int
-    values: list[int]
-
-
-class _Window:
-    """The nodes near an input's path, and their edges, added one level at a time."""
-
-    def __init__(self, layout: Layout, codes: Codes, top: int, bottom: int) -> None:
-        self.layout = layout
-        self.codes = codes
-        self.path = layout.path_of(codes)
-        self.nodes: list[Node] = []
-        self.edges: list[Edge] = []
-        self.hides_nodes = False
-        self._branches: list[_Branch] = []
-        for depth in range(top, bottom + 1):
-            shown = [self.path[top]] if depth == top else self._nearest(depth)
-            places = {node: len(self.nodes) + i for i, node in enumerate(shown)}
-            self._add_edges(depth, places)
-            self._add_nodes(depth, top, shown)
-            self._branches = self._branches_from(depth, places) if depth < bottom else []
-
-    def _nearest(self, depth: int) -> list[int]:
-        """The path's node, its siblings, then the nodes most like it, from left to right."""
-        chances = self.layout.chances[depth]
-        taken = self.path[depth]
-        siblings = {branch.child for branch in self._branches if self.nodes[branch.source].lit}
-
-        def distance(node: int) -> tuple[bool, bool, float, int]:
-            return node != taken, node not in siblings, abs(chances[node] - chances[taken]), node
-
-        reached = sorted({branch.child for branch in self._branches}, key=distance)
-        self.hides_nodes |= len(reached) > _MOST_NODES
-        return sorted(reached[:_MOST_NODES], key=lambda node: (chances[node], node))
-
-    def _add_edges(self, depth: int, places: dict[int, int]) -> None:
-        circuit = self.layout.circuit
-        for source, child, values in self._branches:
-            tested = circuit.diagram.features[depth - 1]
-            feature = circuit.domain.features[tested]
-            takes_all = len(values) == len(feature.labels)
-            label = "any value" if takes_all else feature.describe(values)
-            is_dashed = 0 in values and not takes_all
-            is_lit = self.nodes[source].lit and self.codes[tested] in values
-            self.edges.append(Edge(source, places.get(child), label, is_dashed, is_lit))
-
-    def _add_nodes(self, depth: int, top: int, shown: list[int]) -> None:
-        has_path = depth == top or any(self.nodes[branch.source].lit for branch in self._branches)
-        spacing = 1 / max(_MOST_NODES * 0.55, len(shown))
-        for i, node in enumerate(shown):
-            leaf = self.layout.constants[depth][node]
-            self.nodes.append(
-                Node(
-                    depth=depth - top,
-                    x=0.5 + (i - (len(shown) - 1) / 2) * spacing,
-                    constant=None if leaf < 0 else bool(leaf),
-                    chance=float(self.layout.chances[depth][node]),
-                    lit=has_path and node == self.path[depth],
-                )
-            )
-
-    def _branches_from(self, depth: int, places: dict[int, int]) -> list[_Branch]:
-        level = self.layout.circuit.diagram.levels[depth]
-        return [
-            _Branch(place, int(child), np.flatnonzero(level[node] == child).tolist())
-            for node, place in places.items()
-            if self.nodes[place].constant is None
-            for child in np.unique(level[node])
-        ]
+def _plot_tag(ax: Axes, edge: Edge, ends: Floats) -> None:
+    x, depth = ends.mean(axis=0)
+    ax.text(
+        x,
+        depth,
+        edge.tag,
+        ha="center",
+        va="center",
+        size=7,
+        color="black" if edge.lit else MUTED,
+        bbox={"fc": "white", "ec": "none", "pad": 0.6},
+        parse_math=False,
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -166,7 +50,7 @@ class CircuitData:
         levels = len(diagram.levels)
         top = max(0, min(top, levels - WINDOW))
         bottom = min(top + WINDOW, levels)
-        window = _Window(layout, codes, top, bottom)
+        window = Window(layout, codes, top, bottom)
         return CircuitData(
             layout,
             codes,
@@ -183,8 +67,8 @@ class CircuitData:
     def headline(self) -> list[str]:
         """The opening sentence. Every second part is stressed."""
         return [
-            "The circuit is ",
-            str(self.answer).lower(),
+            self.layout.opening,
+            self.layout.outcomes[self.answer],
             f" on {self.origin}. {self.layout.summary}",
         ]
 
@@ -224,15 +108,12 @@ class CircuitData:
         bare(chart)
 
     def _plot_graph(self, ax: Axes) -> None:
-        lines: dict[tuple[bool, bool], list[Any]] = {}
+        lines: dict[tuple[bool, bool], list[Floats]] = {}
         for edge in self.edges:
-            start = self.nodes[edge.source]
-            if edge.target is None:
-                end = start.x, start.depth + 0.4
-            else:
-                end = self.nodes[edge.target].x, start.depth + 1
-            ends = (start.x, start.depth), end
+            ends = ends_of(edge, self.nodes)
             lines.setdefault((edge.lit, edge.dashed), []).append(ends)
+            if edge.tag:
+                _plot_tag(ax, edge, ends)
         for (lit, dashed), segments in lines.items():
             colour = PALETTE["positive"] if lit else "#aaa"
             width = 2.4 if lit else 0.9
@@ -249,11 +130,12 @@ class CircuitData:
                 ax.text(
                     node.x,
                     node.depth,
-                    str(node.constant).lower(),
+                    self.layout.outcomes.short[bool(node.constant)],
                     ha="center",
                     va="center",
                     size=8,
                     bbox=box,
+                    parse_math=False,
                 )
         ax.set_yticks(np.arange(len(self.tests)), map(shorten, self.tests), parse_math=False)
         ax.set(xticks=[], xlim=(0, 1), ylim=(len(self.tests) + 0.5, -0.5))

@@ -10,15 +10,18 @@ from traitlets.utils.bunch import Bunch
 from ...adapters.models import engine_of
 from ...analysis.circuits import compile
 from ...data.arrays import Label, ModelLike, TableLike
+from ...logic.class_labels import class_index_of
 from ...logic.diagrams.circuit import Circuit
 from ...logic.engine import Engine
 from ...progress import working
-from ..drawing import counted
+from ..drawing import counted, shorten
 from ..export import State
+from ..row_names import RowNames
 from ..row_view import RowView
 from ..selection import Selection
 from ..view import Action, bundle, pack, undone_on_error
-from .circuit_data import WINDOW, CircuitData, Layout
+from .circuit_data import WINDOW, CircuitData
+from .layout import Layout, Outcomes
 
 
 class CircuitView(RowView[CircuitData]):
@@ -35,7 +38,7 @@ class CircuitView(RowView[CircuitData]):
     row : int
         The position of the row to open on.
     label : label, optional
-        For a model, the class on which the circuit is true. With two, the default is the second.
+        For a model, the class that is told from the rest. With two, the default is the second.
 
     Attributes
     ----------
@@ -46,8 +49,8 @@ class CircuitView(RowView[CircuitData]):
     --------
     >>> import expwidgets as ew
     >>> ew.CircuitView(ew.Neuron([2, 1, 1], threshold=2), [[0, 1, 1]])
-    CircuitView: The circuit is true on row 0. It tests 3 features in 3 nodes, and is true on 5 of
-    the domain's 8 inputs.
+    CircuitView: The circuit gives 1 on row 0. It tests 3 features in 3 nodes, and gives 1 on 5 of
+    the 8 possible inputs.
     digest ...
     """
 
@@ -66,7 +69,11 @@ class CircuitView(RowView[CircuitData]):
     ) -> None:
         model = engine_of(circuit, X)
         compiled = compile(model, label)
-        self._layout = Layout(compiled, model if len(model.classes) > 2 else None)
+        outcomes = Outcomes()
+        if model.has_labels:
+            class_names = [str(known) for known in model.labels]
+            outcomes = Outcomes.of(class_names, class_index_of(model, label))
+        self._layout = Layout(compiled, outcomes, model if len(model.classes) > 2 else None)
         self._layouts: dict[Engine, Layout] = {}
         self._has_rows = X is not None
         domain = compiled.domain
@@ -74,10 +81,17 @@ class CircuitView(RowView[CircuitData]):
             rows = np.zeros((1, len(domain.features)), domain.code_dtype)
         else:
             rows = domain.encode(X)
-        super().__init__(Selection(engine_of(compiled), rows, row), {"window": WINDOW})
+        selection = Selection(engine_of(compiled), rows, row, names=RowNames.of(X, len(rows)))
+        super().__init__(selection, {"window": WINDOW})
 
-    def _share(self, selection: Selection, circuit_of: Callable[[Engine], Circuit | None]) -> None:
+    def _share(
+        self,
+        selection: Selection,
+        circuit_of: Callable[[Engine], Circuit | None],
+        outcomes: Outcomes,
+    ) -> None:
         """Take another view's selection, and from now on draw the circuit of its model."""
+        self._layout = Layout(self._layout.circuit, outcomes)
         self._circuit_of = circuit_of
         self._has_rows = True
         self._payload = {**self._payload, "rows": len(selection.rows)}
@@ -93,7 +107,7 @@ class CircuitView(RowView[CircuitData]):
         if circuit is None or circuit is self._layout.circuit:
             return self._layout
         if model not in self._layouts:
-            self._layouts[model] = Layout(circuit)
+            self._layouts[model] = Layout(circuit, self._layout.outcomes)
         return self._layouts[model]
 
     def _data_of(self, selection: Selection) -> CircuitData:
@@ -111,10 +125,14 @@ class CircuitView(RowView[CircuitData]):
         tests = []
         for text, feature in zip(data.tests, tested, strict=True):
             next_value = (int(data.codes[feature]) + 1) % circuit.domain.sizes[feature]
-            tests.append({"text": text, "feature": feature, "next": next_value})
+            tests.append(
+                {"text": text, "short": shorten(text), "feature": feature, "next": next_value}
+            )
         return {
             "headline": data.headline,
             "widths": pack(data.layout.widths, "int32"),
+            "outcome": data.layout.outcomes.true,
+            "leaves": data.layout.outcomes.short,
             "note": data.note,
             "top": data.top,
             "whole": data.is_whole,

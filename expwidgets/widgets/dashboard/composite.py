@@ -29,6 +29,7 @@ class CompositeView(View):
             name: traitlets.Any(getattr(part, key)).tag(sync=True)
             for name, (part, key) in sources.items()
         }
+        self._sources = sources
         self.add_traits(**mirrors)
         super().__init__(**traits)
         self._links = tuple(
@@ -44,6 +45,14 @@ class CompositeView(View):
             return
         with self._lock, self.hold_sync():
             self._parts[message["part"]]._receive(self, message, buffers)
+
+    def set_state(self, sync_data: State) -> None:
+        """Take the traits that the browser has set, and send back any that a part did not take."""
+        with self._lock:
+            super().set_state(sync_data)
+            for name in sync_data.keys() & self._sources.keys():
+                part, key = self._sources[name]
+                setattr(self, name, getattr(part, key))
 
     def _snapshot(self, rows: RowChoice) -> Snapshot:
         state = super()._snapshot(rows).state

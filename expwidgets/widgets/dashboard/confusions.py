@@ -7,12 +7,14 @@ import numpy as np
 
 from ...analysis.groups import tally
 from ...data.arrays import Indices, Integers
+from ..class_names import short_names
 from ..drawing import counted
 from ..export import State
 from ..reason_view.browsing import confusion_name
 
 _MOST_CLASSES = 12
 _MOST_NAMED = 3
+_MOST_CHARACTERS = 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,9 +60,11 @@ class Confusions:
         title = counted(int(self.counts.sum() - self.counts.trace()), "mistake")
         if len(shown) < len(classes):
             title += f"; {len(shown)} of {len(classes)} classes"
+        names = [self.names[class_index] for class_index in shown]
         return {
             "title": title,
-            "classes": [self.names[class_index] for class_index in shown],
+            "classes": names,
+            "short": short_names(names, _MOST_CHARACTERS),
             "counts": self.counts[np.ix_(shown, shown)].tolist(),
             "orders": [[self._name(label, prediction) for prediction in shown] for label in shown],
         }

@@ -1,6 +1,8 @@
 """The dashboard: the views of one model, linked."""
 
+import os
 from dataclasses import replace
+from pathlib import Path
 
 import traitlets
 from traitlets.utils.bunch import Bunch
@@ -13,15 +15,18 @@ from ...logic.engine import Engine
 from ...progress import progress, working
 from ..budget_heatmap.budget_heatmap import BudgetHeatmap
 from ..circuit_view.circuit_view import CircuitView
+from ..circuit_view.layout import Outcomes
 from ..export import Snapshot, State
 from ..framing import Truth
 from ..reason_view.reason_view import ReasonView
+from ..selection import Selection
 from ..view import Action, RowChoice, View, ViewData, bundle, embedded, undone_on_error
 from ..weight_bars.weight_bars import WeightBars
-from .budgets import Slider, TrainingRows
+from .budgets import Choice, Slider, TrainingRows
 from .composite import CompositeView
 from .dashboard_data import DashboardData
 from .model_summary import ModelSummary
+from .sections import section_of
 
 
 class Dashboard(CompositeView):
@@ -36,6 +41,8 @@ class Dashboard(CompositeView):
     circuit : CircuitView or None
     budget : int or None
         A trait. It moves to the nearest budget on the slider.
+    alternative : int
+        A trait. 0 shows the card of that budget, and 1 to 10 its `alternatives` on `train`.
     model : fitted model
         The model on screen. The user's own is never changed.
     show_circuit : bool
@@ -53,14 +60,15 @@ class Dashboard(CompositeView):
 
     _esm = bundle("dashboard.js")
     _summary = traitlets.Dict().tag(sync=True)
-    _points: traitlets.List[State] = traitlets.List().tag(sync=True)
-    """The figures of the budgets that have been measured so far, from the smallest up."""
+    _points: traitlets.List[State | None] = traitlets.List().tag(sync=True)
+    """The figures of the budgets measured so far, from the smallest up. None where that failed."""
     budget = traitlets.CInt(allow_none=True, default_value=None).tag(sync=True)
+    alternative = traitlets.CInt(0, min=0)
     show_circuit = traitlets.Bool(False).tag(sync=True)
     reasons: ReasonView | None = None
     bars: WeightBars | None = None
     table: BudgetHeatmap | None = None
-    circuit: CircuitView | None = None
+    _circuit: CircuitView | None = None
 
     @working("Explaining")
     def __init__(
@@ -74,34 +82,45 @@ class Dashboard(CompositeView):
         cutoff: float | None = None,
     ) -> None:
         self._slider = Slider.of(model, train)
-        self._position = self._slider.start
-        self._summaries: dict[int, ModelSummary] = {}
+        self._choice = Choice(self._slider.start)
+        self._summaries: dict[Choice, ModelSummary] = {}
         self._note = self._slider.note
         with embedded():
             self._build(X, y, within, cutoff)
-        names = "reasons", "bars", "table", "circuit"
-        parts: dict[str, View] = {
-            name: getattr(self, name) for name in names if getattr(self, name)
+        views: dict[str, View | None] = {
+            "reasons": self.reasons,
+            "bars": self.bars,
+            "table": self.table,
+            "circuit": self._circuit,
         }
+        parts = {name: view for name, view in views.items() if view}
         budgets = self._slider.budgets
         payload = {
-            "parts": [self._section(name) for name in parts],
+            "parts": [section_of(name, self._summaries.get(self._choice)) for name in parts],
             "budgets": budgets,
             "hasPlot": len(budgets) > 1 and y is not None,
         }
         super().__init__(
             parts,
             _payload=payload,
-            _summary=self._summarise(self._position),
-            budget=budgets[self._position] if budgets else None,
+            _summary=self._summarise(self._choice),
+            budget=budgets[self._choice.position] if budgets else None,
         )
         self._link_parts()
-        self.observe(self._move, "budget")
+        self.observe(self._move, ["budget", "alternative"])
 
     @property
     def model(self) -> ModelLike:
         """The model on screen."""
-        return self._slider.model_at(self._position)
+        return self._slider.model_of(self._choice)
+
+    @property
+    def circuit(self) -> CircuitView | None:
+        """The circuit of the model on screen, if it has one at hand."""
+        if not (self.reasons and self._circuit and self._summary["hasCircuit"]):
+            return None
+        self._circuit.selection = self.reasons.selection
+        return self._circuit
 
     # Building the parts.
 
@@ -129,7 +148,7 @@ class Dashboard(CompositeView):
             Truth(self.reasons.data.labels, selection.wanted),
             has_weights=measured is not None or engine.neuron is not None,
         )
-        self._summaries[self._position] = summary
+        self._summaries[self._choice] = summary
         if not summary.has_weights:
             self.bars = WeightBars(frequencies(engine.domain, summary.overview.reasons))
             self.bars._engine = summary.engine
@@ -138,8 +157,11 @@ class Dashboard(CompositeView):
         if self._slider.budgets:
             self.table = self._budget_table()
         if summary.drawing.circuit is not None:
-            self.circuit = CircuitView(summary.drawing.circuit)
-            self.circuit._share(selection, self._circuit_of)
+            outcomes = Outcomes()
+            if engine.has_labels:
+                outcomes = Outcomes.of(summary.framing.class_names, 1)
+            self._circuit = CircuitView(summary.drawing.circuit)
+            self._circuit._share(selection, self._circuit_of, outcomes)
 
     def _budget_table(self) -> BudgetHeatmap:
         if self.model.is_refined_:
@@ -150,28 +172,14 @@ class Dashboard(CompositeView):
         table._follow(self.model)
         return table
 
-    def _section(self, name: str) -> State:
-        title = {"reasons": "Reason", "bars": "Weights", "table": "Budget table"}.get(name)
-        is_open = True
-        if name == "bars" and self.bars and self.bars.data.weights.measure == "frequency":
-            title = "Features in reasons"
-        elif name == "table" and self.model.is_refined_:
-            title = "Budget table, from which the search started"
-            is_open = False
-        elif name == "circuit":
-            true_class = self._summaries[self._position].framing.class_names[-1]
-            title = f"Circuit, true where the prediction is {true_class}"
-            is_open = False
-        return {"name": name, "title": title, "open": is_open}
-
     def _link_parts(self) -> None:
         if self.reasons and self.bars and self.bars.label is not None:
             self.bars.class_index = self.reasons.selection.query.class_index
             self.reasons.observe(self._follow_prediction, "selection")
-        if self.reasons and self.circuit:
+        if self.reasons and self._circuit:
             self.reasons.observe(self._update_circuit, "selection")
             self.observe(self._update_circuit, "show_circuit")
-            back = traitlets.dlink((self.circuit, "selection"), (self.reasons, "selection"))
+            back = traitlets.dlink((self._circuit, "selection"), (self.reasons, "selection"))
             self._links = (*self._links, back)
 
     def _follow_prediction(self, change: Bunch) -> None:
@@ -186,8 +194,8 @@ class Dashboard(CompositeView):
 
     def _update_circuit(self, _: Bunch) -> None:
         """Laying a circuit out is the slowest part of an answer, so a folded one waits."""
-        if self.reasons and self.circuit and self.show_circuit:
-            self.circuit.selection = self.reasons.selection
+        if self.reasons and self._circuit and self.show_circuit:
+            self._circuit.selection = self.reasons.selection
 
     def _circuit_of(self, engine: Engine) -> Circuit | None:
         summaries = (summary for summary in self._summaries.values() if summary.engine is engine)
@@ -195,30 +203,38 @@ class Dashboard(CompositeView):
 
     # The slider.
 
-    def _summary_at(self, position: int) -> ModelSummary:
-        if position not in self._summaries:
-            first = self._summaries[self._slider.start]
-            model = self._slider.model_at(position)
+    def _summary_of(self, choice: Choice) -> ModelSummary:
+        if choice not in self._summaries:
+            first = self._summaries[Choice(self._slider.start)]
+            model = self._slider.model_of(choice)
             framing = replace(first.framing, engine=engine_of(model))
-            self._summaries[position] = replace(first, model=model, framing=framing)
-        return self._summaries[position]
+            self._summaries[choice] = replace(first, model=model, framing=framing)
+        return self._summaries[choice]
 
-    def _summarise(self, position: int) -> State:
-        state: State = {"position": position, "figures": [], "rules": None, "mistakes": None}
+    def _summarise(self, choice: Choice) -> State:
+        state: State = {"figures": [], "rules": None, "mistakes": None}
         notes = [self._note]
         if self.reasons:
-            summary = self._summary_at(position)
-            state["figures"] = summary.figures
-            state["rules"] = summary.rules
-            state["mistakes"] = None if summary.confusions is None else summary.confusions.matrix
-            state["hasCircuit"] = summary.drawing.circuit is not None
+            summary = self._summary_of(choice)
+            state = summary.state
             notes.append(summary.drawing.note)
-        state["notes"] = [note for note in notes if note]
-        return state
+        return {
+            **state,
+            "position": choice.position,
+            "alternatives": self._slider.stepper(choice),
+            "notes": [note for note in notes if note],
+        }
 
     def _measure_next(self) -> None:
-        if len(self._points) < len(self._slider.budgets):
-            self._points = [*self._points, self._summary_at(len(self._points)).point]
+        """A budget that fails is left out of the plot. Choosing it shows the error."""
+        position = len(self._points)
+        if position == len(self._slider.budgets):
+            return
+        try:
+            point = self._summary_of(Choice(position)).point
+        except Exception:
+            point = None
+        self._points = [*self._points, point]
 
     @traitlets.validate("budget")
     def _on_the_slider(self, proposal: Bunch) -> int | None:
@@ -226,35 +242,60 @@ class Dashboard(CompositeView):
         if not budgets:
             return None
         if proposal.value is None:
-            return budgets[self._position]
+            return budgets[self._choice.position]
         return min(budgets, key=lambda budget: abs(budget - proposal.value))
 
     @undone_on_error
     def _move(self, change: Bunch) -> None:
+        if change.name == "budget":
+            choice = Choice(self._slider.budgets.index(change.new))
+        else:
+            choice = Choice(self._choice.position, change.new)
+        if choice == self._choice:
+            return
+        # What is slow or likely to fail comes first, before any view has moved.
+        with working("Fitting"):
+            self._slider.model_of(choice)
+            assert self.reasons is not None
+            self._summarise(choice)
+            selection = self.reasons.selection.under(self._summary_of(choice).engine)
+            selection.answer_to(selection.kind)
+        before = self._choice, self.reasons.selection
+        with self.hold_sync():
+            try:
+                self._show(choice, selection)
+            except BaseException:
+                self._show(*before)
+                raise
+
+    def _show(self, choice: Choice, selection: Selection) -> None:
         assert self.reasons is not None
         assert self.bars is not None
         assert self.table is not None
-        position = self._slider.budgets.index(change.new)
-        # What can fail comes first, so that the views move together or not at all.
-        with working("Fitting"):
-            summary = self._summary_at(position)
-            state = self._summarise(position)
-            selection = self.reasons.selection.under(summary.engine)
-            selection.answer_to(selection.kind)
-        with self.hold_sync():
-            self.reasons.selection = selection
-            self._position = position
-            self._summary = state
-            self.bars._follow(summary.engine)
-            self.table._follow(summary.model)
+        self.reasons.selection = selection
+        self.bars._follow(selection.model)
+        # No table leads to an alternative, so the browser hides the card's while it shows one.
+        self.table._follow(self._slider.model_at(choice.position))
+        self._summary = self._summarise(choice)
+        self._choice = choice
+        self.alternative = choice.alternative
 
     def _act(self, actions: list[Action]) -> None:
+        chosen = [action for action in actions if action["kind"] != "measure"]
+        if not chosen:
+            self._measure_next()
+            return
         # Of the budgets that a drag has passed, only the last is worth fitting.
-        budgets = [action["budget"] for action in actions if action["kind"] == "budget"]
+        budgets = [action["budget"] for action in chosen if action["kind"] == "budget"]
         if budgets:
             self.budget = budgets[-1]
-        if any(action["kind"] == "measure" for action in actions):
-            self._measure_next()
+        match chosen[-1]:
+            case {"kind": "alternative", "number": int(number)}:
+                self.alternative = number
+            case {"kind": "budget"}:
+                pass
+            case _:
+                super()._act(chosen)
 
     # Text, pictures and files.
 
@@ -264,8 +305,10 @@ class Dashboard(CompositeView):
         figures = [" ".join(figure) for figure in self._summary["figures"]]
         if self.budget is not None:
             figures.insert(0, f"Budget {self.budget}")
+        if self.alternative:
+            figures.insert(1, f"alternative {self.alternative}")
         notes = list(self._summary["notes"])
-        confusions = self._summary_at(self._position).confusions if self.reasons else None
+        confusions = self._summary_of(self._choice).confusions if self.reasons else None
         if confusions is not None and confusions.worst:
             notes.insert(0, f"Commonest mistakes: {confusions.worst}")
         parts: list[ViewData] = [view.data for view in (self.reasons, self.bars) if view]
@@ -274,15 +317,23 @@ class Dashboard(CompositeView):
     def _snapshot(self, rows: RowChoice) -> Snapshot:
         if self.reasons:
             rows = self.reasons._chosen(rows)
-        if self.reasons and self.circuit:
-            self.circuit.selection = self.reasons.selection
-        with self._lock, progress(self._slider.budgets, "Budgets", "fit") as steps:
-            for _ in steps:
-                self._measure_next()
+        if self.reasons and self._circuit:
+            self._circuit.selection = self.reasons.selection
         snapshot = super()._snapshot(rows)
-        # The listed reasons are those of rows that the user has not chosen.
-        snapshot.state["_summary"] = {**self._summary, "rules": None}
+        if self.reasons:
+            rules = self._summary_of(self._choice).saved_rules
+            snapshot.state["_summary"] = {**self._summary, "rules": rules}
         return snapshot
+
+    def save(self, path: str | os.PathLike[str], rows: RowChoice = None) -> None:
+        # A page holds the whole plot, so the budgets that are still missing are fitted first.
+        if self._payload["hasPlot"] and Path(path).suffix.lower() == ".html":
+            with self._lock, progress(self._slider.budgets, "Budgets", "fit") as steps:
+                for _ in steps:
+                    self._measure_next()
+        super().save(path, rows)
+
+    save.__doc__ = View.save.__doc__
 
 
 def explain(
@@ -304,8 +355,8 @@ def explain(
     y : array, optional
         The true labels, or a regressor's true numbers.
     train : (X, y), optional
-        The training rows, which give a BudgetedNeuron a budget slider. One with a naive Bayes
-        method has a slider from its own counts.
+        The training rows, which give a BudgetedNeuron a budget slider and, on a table, its
+        alternatives. One with a naive Bayes method has a slider from its own counts.
     within, cutoff : float, optional
         For a regressor, as in `ReasonView`.
 

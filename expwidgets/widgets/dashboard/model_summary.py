@@ -21,6 +21,8 @@ from .overview import Overview, Rule
 _SEARCHED_BLOCKS = 4
 # Reasons that cover less than this share of the rows between them are not worth a list.
 _LEAST_COVERED = 0.03
+_MOST_LISTED = 5
+_FEW_LISTED = 3
 
 
 class Figure(NamedTuple):
@@ -58,11 +60,17 @@ class ModelSummary:
         predicted = self.engine.decide(self.rows)
         return Confusions.of(self.framing.class_names, self.truth.wanted, predicted)
 
+    @property
+    def fills_the_screen(self) -> bool:
+        """Whether it has an image and a matrix of many classes, which leave a laptop no room."""
+        has_many = self.truth.wanted is not None and len(self.framing.class_names) > 2
+        return has_many and self.engine.domain.image_shape is not None
+
     @cached_property
     def drawing(self) -> CircuitOrNote:
         """The circuit, if the engine has one at hand."""
         engine = self.engine
-        if not has_closed_forms(engine):
+        if not has_closed_forms(engine) or not self.framing.class_names:
             return CircuitOrNote()
         if len(engine.labels) > 2:
             note = "A circuit is one class against the rest: ew.CircuitView(model, X, label=...)."
@@ -101,6 +109,16 @@ class ModelSummary:
         return [figure for figure in figures if figure is not None]
 
     @property
+    def state(self) -> State:
+        """The figures and the tables, as the browser draws them."""
+        return {
+            "figures": self.figures,
+            "rules": self.rules,
+            "mistakes": None if self.confusions is None else self.confusions.matrix,
+            "hasCircuit": self.drawing.circuit is not None,
+        }
+
+    @property
     def point(self) -> State:
         """Its place in the plot of accuracy against the length of a reason."""
         accuracy = None if self.confusions is None else self.confusions.accuracy
@@ -118,17 +136,29 @@ class ModelSummary:
         text = counted(len(reason), "pixel") if reason.domain.image_shape else str(reason)
         return {"row": rule.row, "text": text, "cells": cells}
 
+    @property
+    def saved_rules(self) -> State | None:
+        """The rules for a snapshot. They lead to no row, and hold no row's own numbers."""
+        if self.rules is None or self.engine.domain.has_numbers:
+            return None
+        listed = [{**line, "row": None} for line in self.rules["listed"]]
+        return {**self.rules, "listed": listed}
+
     @cached_property
     def rules(self) -> State | None:
         """The table of the reasons that cover the most rows. None if they cover few."""
-        rules = self.overview.rules()
+        rules = self.overview.rules(_FEW_LISTED if self.fills_the_screen else _MOST_LISTED)
         judged = len(self.overview.judged)
         covered = len({row for rule in rules for row in rule.covered.tolist()})
         if covered < _LEAST_COVERED * judged:
             return None
         share = f"{covered / judged:.0%} of {counted(judged, 'row')}"
         title = f"{counted(len(rules), 'reason')} for {share}"
-        headings = [title, "Predicts", "Covers"]
+        headings = ["Reason", "Predicts", "Covers"]
         if self.truth.wanted is not None:
             headings.append("Accurate")
-        return {"headings": headings, "listed": [self._line_of(rule) for rule in rules]}
+        return {
+            "title": title,
+            "headings": headings,
+            "listed": [self._line_of(rule) for rule in rules],
+        }

@@ -10,7 +10,6 @@ from ...logic.reason import Reason
 
 _MOST_EXPLAINED = 100
 _MOST_JUDGED = 2000
-_MOST_LISTED = 5
 
 
 def evenly_spread(rows: int, count: int) -> Indices:
@@ -49,7 +48,7 @@ class Overview:
         """The rows, evenly spread, that the rules are tried on."""
         return evenly_spread(len(self.rows), _MOST_JUDGED)
 
-    def rules(self) -> list[Rule]:
+    def rules(self, most: int) -> list[Rule]:
         """Greedily, the reasons that cover the most rows that are not covered yet."""
         judged = self.judged
         codes = np.asfortranarray(self.rows[judged])
@@ -62,7 +61,7 @@ class Overview:
         ]
         is_open = np.ones(len(self.rows), bool)
         rules: list[Rule] = []
-        while len(rules) < _MOST_LISTED:
+        while len(rules) < most:
             best = max(options, key=lambda rule: np.count_nonzero(is_open[rule.covered]))
             if not is_open[best.covered].any() or len(best.covered) < 2:
                 break

@@ -1,8 +1,18 @@
 import { clamp, type Packed, unpack } from "../arrays";
-import { box, button, fractionOf, html, key, svg, tooltip } from "../dom";
+import { box, button, fractionOf, html, key, needsKernel, svg, tooltip } from "../dom";
 import { type RowFrame, rowControls } from "../row_view";
 import { widget } from "../view";
 import { counted, number } from "../words";
+
+interface Edge {
+  source: number;
+  target: number | null;
+  label: string;
+  /** The label in short, or nothing where there is no room for it. */
+  tag: string;
+  dashed: boolean;
+  lit: boolean;
+}
 
 interface Frame extends RowFrame {
   widths: Packed;
@@ -10,9 +20,13 @@ interface Frame extends RowFrame {
   top: number;
   whole: boolean;
   nodes: { depth: number; x: number; constant: boolean | null; chance: number; lit: boolean }[];
-  edges: { source: number; target: number | null; label: string; dashed: boolean; lit: boolean }[];
+  edges: Edge[];
+  /** What the true leaf stands for. */
+  outcome: string;
+  /** The texts of the false leaf and the true one. */
+  leaves: [string, string];
   /** What the input has at each level, and the value that a click gives that feature. */
-  tests: { text: string; feature: number; next: number }[];
+  tests: { text: string; short: string; feature: number; next: number }[];
 }
 
 interface State {
@@ -20,7 +34,12 @@ interface State {
   _frame: Frame;
 }
 
-const STEP = 38;
+const STEP = 44;
+
+function leaf(text: string): SVGElement[] {
+  const width = Math.max(28, 12 + 6 * text.length);
+  return [svg("rect", { x: -width / 2, y: -9, width, height: 18, rx: 4 }), svg("text", {}, text)];
+}
 
 export default widget<State>("circuit-view", (host, root) => {
   const payload = host.get("_payload");
@@ -48,10 +67,10 @@ export default widget<State>("circuit-view", (host, root) => {
       counted(widths[levelAt(event)], "node"),
     );
   chart.onpointerleave = note.hide;
-  const overview = box("levels", title, chart);
+  const overview = box("levels", title, needsKernel(chart));
   const slider = html("input", { type: "range", min: 0 });
   slider.oninput = () => showFrom(slider.valueAsNumber);
-  const scroller = html("label", {}, "Levels", slider);
+  const scroller = html("label", {}, "Levels", needsKernel(slider));
 
   function explained<E extends SVGElement>(element: E, text: string): E {
     element.onpointermove = (event) => note.show(event, text);
@@ -69,7 +88,13 @@ export default widget<State>("circuit-view", (host, root) => {
       key("path", "this input’s path"),
       key("dashed", "a feature’s first value, such as 0"),
     ),
-    box("controls", stepper, reset, scroller, box("hint", "Click a test to change that value")),
+    box(
+      "controls",
+      stepper,
+      reset,
+      scroller,
+      box("hint", host.isLive ? "Click a test to change that value" : ""),
+    ),
   );
   follow((frame) => {
     widths = [...unpack(frame.widths)];
@@ -81,34 +106,35 @@ export default widget<State>("circuit-view", (host, root) => {
     slider.max = `${lastTop}`;
     scroller.hidden = !lastTop;
     const at = (x: number, depth: number) => [`${100 * x}%`, (depth + 0.5) * STEP] as const;
-    const edges = frame.edges.map(({ source, target, label, dashed, lit }) => {
+    const tags: SVGElement[] = [];
+    const edges = frame.edges.map(({ source, target, label, tag, dashed, lit }) => {
       const from = frame.nodes[source];
       const to = target === null ? { x: from.x, depth: from.depth + 0.45 } : frame.nodes[target];
       const [x1, y1] = at(from.x, from.depth);
       const [x2, y2] = at(to.x, to.depth);
       const name = `ew-edge${dashed ? " ew-dashed" : ""}${lit ? " ew-taken" : ""}`;
+      if (tag) {
+        const [x, y] = at((from.x + to.x) / 2, from.depth + 0.5);
+        const text = svg("text", { x, y, class: lit ? "ew-tag ew-taken" : "ew-tag" }, tag);
+        tags.push(explained(text, label));
+      }
       return explained(svg("line", { x1, y1, x2, y2, class: name }), label);
     });
     const nodes = frame.nodes.map(({ x: across, depth, constant, chance, lit }) => {
       const [x, y] = at(across, depth);
-      const shape =
-        constant === null
-          ? [svg("circle", { r: 7 })]
-          : [
-              svg("rect", { x: -18, y: -9, width: 36, height: 18, rx: 4 }),
-              svg("text", {}, `${constant}`),
-            ];
+      const shape = constant === null ? [svg("circle", { r: 7 })] : leaf(frame.leaves[+constant]);
       const node = svg("svg", { x, y, class: `ew-node${lit ? " ew-taken" : ""}` }, ...shape);
-      return explained(node, `True on ${number(100 * chance, 1)}% of the ways to go on from here`);
+      const share = `${number(100 * chance, 1)}%`;
+      return explained(node, `${share} of the ways on from here end in ${frame.outcome}`);
     });
-    graph.replaceChildren(...edges, ...nodes);
+    graph.replaceChildren(...edges, ...tags, ...nodes);
     graph.style.height = `${(frame.tests.length + 1) * STEP}px`;
     const focused = [...tests.children].indexOf(document.activeElement as Element);
     tests.replaceChildren(
-      ...frame.tests.map(({ text, feature, next }) => {
-        const test = button(text, () => act({ kind: "draw", changes: [[feature, next]] }), text);
+      ...frame.tests.map(({ text, short, feature, next }) => {
+        const test = button(short, () => act({ kind: "draw", changes: [[feature, next]] }), text);
         test.dataset.feature = `${feature}`;
-        return test;
+        return needsKernel(test);
       }),
     );
     tests.querySelectorAll("button")[focused]?.focus();
