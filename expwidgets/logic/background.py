@@ -40,7 +40,9 @@ class Background:
 
     def is_within(self, box: Box) -> bool:
         """Whether every input that can be drawn is in a box that spans the domain's ranges."""
-        return self.codes is None or not self.domain.has_numbers or box.contains(self.codes).all()
+        if self.codes is None or not self.domain.has_numbers:
+            return True
+        return bool(box.contains(self.codes).all())
 
     def sample(self, row: Codes, features: Indices, count: int, rng: np.random.Generator) -> Codes:
         """Copies of a row in which these features are drawn at random."""

@@ -70,10 +70,8 @@ def changes(
 
 def robustness(engine: "Engine", codes: Codes) -> Floats:
     found = engine.changes(codes)
-    if not found.proven.all():
-        raise UndecidedError(
-            "the search reached its work limit before it proved a row's change smallest. "
-            "report(X) gives the changes that it finds, and says which are proven."
-        )
     sizes = differing(found.codes, codes).sum(axis=1)
-    return np.where(sizes > 0, sizes, np.inf)
+    fewest = np.where(sizes > 0, sizes, np.inf)
+    for position in np.flatnonzero(~found.proven):
+        fewest[position] = engine.query(codes[position]).fewest_changes()
+    return fewest

@@ -66,6 +66,10 @@ class ChangeSearch(RowSearch):
         values = prefer_real(self.values, change.values, real.values, self.prices(costs))
         return Change(values, change.proven_smallest, change.proven_smallest)
 
+    def thorough(self) -> "ChangeSearch":
+        """This search with a higher work limit, if it has one."""
+        return self
+
     def cheapest_change(self, box: Box, costs: Floats | None) -> Change | None:
         """The cheapest change that `max_rounds` can find, or None if the box has none."""
         changeable = box.can_vary[self.features]

@@ -1,5 +1,6 @@
 """Answers sufficiency and counterfactual queries for one encoded row."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,6 +14,7 @@ from .answers import Contrast, NoReasonError
 from .background import Background
 from .box import Box, differing
 from .change_search import Change, ChangeSearch
+from .outcomes import UndecidedError
 from .reason import Reason
 from .reason_search import Kept, ReasonSearch
 from .row_search import RowSearch
@@ -174,6 +176,19 @@ class RowQuery:
             scope = "the features that may change" if len(fixed) else "any input"
             raise NoReasonError(f"no change to {scope} {outcome}{self._limits}.")
         return self._contrast(search, change)
+
+    def fewest_changes(self) -> float:
+        """The size of the smallest change, by the most thorough search. Infinity if none exists."""
+        search = self._changes.thorough()
+        change = search.cheapest_change(search.box(_all_but(search, ())), None)
+        if change is None:
+            return math.inf
+        if not change.proven_smallest:
+            raise UndecidedError(
+                "the search reached its work limit before it proved a row's change smallest. "
+                "report(X) gives the changes that it finds, and says which are proven."
+            )
+        return float(differing(change.values, search.values).sum())
 
     def contrastive_reasons(self, fixed: Sequence[int] = ()) -> Iterator[Contrast]:
         search = self._changes

@@ -83,3 +83,9 @@ def test_float32_rows_get_short_conditions():
         reason = why.sufficient(flower)
         assert not re.search(r"\d{7}", str(reason))
         assert why.check(flower, reason)
+
+
+def test_none_names_no_features():
+    why = ew.Explainer(ew.Neuron([2, 1], threshold=2))
+    assert why.contrastive([1, 0], fixed=None) == why.contrastive([1, 0])
+    assert why.sufficient([1, 0], exclude=None) == why.sufficient([1, 0])

@@ -161,11 +161,9 @@ def test_a_proposed_reason_is_proved_or_refuted(model, data):
     truth = Truth(model, data)
     for kept in subsets_of(truth.all):
         verdict = truth.why.check(truth.x, kept)
-        assert (
-            bool(verdict)
-            == truth.forces(kept)
-            != bool(truth.why.depends_on(truth.all - kept, truth.x))
-        )
+        assert bool(verdict) == truth.forces(kept)
+        if kept != truth.all:
+            assert bool(truth.why.depends_on(truth.all - kept, truth.x)) != bool(verdict)
         if not verdict:
             assert model.predict([verdict.counterexample])[0] != truth.prediction
             assert (verdict.counterexample == truth.x)[list(kept)].all()

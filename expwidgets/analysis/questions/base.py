@@ -55,8 +55,8 @@ class Questions:
             )
         return float(radius)
 
-    def _features(self, names: FeatureNames) -> list[int]:
-        return self.domain.find_all(names)
+    def _features(self, names: FeatureNames | None) -> list[int]:
+        return [] if names is None else self.domain.find_all(names)
 
     def _costs(self, costs: Costs) -> Floats | None:
         if costs is None:

@@ -23,6 +23,8 @@ class NetworkChanges(NetworkRowSearch, ChangeSearch):
     """Changes the features that lower a lead most, and then tries every set of fewer."""
 
     max_rounds = 30
+    most_batches = 1
+    """How many batches of feature sets may be searched for a shorter change."""
 
     def __init__(self, query: RowQuery, target: Target) -> None:
         super().__init__(query, target)
@@ -32,6 +34,9 @@ class NetworkChanges(NetworkRowSearch, ChangeSearch):
     @property
     def max_nodes(self) -> int:
         return self.engine.max_nodes // (50 if self.engine.has_many_features else 4)
+
+    def thorough(self) -> ChangeSearch:
+        return _ThoroughChanges(self.query, self.target)
 
     def _sparse_attack(self, freeing: Freeing, box: Box, prices: Floats) -> Witness | None:
         """For each rival, free more features until an attack succeeds. The cheapest set leads."""
@@ -64,13 +69,19 @@ class NetworkChanges(NetworkRowSearch, ChangeSearch):
     def _search_subsets(self, freeing: Freeing, box: Box, changeable: Mask, size: int) -> Outcome:
         """Is there a change of at most this many features?"""
         places = np.flatnonzero(changeable).tolist()
-        if math.comb(len(places), size) * len(self._goal.offsets) > self.max_nodes // 2:
+        batch_size = self.max_nodes // 2 // len(self._goal.offsets)
+        if math.comb(len(places), size) > batch_size * self.most_batches:
             return UNKNOWN
-        subsets = np.array(list(itertools.combinations(places, size)))
-        free = np.zeros((len(subsets), len(changeable)), bool)
-        np.put_along_axis(free, subsets, True, axis=1)
-        regions = freeing.regions(free)
-        return self.engine.search_regions(regions, box, self.target, self.max_nodes, self.query.row)
+        subsets = itertools.combinations(places, size)
+        while batch := list(itertools.islice(subsets, batch_size)):
+            free = np.zeros((len(batch), len(changeable)), bool)
+            np.put_along_axis(free, np.array(batch), True, axis=1)
+            outcome = self.engine.search_regions(
+                freeing.regions(free), box, self.target, self.max_nodes, self.query.row
+            )
+            if outcome is not None:
+                return outcome
+        return None
 
     def _first_witness(self, freeing: Freeing, box: Box, prices: Floats) -> Witness | None:
         outcome: Outcome = self._sparse_attack(freeing, box, prices)
@@ -103,3 +114,13 @@ class NetworkChanges(NetworkRowSearch, ChangeSearch):
                 break
             witness = outcome
         return self._minimal_change(witness, box, prices)
+
+
+class _ThoroughChanges(NetworkChanges):
+    """Takes seconds, not milliseconds, to prove a change smallest."""
+
+    most_batches = 50
+
+    @property
+    def max_nodes(self) -> int:
+        return self.engine.max_nodes
