@@ -27,7 +27,10 @@ from expwidgets import progress
 INPUTS = {"table": (made_table, 6, 30), "images": (made_images, 54, 600)}
 SIZES = ["small", "usual", "rows", "features", "budget", "classes"]
 # These do no work of their own.
-UNTIMED = {"TooLargeError", "NoReasonError", "set_static"}
+UNTIMED = {"TooLargeError", "NoReasonError", "UndecidedError", "set_static"}
+UNTIMED |= {"Engine", "Box", "Witness", "UNKNOWN", "unpickle"}
+# These have benchmarks of their own: trees.py, networks.py and export_agreement.py.
+UNTIMED |= {"wrap", "WrappedModel", "to_sql", "to_python"}
 STARTS = {
     "Python alone": "",
     "`import expwidgets`": "import expwidgets",

@@ -1,4 +1,5 @@
 import re
+import shutil
 from pathlib import Path
 
 import matplotlib.pyplot as plt
@@ -34,7 +35,26 @@ def folder(tmp_path_factory):
     return folder
 
 
+def forces_its_prediction(names, model):
+    covered = names["X"][names["reason"].covers(names["X"])]
+    return set(names[model].predict(covered)) == {names["reason"].prediction}
+
+
+# What each page's examples must have found, given the names that they leave behind.
 OUTCOMES = {
+    "expdnn": lambda names: names["net"].ranking_[0].startswith("petal"),
+    "export": lambda names: (
+        names["scored"].prediction == names["neuron"].predict(names["X"])
+    ).all(),
+    "input": lambda names: names["encoder"].get_feature_names_out()[0] == "age >= 40",
+    "networks": lambda names: forces_its_prediction(names, "net"),
+    "neurons": lambda names: (names["predictions"] == names["y"]).mean() > 0.9,
+    "pipelines": lambda names: forces_its_prediction(names, "pipeline"),
+    "reasons": lambda names: str(names["known"].sufficient(names["x"])) == "x0 = 1",
+    "saving": lambda names: str(names["loaded"]) == str(names["neuron"]),
+    "testing": lambda names: str(ew.load(names["approved"])) == str(names["model"]),
+    "trees": lambda names: names["model"].predict(names["change"].counterfactual)[0] == 2,
+    "views": lambda names: names["dashboard"].model.budget == 20,
     "README": lambda names: len(names["reason"]) == 2,
     "score-card": lambda names: names["report"].reason.notna().all(),
     "ranking": lambda names: names["curve"].enough == ["alcohol", "sulphates"],
@@ -47,13 +67,14 @@ OUTCOMES = {
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if "```python" in PAGES[page]], ids=lambda page: page.stem
 )
-def test_the_examples_run(page, folder, monkeypatch):
-    monkeypatch.chdir(folder)
+def test_the_examples_run(page, folder, tmp_path, monkeypatch):
+    shutil.copytree(folder, tmp_path, dirs_exist_ok=True)
+    monkeypatch.chdir(tmp_path)
     names = {}
     for code in re.findall(r"```python\n(.*?)```", PAGES[page], re.DOTALL):
         exec(code, names)
     plt.close("all")
-    assert OUTCOMES.get(page.stem, bool)(names)
+    assert OUTCOMES[page.stem](names)
 
 
 def test_the_api_page_has_every_public_name():

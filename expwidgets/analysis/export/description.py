@@ -101,7 +101,7 @@ def _factor(neuron: Neuron, position: int) -> Factor[Binary | Binned | Categoric
     fallback = neuron.domain.fallback
     if fallback is None:
         return factor
-    return Factor(feature, factor.bins, factor.bin_of[fallback[position]])
+    return Factor(feature, factor.bins, factor.bin_of[int(fallback[position])])
 
 
 def cuts_of(feature: Binned, bins: list[Bin]) -> list[Cut]:
