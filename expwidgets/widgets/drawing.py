@@ -20,7 +20,7 @@ PAPER = "#f4f4f4"
 
 # A label such as "3 <= age < 40" or "port in {C, Q}". js/src/label.ts splits them alike.
 _CONDITION = re.compile(
-    r"(?P<bound>[-\d][-+:.\deT ]* <=? )?(?P<name>.+?)"
+    r"(?P<bound>\(?(?:[-\d][-+:.\deT ]* <=? )?)(?P<name>.+?)"
     r"(?P<test> (?:[<>]=? [-\d]|!?= |(?:not )?in \{|is (?:not )?missing$|is o(?:n|ff)$).*)",
     re.DOTALL,
 )
@@ -55,13 +55,16 @@ def shorten(name: str, most: int = 28) -> str:
     parts = _CONDITION.fullmatch(name)
     if parts is None:
         return _cut(name, most)
-    bound = parts["bound"] or ""
-    test = parts["test"]
-    if not test.lstrip().startswith(("<", ">")):
-        room = most - min(len(parts["name"]), most // 2)
+    bound, subject, test = parts.groups()
+    if bound.startswith("(") and " or " in test:
+        # Each of the alternatives names the feature.
+        room = (most - len(name.replace(subject, ""))) // name.count(subject)
+        return name.replace(subject, _cut(subject, max(room, _FEWEST_OF_A_NAME)))
+    if not test.startswith((" <", " >")):
+        room = most - min(len(subject), most // 2)
         test = _cut(test, max(room, len(" is not missing")))
     room = most - len(bound) - len(test)
-    return bound + _cut(parts["name"], max(room, _FEWEST_OF_A_NAME)) + test
+    return bound + _cut(subject, max(room, _FEWEST_OF_A_NAME)) + test
 
 
 def minus(number: str) -> str:

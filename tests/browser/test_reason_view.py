@@ -1,3 +1,4 @@
+import re
 import sys
 from pathlib import Path
 
@@ -9,6 +10,11 @@ SHOW = "view = ew.ReasonView(neuron, d.X_test, d.y_test, row=1); view"
 
 def pixel(view, row, column):
     return spot(view.locator(".ew-canvas"), (column + 0.5) / 28, (row + 0.5) / 28)
+
+
+def enter(view, label, text):
+    view.get_by_label(label, exact=True).fill(text)
+    view.get_by_label(label, exact=True).press("Enter")
 
 
 def drawn(view, layer):
@@ -74,8 +80,9 @@ def test_rows_are_reached_by_step_example_number_and_code(notebook):
     expect(origin).to_contain_text(f"Row {row},")
     view.get_by_label("Next row").click()
     expect(origin).to_contain_text(f"Row {row + 1},")
-    view.get_by_label("Row", exact=True).fill("99999")
-    view.get_by_label("Row", exact=True).press("Enter")
+    enter(view, "Row", "99999")
+    expect(view.get_by_role("alert")).to_contain_text("from 0 to 2,114")
+    enter(view, "Row", "2,114")
     expect(origin).to_contain_text("Row 2,114,")
     notebook.run("view.row = 0")
     expect(origin).to_have_text("Row 0, labelled 1")
@@ -112,11 +119,99 @@ def test_a_table_row_is_a_form(notebook):
         "ew.ReasonView(ew.BudgetedNeuron(2, thresholds={'age': [30, 40]}).fit(X, y), X, y, row=1)"
     )
     expect(view.locator(".ew-condition")).to_have_text(["age >= 40", "port in {C, Q}"])
-    expect(view.locator(".ew-cell").first).to_have_text("47")
+    expect(view.get_by_label("Number for age")).to_have_value("47")
     view.get_by_label("Value of age").select_option("30 to < 40")
     expect(view.locator(".ew-headline")).to_contain_text("Predicted False")
     expect(view.locator(".ew-condition")).to_have_text(["age < 40"])
-    expect(view.locator(".ew-cell").first).to_have_text("")
+    expect(view.locator(".ew-edited .ew-was")).to_have_text("was 47")
+    expect(view.locator(".ew-turn")).to_have_text("Turned from True to False")
+    enter(view, "Number for age", "61")
+    expect(view.get_by_label("Value of age")).to_have_value(">= 40")
+    expect(view.locator(".ew-turn")).to_be_hidden()
+
+
+def test_a_long_form_is_folded_and_its_points_still_add_up(notebook):
+    view = notebook.view(
+        "weights = np.arange(1, 21) * np.tile([1, -1], 10)\n"
+        "X = pd.DataFrame(np.ones((3, 20), int), index=['ann', 'bo', 'cy'])\n"
+        "view = ew.ReasonView(ew.Neuron(weights, -70), X); view"
+    )
+    shown = view.locator(".ew-feature:visible")
+    expect(shown).to_have_count(12)
+    expect(shown.first).to_have_class(re.compile("ew-kept"))
+    points = view.locator(".ew-points:visible .ew-value").all_inner_texts()
+    assert sum(int(text.replace("−", "-")) for text in points) == -10
+    expect(view.locator(".ew-total .ew-value")).to_have_text("−10")
+    view.get_by_text("Show 8 more features").click()
+    expect(shown).to_have_count(20)
+    view.get_by_role("button", name="Go to row cy").click()
+    expect(view.get_by_label("Row", exact=True)).to_have_value("cy")
+    enter(view, "Row", "bo")
+    expect(view.locator(".ew-origin")).to_have_text("Row bo")
+    assert notebook.value("view.row, view.index") == "1 bo"
+
+
+def test_a_stroke_says_that_it_erases_and_control_z_undoes_it(notebook):
+    view = notebook.view(SHOW)
+    page = notebook.page
+    original = drawn(view, "ink")
+    page.mouse.move(*pixel(view, *divmod(original[0], 28)))
+    expect(view.get_by_role("tooltip")).to_contain_text("erases")
+    page.mouse.down()
+    expect(view.get_by_text("Erasing")).to_be_visible()
+    page.mouse.move(*pixel(view, *divmod(original[-1], 28)))
+    page.mouse.up()
+    expect(view.locator(".ew-origin")).to_contain_text("edits")
+    page.keyboard.press("Control+z")
+    expect(view.locator(".ew-origin")).to_have_text("Row 1, labelled 0")
+    assert drawn(view, "ink") == original
+
+
+def test_the_menu_names_no_filter_that_the_drawing_fails(notebook):
+    view = notebook.view("view = ew.ReasonView(neuron, d.X_test, browse='predicted 0'); view")
+    notebook.run("view.draw(dict(enumerate(d.X_test[0].ravel().tolist())))")
+    expect(view.get_by_label("Rows to browse")).to_have_value("outside the filter")
+    view.get_by_label("Next row").click()
+    expect(view.get_by_label("Rows to browse")).to_have_value("predicted 0")
+
+
+def words(view):
+    """All that a view says of its row and its reason."""
+    parts = view.locator(".ew-headline, .ew-grow").all_inner_texts()
+    menus = [menu.input_value() for menu in view.locator("select").all()]
+    return parts, menus, view.locator(".ew-group > .ew-hint").all_inner_texts()
+
+
+def test_a_saved_file_says_what_the_live_view_does(notebook, browser, tmp_path):
+    view = notebook.view("view = ew.ReasonView(neuron, d.X_test, d.y_test); view")
+    path = tmp_path / "saved.html"
+    page = browser.new_page()
+    saved = page.locator(".ew-reason-view")
+    for change, sign in [
+        ("view.row = 1", "of the other 2,114 rows"),
+        ("view.alternative = 2", "no. 3"),
+        ("view.ask('sufficient'); view.scramble()", "scrambled"),
+        ("view.reset(); view.draw({0: 1}); view.kind = 'contrastive'", "would make it"),
+        ("view.kind = 'probable'", "2,115 background rows"),
+        ("view.browse = 'mistakes'; view.kind = 'corrective'", "1 of "),
+    ]:
+        notebook.run(f"{change}; view.save({str(path)!r})")
+        expect(view).to_contain_text(sign)
+        page.goto(path.as_uri())
+        expect(saved).to_contain_text(sign)
+        assert words(saved) == words(view)
+        for layer in ("ink", "must-on", "must-off"):
+            assert drawn(saved, layer) == drawn(view, layer)
+        expect(saved.locator(".ew-examples button")).to_have_count(0)
+    expect(saved.get_by_label("Kind of reason")).to_be_disabled()
+
+    notebook.run(f"view.save({str(path)!r}, rows=[40, 17, 5])")
+    page.goto(path.as_uri())
+    enter(saved, "Row", "5")
+    expect(saved.locator(".ew-origin")).to_contain_text("Row 5,")
+    enter(saved, "Row", "6")
+    expect(saved.get_by_role("alert")).to_contain_text("not among the saved rows")
+    page.close()
 
 
 def test_a_networks_numbers_are_typed(notebook):
@@ -127,8 +222,7 @@ def test_a_networks_numbers_are_typed(notebook):
     )
     expect(view.locator(".ew-headline")).to_contain_text("Predicted setosa")
     for name, text in [("petal length", "6.5"), ("petal width", "2.4"), ("sepal width", "2,9")]:
-        view.get_by_label(f"Value of {name}").fill(text)
-        view.get_by_label(f"Value of {name}").press("Enter")
+        enter(view, f"Value of {name}", text)
     expect(view.get_by_role("alert")).to_contain_text("not '2,9'")
     expect(view.get_by_label("Value of sepal width")).to_have_value("3.5")
     expect(view.locator(".ew-headline")).to_contain_text("Predicted virginica")

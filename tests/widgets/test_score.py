@@ -78,6 +78,11 @@ def test_a_cut_label_keeps_its_condition(bound, test):
     assert len(short) == 28
 
 
+def test_a_cut_label_keeps_each_of_its_alternatives():
+    name = "time in hospital since the account is open"
+    assert shorten(f"({name} < 3 or {name} >= 8)", 40) == "(time in …pen < 3 or time in …pen >= 8)"
+
+
 def test_long_class_names_leave_a_picture_its_sentences():
     names = np.array([f"{'a very long name ' * 12}{end}" for end in "AB"])
     ax = ew.ReasonView(ew.Neuron([2, 1], 2, classes=names), [[1, 0], [1, 1]], names).plot(

@@ -11,7 +11,18 @@ from matplotlib.colors import to_rgba_array
 from matplotlib.patches import Patch
 
 from ...data.arrays import Integers
-from ..drawing import MUTED, PALETTE, PAPER, caption, draw_image, mark_size, panels, shorten
+from ..drawing import (
+    MUTED,
+    PALETTE,
+    PAPER,
+    caption,
+    draw_bars,
+    draw_image,
+    mark_size,
+    minus,
+    panels,
+    shorten,
+)
 from .canvas import WHITE, Canvas
 
 if TYPE_CHECKING:
@@ -19,6 +30,7 @@ if TYPE_CHECKING:
 
 MOST_TILES = 40
 _MOST_LINES = 20
+_MOST_BARS = 8
 
 # A tile holds colour numbers. Those from 0 to 255 are greys, and these follow them.
 _PAPER, _INK, _HOLLOW, _SOLID = range(WHITE + 1, WHITE + 5)
@@ -124,21 +136,53 @@ def _footnotes(data: "ReasonData") -> list[str]:
     return _wrapped(data, notes, 110)
 
 
+def _point_bars(data: "ReasonData") -> list[tuple[str, int]]:
+    """The largest points by feature, then the rest together, so that the bars add up."""
+    tally = data.score.tally
+    if tally is None:
+        return []
+    features = data.selection.model.domain.features
+    largest = np.argsort(-np.abs(tally.points), kind="stable")[:_MOST_BARS].tolist()
+    bars = [(str(features[i].name), int(tally.points[i])) for i in largest]
+    bars.append(("other features", int(tally.points.sum() - tally.points[largest].sum())))
+    bars.append(("starting points", tally.start))
+    return [(name, points) for name, points in bars if points]
+
+
+def _list_height(data: "ReasonData") -> float:
+    """The inches taken by the conditions, or by the bars beside them."""
+    bars = len(_point_bars(data))
+    return 0.24 * max(min(len(data.marked), _MOST_LINES + 1), bars + 1 if bars else 0)
+
+
 def conditions_height(data: "ReasonData") -> float:
     """The inches that `plot_conditions` needs."""
-    lines = min(len(data.marked), _MOST_LINES + 1)
     extra_lines = len(_footnotes(data)) - 2 + len(data.for_picture(data.title)) // 100
-    return 1.15 + 0.24 * lines + 0.17 * extra_lines
+    return 1.15 + _list_height(data) + 0.17 * extra_lines
+
+
+def _plot_points(data: "ReasonData", bars: list[tuple[str, int]], ax: Axes) -> None:
+    assert data.score.tally is not None
+    names, points = zip(*bars, strict=True)
+    room = 0.55 + _list_height(data) + 0.17 * (len(_footnotes(data)) - 2)
+    height = 0.22 * len(bars) / room
+    area = ax.inset_axes((0.76, 0.96 - height, 0.24, height))
+    draw_bars(area, [shorten(name, 20) for name in names], np.array(points))
+    title = shorten(data.score.tally.title, 24)
+    caption(area, f"{title}: {minus(f'{data.score.tally.total:,}')}")
 
 
 def plot_conditions(data: "ReasonData", ax: Axes) -> None:
     panels(ax, data.for_picture(data.title))
-    lines = [f"•  {shorten(condition, 80)}" for condition in data.listed]
+    bars = _point_bars(data)
+    if bars:
+        _plot_points(data, bars, ax)
+    lines = [f"•  {shorten(condition, 46 if bars else 80)}" for condition in data.listed]
     if len(lines) > _MOST_LINES:
         lines[_MOST_LINES:] = [f"and {len(lines) - _MOST_LINES:,} more"]
     style: dict[str, Any] = {"va": "top", "size": 10, "linespacing": 1.6, "parse_math": False}
     ax.text(0, 0.96, "\n".join(lines), transform=ax.transAxes, **style)
-    ax.text(0, 0, "\n".join(_footnotes(data)).strip(), transform=ax.transAxes, **_SMALL)
+    ax.text(0, 0, "\n".join(_footnotes(data)), transform=ax.transAxes, **_SMALL)
 
 
 @dataclass(frozen=True, eq=False)

@@ -24,6 +24,8 @@ export interface FormFrame extends EditorFrame {
 
 /** This many features are shown unfolded, or more if the reason has more. */
 const UNFOLDED = 8;
+/** Features with points are unfolded too, up to this many in all. */
+const MOST_UNFOLDED = 12;
 const FEWEST_FOLDED = 3;
 
 /** The reason first, then by points, then those that the model reads. */
@@ -45,6 +47,7 @@ function showPoints(cell: HTMLElement, points: number, most: number) {
 
 function rowOf(field: Field, feature: number, act: (action: Action) => void) {
   const controls: Control[] = controlsOf(field, feature, act);
+  const was = box("was");
   const note = box("cell");
   const points = box("points");
   const attributes = {
@@ -54,8 +57,8 @@ function rowOf(field: Field, feature: number, act: (action: Action) => void) {
     "data-feature": feature,
   };
   const entry = box("entry", ...controls.map(({ element }) => element));
-  const element = html("div", attributes, label(field.name), entry, note, points);
-  return { element, controls, note, points };
+  const element = html("div", attributes, box("heading", label(field.name), was), entry, note, points);
+  return { element, controls, was, note, points };
 }
 
 export function formEditor(fields: Field[], act: (action: Action) => void): Editor<FormFrame> {
@@ -85,7 +88,8 @@ export function formEditor(fields: Field[], act: (action: Action) => void): Edit
       list.replaceChildren(...ranked.map((feature) => rows[feature].element));
     }
     order = ranked;
-    const count = Math.max(UNFOLDED, kept.size);
+    const counting = order.filter((feature) => kept.has(feature) || sizes[feature]).length;
+    const count = Math.max(UNFOLDED, kept.size, Math.min(counting, MOST_UNFOLDED));
     unfolded = new Set(fields.length - count < FEWEST_FOLDED ? order : order.slice(0, count));
   }
 
@@ -112,11 +116,12 @@ export function formEditor(fields: Field[], act: (action: Action) => void): Edit
   }
 
   function showField(frame: FormFrame, feature: number, code: number) {
-    const { element, controls, note, points: cell } = rows[feature];
+    const { element, controls, was, note, points: cell } = rows[feature];
     const original = frame.isScrambled ? null : frame.originals[feature];
     element.classList.toggle("ew-edited", frame.originals[feature] !== null);
-    const notes = [original === null ? "" : `was ${original}`, frame.cells[feature]];
-    note.textContent = notes.filter(Boolean).join(" · ");
+    was.textContent = original === null ? "" : `was ${original}`;
+    was.title = was.textContent;
+    note.textContent = frame.cells[feature];
     note.title = note.textContent;
     for (const control of controls) control.show(code, frame.numbers[feature]);
     if (points) showPoints(cell, points[feature], most);
@@ -146,7 +151,11 @@ export function formEditor(fields: Field[], act: (action: Action) => void): Edit
       showFold();
       showSums(frame);
     },
-    legend: (frame) => frame.conditions.map((condition) => box("condition", condition)),
+    legend(frame) {
+      const conditions = new Map([...unpack(frame.reason)].map((f, i) => [f, frame.conditions[i]]));
+      const listed = order.flatMap((feature) => conditions.get(feature) ?? []);
+      return listed.map((condition) => box("condition", condition));
+    },
     previews: (frame) => frame.exampleNames.map((name) => `Row ${name}`),
   };
 }

@@ -153,7 +153,8 @@ export default widget<State>("reason-view", (host, root) => {
   function showControls(frame: Frame) {
     fillMenu(browse, orders, frame.isOutside ? OUTSIDE : frame.browse);
     browse.options[browse.length - 1].disabled = frame.isOutside;
-    rowPlace.textContent = frame.isOutside ? "The arrows go back in" : frame.place;
+    rowPlace.textContent = frame.place;
+    if (host.isLive) browse.title = frame.isOutside ? `The arrows return to: ${frame.browse}` : "";
     fillMenu(kind, kinds, frame.kind);
     reasonPlace.textContent = `no. ${frame.alternative + 1}`;
     earlier.disabled = frame.alternative === 0;
