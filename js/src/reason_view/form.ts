@@ -57,7 +57,14 @@ function rowOf(field: Field, feature: number, act: (action: Action) => void) {
     "data-feature": feature,
   };
   const entry = box("entry", ...controls.map(({ element }) => element));
-  const element = html("div", attributes, box("heading", label(field.name), was), entry, note, points);
+  const element = html(
+    "div",
+    attributes,
+    box("heading", label(field.name), was),
+    entry,
+    note,
+    points,
+  );
   return { element, controls, was, note, points };
 }
 
