@@ -1,15 +1,17 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
+BUILT := expwidgets/static/labextension
+EXTENSION := .venv/share/jupyter/labextensions/expwidgets
 
-.PHONY: lab test lint js notebooks screenshots browser
+.PHONY: lab test lint js notebooks screenshots browser extension
 
 # Set up .venv and open the tour. LAB_OPTIONS go to JupyterLab.
-lab: $(READY)
+lab: extension
 	$(BIN)/expwidgets demo notebooks $(LAB_OPTIONS)
 
 # The unit, property, notebook, browser and installation tests.
-test: $(READY) browser
+test: extension browser
 	OMP_NUM_THREADS=1 $(BIN)/python -m pytest -n 2 --dist loadfile $(PYTEST_OPTIONS)
 
 # Needs Node. Fails too if the committed bundles are not what js/ builds.
@@ -24,12 +26,17 @@ lint: $(READY) js
 js: js/node_modules/.package-lock.json
 	cd js && npm run --silent build
 
-# Run the notebooks and store each view's picture and text.
+# Run the notebooks and store each view's snapshot, picture and text.
 notebooks: $(READY)
 	$(BIN)/python scripts/run_notebooks.py notebooks/*.ipynb
 
 screenshots: $(READY) browser
 	PYTHONPATH=tests $(BIN)/python scripts/screenshots.py docs/images
+
+# An editable install copies the JupyterLab extension only once. This keeps that copy current.
+extension: $(READY)
+	mkdir -p $(EXTENSION)
+	cp -R $(BUILT)/. $(EXTENSION)
 
 browser: $(READY)
 	@command -v chromium || command -v chromium-browser || $(BIN)/playwright install chromium \

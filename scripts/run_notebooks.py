@@ -1,6 +1,6 @@
-"""Run notebooks in place, keeping each view's picture and text but not the live widget.
+"""Run notebooks in place, keeping each view's snapshot, picture and text but not its widget.
 
-JupyterLab shows an error for a stored widget without its state, even with a picture beside it.
+Without our extension, JupyterLab shows an error for a stored widget, even beside a picture.
 """
 
 import sys

@@ -17,6 +17,7 @@ SETTINGS = {
     "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
     "notebook-extension/tracker": {"windowingMode": "none"},
 }
+EXTENSION = Path(__file__).parents[1] / "expwidgets" / "static" / "labextension"
 FLAGS = ["--disable-quic", "--disable-component-update", "--disable-sync"]
 
 expect.set_options(timeout=30_000)
@@ -38,8 +39,13 @@ def chromium():
 
 
 @contextmanager
-def jupyterlab(home, command=None):
-    """Serve `home / "work"`, apart from the user's own settings. Yields the server's details."""
+def jupyterlab(home, command=None, extension=EXTENSION):
+    """Serve `home / "work"`, apart from the user's own settings. Yields the server's details.
+
+    `extension` is the build of our extension to load. With None, it is the installed one.
+    """
+    if extension:
+        shutil.copytree(extension, home / "first" / "labextensions" / "expwidgets")
     for name, values in SETTINGS.items():
         path = home / "settings" / "@jupyterlab" / f"{name}.jupyterlab-settings"
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -49,6 +55,7 @@ def jupyterlab(home, command=None):
         "JUPYTERLAB_SETTINGS_DIR": "settings",
         "JUPYTERLAB_WORKSPACES_DIR": "workspaces",
         "JUPYTER_CONFIG_DIR": "config",
+        "JUPYTER_PATH": "first",
         "JUPYTER_DATA_DIR": "data",
         "JUPYTER_RUNTIME_DIR": "runtime",
         "IPYTHONDIR": "ipython",
@@ -100,13 +107,24 @@ class Notebook:
         self.page.on("websocket", lambda socket: socket.on("framereceived", self._count))
         self.page.on("pageerror", lambda error: self.errors.append(str(error)))
         self.page.goto(f"{server['url']}{route}/{name}?token={server['token']}&reset")
+        self._wait_for_kernel()
+        self.page.on("console", self._note)
+        self.page.evaluate("jupyterapp.shell.collapseLeft()")
+
+    def _wait_for_kernel(self):
         self.page.wait_for_function(
             "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status"
             " === 'idle'",
             timeout=90_000,
         )
-        self.page.on("console", self._note)
-        self.page.evaluate("jupyterapp.shell.collapseLeft()")
+
+    def restart(self):
+        self.page.evaluate("jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
+
+    def save_and_reload(self):
+        self.page.evaluate("jupyterapp.shell.currentWidget.context.save()")
+        self.page.reload()
+        self._wait_for_kernel()
 
     def _count(self, frame):
         self.received += len(frame)
@@ -114,7 +132,9 @@ class Notebook:
     def _note(self, message):
         """Keep the console errors that come from a view's own module."""
         if message.type == "error" and (
-            "blob:" in message.location["url"] or "anywidget" in message.text
+            "blob:" in message.location["url"]
+            or "labextensions/expwidgets" in message.location["url"]
+            or "anywidget" in message.text
         ):
             self.errors.append(message.text)
 

@@ -5,6 +5,8 @@ from pathlib import Path
 import nbformat
 import pytest
 
+from expwidgets.widgets.export import VIEW_TYPE
+
 ROOT = Path(__file__).parents[1]
 
 
@@ -14,7 +16,8 @@ def test_stored_outputs_read_without_a_kernel_and_are_all_compared(path):
     assert all(cell.execution_count and cell.outputs for cell in cells)
     assert not any("nbval" in (cell.source + str(cell.metadata)).lower() for cell in cells)
     kinds = {kind for cell in cells for output in cell.outputs for kind in output.get("data", {})}
-    assert kinds <= {"text/plain", "text/html", "image/png"}
+    assert kinds <= {"text/plain", "text/html", "image/png", VIEW_TYPE}
+    assert path.stat().st_size < 1_000_000
 
 
 def test_nbval_fails_when_one_weight_changes(tmp_path):

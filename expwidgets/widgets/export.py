@@ -1,4 +1,4 @@
-"""A view as one HTML file that works offline."""
+"""A view without its kernel: a snapshot, in an HTML file or in a notebook's stored output."""
 
 import base64
 import json
@@ -8,6 +8,15 @@ from importlib.resources import files
 from typing import Any, TypeAlias
 
 from .drawing import counted
+
+
+VIEW_TYPE = "application/vnd.expwidgets.view+json"
+"""The MIME type that makes JupyterLab give an output to our extension."""
+
+SNAPSHOT_VERSION = 1
+"""Raise it, here and in view_output.ts, when the views can no longer draw earlier snapshots."""
+
+_MOST_STORED_BYTES = 1_000_000
 
 State: TypeAlias = dict[str, Any]
 """What the browser reads, by name: JSON values and packed arrays."""
@@ -50,6 +59,17 @@ def _as_json(snapshot: Snapshot) -> str:
     return json.dumps(
         vars(snapshot), separators=(",", ":"), default=lambda buffer: {"base64": _base64(buffer)}
     )
+
+
+def stored(view_name: str, snapshot: Snapshot) -> State:
+    """What an output's metadata holds for the extension. Past a megabyte, it shows the picture.
+
+    The snapshot is one string, since a notebook file gives each item of a list its own line.
+    """
+    content = _as_json(snapshot)
+    if len(content) > _MOST_STORED_BYTES:
+        return {}
+    return {"version": SNAPSHOT_VERSION, "view": view_name, "snapshot": content}
 
 
 def page(title: str, snapshot: Snapshot, module: str, css: str) -> bytes:

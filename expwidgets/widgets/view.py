@@ -21,9 +21,9 @@ from ..files import write_whole
 from ..progress import working
 from . import export, pictures
 from .drawing import PALETTE, capitalised
-from .export import Snapshot, State
+from .export import VIEW_TYPE, Snapshot, State
 from .pictures import Picture
-from .row_choice import RowChoice
+from .row_choice import AS_SHOWN, RowChoice
 
 Action: TypeAlias = dict[str, Any]
 """One thing that the user did in the browser. Its "kind" says which."""
@@ -265,13 +265,18 @@ class View(anywidget.AnyWidget):
         return self.data.text()
 
     def _repr_mimebundle_(self, **kwargs: Any) -> Any:
-        shown: Any
-        if _static.is_set():
-            shown = {"text/plain": repr(self)}, {}
-        else:
-            shown = super()._repr_mimebundle_(**kwargs)
-        outputs, metadata = shown
-        png = pictures.render(self.data, "png", _OUTPUT_DPI)
+        outputs: State = {}
+        metadata: State = {}
+        with self._lock:
+            data = self.data
+            if _static.is_set():
+                outputs["text/plain"] = repr(self)
+            else:
+                outputs, metadata = super()._repr_mimebundle_(**kwargs) or ({}, {})
+                # nbval compares an output's data but not its metadata, so the snapshot goes there.
+                outputs[VIEW_TYPE] = {}
+                metadata[VIEW_TYPE] = export.stored(type(self).__name__, self._snapshot(AS_SHOWN))
+        png = pictures.render(data, "png", _OUTPUT_DPI)
         outputs["image/png"] = base64.b64encode(png).decode()
         return outputs, metadata
 
