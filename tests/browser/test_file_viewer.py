@@ -52,7 +52,12 @@ def check_card(view, card):
     for position, label in enumerate(points):
         if points.shape[1] > 1:
             view.get_by_label("Class").select_option(index=position)
-        assert points_in(view) == points[label][points[label] != 0].to_dict()
+            start = points[label]["Start with"]
+            expect(view).to_contain_text(
+                f"starts at {start:+d}.".replace("-", "−").replace("+0", "0")
+            )
+        weights = points[label].drop("Start with", errors="ignore")
+        assert points_in(view) == weights[weights != 0].to_dict()
     for risk in view.locator(".ew-risk").evaluate_all("all => all.map(e => e.innerText)"):
         score, chance = risk.replace("−", "-").replace(",", "").split()
         log_odds = card.scale_ * int(score) + card.intercept_
