@@ -9,7 +9,6 @@ from typing import Any, TypeAlias
 
 from .drawing import counted
 
-
 VIEW_TYPE = "application/vnd.expwidgets.view+json"
 """The MIME type that makes JupyterLab give an output to our extension."""
 

@@ -203,8 +203,9 @@ class View(anywidget.AnyWidget):
         ----------
         ax : matplotlib.axes.Axes, optional
             Where to draw. The default is a new pyplot figure.
-        rows : list of int or str, optional
-            For a ReasonView of images: draw a sheet of the first 40 of these rows.
+        rows : index, mask, list or str, optional
+            For a ReasonView of images: draw a sheet of the first 40 of these rows, which are
+            chosen as in `save`.
 
         Returns
         -------
@@ -234,9 +235,11 @@ class View(anywidget.AnyWidget):
         ----------
         path : str or path
             It ends in .png, .svg, .pdf or .html. HTML works offline.
-        rows : list of int or str, optional
-            Positions, or the name of an order such as "mistakes". By default the file holds the
-            row on screen and no other. A picture of several rows is a sheet of images.
+        rows : index, mask, list or str, optional
+            Labels of a frame's index, such as `report.index`, a Boolean mask, positions, or the
+            name of an order such as "mistakes". Numbers that could be either labels or positions
+            are refused. By default the file holds the row on screen and no other. A picture of
+            several rows is a sheet of images.
 
         Examples
         --------

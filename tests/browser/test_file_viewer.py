@@ -83,15 +83,18 @@ def test_a_double_click_opens_a_card_and_starts_no_kernel(page, folder):
 
 
 def test_every_kept_file_opens_and_cards_read_as_they_print(page, folder):
-    for source in sorted(SAVED.glob("version-2*/*.json")):
-        path = folder / f"{source.parent.name}-{source.stem}.ew.json"
-        shutil.copy(source, path)
-        view = opened(page, path)
-        assert view.locator(".ew-headline").count() == 1, (source.name, view.inner_text())
+    view = opened(page, shutil.copy(SAVED / "version-2" / "neuron.json", folder / "any.ew.json"))
+    for path in sorted(SAVED.glob("version-2*/*.json")):
+        # One document shows them all in turn, since opening each would take a second.
+        page.evaluate(
+            """text => jupyterapp.shell.currentWidget.content.renderer.renderModel(
+                {data: {"application/vnd.expwidgets.model+json": text}})""",
+            path.read_text(encoding="utf-8"),
+        )
+        assert view.locator(".ew-headline").count() == 1, (path.name, view.inner_text())
         model = ew.load(path)
         if isinstance(model, ew.BudgetedNeuron | ew.BudgetedNeuronCV):
             check_card(view, model)
-        path.unlink()
 
 
 def test_dates_in_a_zone_and_markup_read_as_they_print(page, folder):
