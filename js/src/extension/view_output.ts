@@ -111,13 +111,13 @@ export class ViewOutput extends lumino.Panel implements IRenderMime.IRenderer {
       this.clear();
       return false;
     }
-    this.node.append(notice("A snapshot"));
+    this.node.prepend(notice("A snapshot"));
     return true;
   }
 
   private async showPicture(output: IRenderMime.IMimeModel): Promise<void> {
     const shown = this.showAs("image/png" in output.data ? "image/png" : "text/plain", output);
-    this.node.append(notice("A picture"));
+    this.node.prepend(notice("A picture"));
     await shown;
   }
 }
