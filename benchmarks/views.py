@@ -30,6 +30,8 @@ d, everything = ew.datasets.mnist(3, 8), ew.datasets.mnist()
 small = ew.BudgetedNeuron(100, "naive_bayes").fit(d.X_train, d.y_train)
 large = ew.BudgetedNeuron(5000, "naive_bayes", 10).fit(d.X_train, d.y_train)
 path = ew.budget_path(d.X_train, d.y_train)
+three_or_eight = 3 + 5 * (everything.y_train > 5)
+ten = ew.BudgetedNeuron(20, "naive_bayes").fit(everything.X_test, everything.y_test)
 def network():
     net = ew.ExpDNNClassifier(max_features=150, epochs=15, random_state=0)
     return net.fit(everything.X_train[:12000], everything.y_train[:12000])
@@ -72,7 +74,7 @@ for fit in [lambda: ew.watch(net, X, y), lambda: net.fit(X, y)] * 6:
     fit()
     times.append(time.perf_counter() - start)
 """
-DASHBOARD = "ew.explain(path, everything.X_train, everything.y_train)"
+DASHBOARD = "ew.explain(path, everything.X_train, three_or_eight)"
 CASES = [
     (
         "Pixel click, 60,000 rows",
@@ -88,6 +90,12 @@ CASES = [
     ),
     ("Dashboard pixel click, 60,000 rows", DASHBOARD, ".ew-canvas", ".ew-origin"),
     ("Dashboard slider step, 60,000 rows", DASHBOARD, ".ew-slider input", ".ew-figures"),
+    (
+        "Dashboard slider step, ten digits",
+        "ew.explain(ten, everything.X_test, everything.y_test)",
+        ".ew-slider input",
+        ".ew-figures",
+    ),
     ("Column click, 785 × 5,001", "ew.BudgetHeatmap(large)", ".ew-area", ".ew-marks"),
 ]
 

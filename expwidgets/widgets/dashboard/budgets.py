@@ -8,7 +8,7 @@ from typing import NamedTuple, Protocol, runtime_checkable
 import numpy as np
 
 from ...data.arrays import ColumnLike, ModelLike, TableLike
-from ..budget_heatmap.budget_heatmap import HasBudgetTable
+from ..budget_heatmap.budget_heatmap import BudgetHeatmap, HasBudgetTable
 from ..drawing import counted
 from ..export import State
 
@@ -91,6 +91,16 @@ class Slider:
         if position not in self.fitted and self.refit is not None:
             self.fitted[position] = self.refit(self.budgets[position])
         return self.fitted[position]
+
+    def table(self) -> BudgetHeatmap:
+        """The view of the first model's table, which can follow the slider."""
+        model = self.model_at(self.start)
+        if model.is_refined_:
+            return BudgetHeatmap(model, hide_unused=True)
+        # A naive Bayes table at the largest budget has every smaller one as a column.
+        table = BudgetHeatmap(self.model_at(len(self.budgets) - 1), hide_unused=True)
+        table._follow(model)
+        return table
 
     def model_of(self, choice: Choice) -> ModelLike:
         """A budget's alternatives are searched for when one is first asked for."""

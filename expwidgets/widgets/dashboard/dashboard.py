@@ -155,22 +155,13 @@ class Dashboard(CompositeView):
         elif measured is None:
             self.bars = WeightBars(engine)
         if self._slider.budgets:
-            self.table = self._budget_table()
+            self.table = self._slider.table()
         if summary.drawing.circuit is not None:
             outcomes = Outcomes()
             if engine.has_labels:
                 outcomes = Outcomes.of(summary.framing.class_names, 1)
             self._circuit = CircuitView(summary.drawing.circuit)
             self._circuit._share(selection, self._circuit_of, outcomes)
-
-    def _budget_table(self) -> BudgetHeatmap:
-        if self.model.is_refined_:
-            return BudgetHeatmap(self.model, hide_unused=True)
-        # A naive Bayes table at the largest budget has every smaller one as a column.
-        widest = self._slider.model_at(len(self._slider.budgets) - 1)
-        table = BudgetHeatmap(widest, hide_unused=True)
-        table._follow(self.model)
-        return table
 
     def _link_parts(self) -> None:
         if self.reasons and self.bars and self.bars.label is not None:
