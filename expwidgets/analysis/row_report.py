@@ -7,14 +7,14 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
-from ..data.arrays import Codes, ColumnLike, Indices, Points, TableLike
+from ..data.arrays import Codes, ColumnLike, Indices, Labels, Points, TableLike
 from ..data.columns import Column
 from ..data.edits import change_text
 from ..data.features import MISSING, OTHER, Binned, Categorical, Number
 from ..data.frames import frame_of
 from ..data.table import Table, read_table
 from ..data.wording import written
-from ..encoding.targets import class_numbers, known_labels
+from ..encoding.targets import check_target, class_numbers, known_labels
 from ..logic.batches import Changes
 from ..logic.box import differing
 from ..logic.engine import Engine
@@ -39,9 +39,8 @@ def row_report(
     columns: Columns = {"prediction": engine.predictions(codes).tolist()}
     wanted = np.full(len(codes), -1)
     if y is not None:
-        labels = known_labels(X, y, len(codes), engine.labels)
+        labels, wanted = _truth(engine, X, y, len(codes))
         columns["label"] = labels.tolist()
-        wanted = class_numbers(labels, engine.labels)
     columns |= _chance_column(engine, codes)
     cells = _cell_texts(engine, table, codes)
     if engine.points is not None:
@@ -52,6 +51,25 @@ def row_report(
     is_smallest = [reason is None or reason.proven_smallest for reason in reasons]
     columns["smallest"] = changes.proven & np.array(is_smallest, bool)
     return frame_of(columns, X)
+
+
+def _are_quantities(y: ColumnLike) -> bool:
+    """Whether these are numbers, other than 0 and 1 for False and True."""
+    values = np.asarray(y)
+    return values.dtype.kind in "iuf" and not np.isin(values, [0, 1]).all()
+
+
+def _truth(engine: Engine, X: TableLike, y: ColumnLike, rows: int) -> tuple[Labels, Indices]:
+    """Each row's label, and the class number that it should get, or -1 if there is none."""
+    cutoff = engine.regression_cutoff
+    if engine.predicts_numbers or (cutoff is not None and _are_quantities(y)):
+        check_target(X, y, rows)
+        numbers = np.asarray(y, float).reshape(rows)
+        if cutoff is None:
+            return numbers, np.full(rows, -1)
+        return numbers, np.where(np.isnan(numbers), -1, numbers >= cutoff)
+    labels = known_labels(X, y, rows, engine.labels)
+    return labels, class_numbers(labels, engine.labels)
 
 
 def _explain(

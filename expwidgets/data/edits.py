@@ -44,14 +44,20 @@ def _changed(before: Codes, after: Codes) -> list[int]:
 
 
 def edited(
-    domain: Domain, x: RowLike, before: Codes, after: Codes, keeps: Keeps | None = None
+    domain: Domain,
+    x: RowLike,
+    before: Codes,
+    after: Codes,
+    keeps: Keeps | None = None,
+    table: Table | None = None,
 ) -> RowLike:
     """`x`, whose codes are `before`, with the codes `after`. Other cells stay as they are.
 
     A column keeps its dtype unless no cell of that dtype has the code. A number that its dtype
-    rounds will do if `keeps` says so.
+    rounds will do if `keeps` says so. `table` is `x`, if it has been read already.
     """
-    table = read_row(x, domain.image_shape)
+    if table is None:
+        table = read_row(x, domain.image_shape)
     if not table.schema.by_name and (domain.image_shape or domain.is_binary):
         return _edited_array(domain, x, table, before, after, keeps)
     if hasattr(x, "toarray") and table.source.dtype == bool:

@@ -89,3 +89,12 @@ def test_none_names_no_features():
     why = ew.Explainer(ew.Neuron([2, 1], threshold=2))
     assert why.contrastive([1, 0], fixed=None) == why.contrastive([1, 0])
     assert why.sufficient([1, 0], exclude=None) == why.sufficient([1, 0])
+
+
+def test_a_report_takes_the_true_numbers(model):
+    why = ew.Explainer(model)
+    assert why.report(X[:4], y[:4], within=1)["label"].tolist() == y[:4].tolist()
+    by_numbers = why.report(X[:4], y[:4], cutoff=3.5)
+    by_classes = why.report(X[:4], (y[:4] >= 3.5).astype(int), cutoff=3.5)
+    assert by_numbers["label"].tolist() == y[:4].tolist()
+    assert by_numbers.drop(columns="label").equals(by_classes.drop(columns="label"))

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from ...data.arrays import Codes, FeatureNames, Floats, RowLike, TableLike
 from ...data.domain import Domain
 from ...data.edits import edited
+from ...data.table import Table
 from ...data.wording import listing
 from ...logic.answers import Contrast
 from ...logic.engine import Engine
@@ -31,8 +32,13 @@ class Questions:
         radius: float | None = None,
         within: float | None = None,
         cutoff: float | None = None,
+        table: Table | None = None,
     ) -> RowQuery:
-        row = self.domain.encode_row(x, self._engine.support)
+        """The questions about `x`. `table` is `x`, if it has been read already."""
+        if table is None or self.domain.is_plain_numbers:
+            row = self.domain.encode_row(x, self._engine.support)
+        else:
+            row = self._codes(table)[0]
         return self._engine.deciding(within, cutoff).query(row, self._radius(radius))
 
     def _radius(self, radius: float | None) -> float | None:
@@ -73,7 +79,9 @@ class Questions:
             raise ValueError("each cost must be above 0, and within a factor of 1e9 of the others.")
         return prices
 
-    def _with_counterfactual(self, contrast: Contrast, x: RowLike, query: RowQuery) -> Contrast:
+    def _with_counterfactual(
+        self, contrast: Contrast, x: RowLike, query: RowQuery, table: Table | None = None
+    ) -> Contrast:
         after = query.row.copy()
         changed = list(contrast.changed)
         after[changed] = contrast.values
@@ -85,7 +93,8 @@ class Questions:
                 rounded.append(codes)
             return wanted == found
 
-        contrast = replace(contrast, counterfactual=edited(self.domain, x, query.row, after, keeps))
+        counterfactual = edited(self.domain, x, query.row, after, keeps, table)
+        contrast = replace(contrast, counterfactual=counterfactual)
         if not rounded:
             return contrast
         # The float32 form of a number still prints as that number.

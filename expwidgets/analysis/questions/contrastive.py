@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from ...data.arrays import FeatureNames, Floats, Label, RowLike, TableLike
+from ...data.table import read_row
 from ...logic.answers import Contrast
 from ...logic.class_labels import class_index_of
 from ...progress import working
@@ -46,10 +47,11 @@ class ContrastiveQuestions(Questions):
         >>> why.contrastive([1, 0, 0, 1], fixed="x0")
         Contrast(0 instead of 1 if x1 = 1 and x3 = 0)
         """
-        query = self._query(x, radius, within, cutoff)
+        table = read_row(x, self.domain.image_shape)
+        query = self._query(x, radius, within, cutoff, table)
         class_index = None if label is None else class_index_of(query.engine, label)
         contrast = query.contrastive(self._features(fixed), self._costs(costs), class_index)
-        return self._with_counterfactual(contrast, x, query)
+        return self._with_counterfactual(contrast, x, query, table)
 
     def contrastive_reasons(
         self,

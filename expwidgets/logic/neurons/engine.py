@@ -103,6 +103,7 @@ class NeuronEngine(Engine):
 
     def leads(self, codes: Codes, class_index: int) -> Floats:
         neuron = self._neuron
+        margins: np.ndarray
         if neuron.is_whole:
             margins = neuron.scores(codes) - neuron.threshold
         else:
