@@ -105,7 +105,7 @@ class Notebook:
         self.page = browser.new_page(viewport=size, device_scale_factor=scale)
         self.errors, self.received = [], 0
         self.page.on("websocket", lambda socket: socket.on("framereceived", self._count))
-        self.page.on("pageerror", lambda error: self.errors.append(str(error)))
+        self.page.on("pageerror", lambda error: self.errors.append(error.stack or str(error)))
         self.page.goto(f"{server['url']}{route}/{name}?token={server['token']}&reset")
         self._wait_for_kernel()
         self.page.on("console", self._note)

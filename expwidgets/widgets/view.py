@@ -187,6 +187,11 @@ class View(anywidget.AnyWidget):
 
     # Pictures, files and text.
 
+    @property
+    def _view_class_name(self) -> str:
+        """The name of the class whose bundle draws this view, which a subclass shares."""
+        return next(base.__name__ for base in type(self).__mro__ if "_esm" in vars(base))
+
     def _snapshot(self, rows: RowChoice) -> Snapshot:
         state = {key: getattr(self, key) for key in self._shared_keys}
         return Snapshot({**state, "_reply": _NO_REPLY})
@@ -255,7 +260,7 @@ class View(anywidget.AnyWidget):
         target = Path(path)
         file_format = target.suffix.lower().removeprefix(".")
         if file_format == "html":
-            content = export.page(type(self).__name__, self._snapshot(rows), self._esm, self._css)
+            content = export.page(self._view_class_name, self._snapshot(rows), self._esm, self._css)
         elif file_format in pictures.FORMATS:
             content = pictures.render(self._picture(rows), file_format, _FILE_DPI)
         else:
@@ -278,7 +283,7 @@ class View(anywidget.AnyWidget):
                 outputs, metadata = super()._repr_mimebundle_(**kwargs) or ({}, {})
                 # nbval compares an output's data but not its metadata, so the snapshot goes there.
                 outputs[VIEW_TYPE] = {}
-                metadata[VIEW_TYPE] = export.stored(type(self).__name__, self._snapshot(AS_SHOWN))
+                metadata[VIEW_TYPE] = export.stored(self._view_class_name, self._snapshot(AS_SHOWN))
         png = pictures.render(data, "png", _OUTPUT_DPI)
         outputs["image/png"] = base64.b64encode(png).decode()
         return outputs, metadata

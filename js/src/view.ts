@@ -51,7 +51,14 @@ function hostOf<State>(model: AnywidgetModel, root: HTMLElement, signal: AbortSi
   const isLive = !root.closest(".ew-snapshot");
   if (!isLive) disableKernelControls(root, signal);
   const reply = () => model.get("_reply") as Reply;
-  const requests = new Requests<Action>(reply().revision, (message) => model.send(message));
+  const requests = new Requests<Action>(reply().revision, (message) => {
+    try {
+      model.send(message);
+    } catch (cause) {
+      // The kernel has just gone. The request stays open, so the view says that it is waiting.
+      console.warn("expwidgets could not reach the kernel.", cause);
+    }
+  });
   const error = html("div", { class: "ew-error", role: "alert" }, reply().error ?? "");
 
   function on(key: string, listener: () => void) {

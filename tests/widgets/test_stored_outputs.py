@@ -25,3 +25,11 @@ def test_a_large_snapshot_is_left_out_and_the_picture_stays():
     data, metadata = ew.WeightBars(ew.Neuron(np.arange(60_000), 1))._repr_mimebundle_()
     assert metadata[VIEW_TYPE] == {}
     assert "image/png" in data
+
+
+def test_a_subclass_is_stored_as_the_view_that_draws_it():
+    class MyBars(ew.WeightBars):
+        pass
+
+    _, metadata = MyBars(ew.Neuron([2, 1], 2))._repr_mimebundle_()
+    assert metadata[VIEW_TYPE]["view"] == "WeightBars"

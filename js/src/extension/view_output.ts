@@ -116,7 +116,9 @@ export class ViewOutput extends lumino.Panel implements IRenderMime.IRenderer {
   }
 
   private async showPicture(output: IRenderMime.IMimeModel): Promise<void> {
-    const shown = this.showAs("image/png" in output.data ? "image/png" : "text/plain", output);
+    // A display that was taken back has none.
+    if (!("image/png" in output.data)) return;
+    const shown = this.showAs("image/png", output);
     this.node.prepend(notice("A picture"));
     await shown;
   }
