@@ -65,14 +65,15 @@ def _positions(rows: ListedRows, names: RowNames, count: int) -> Indices:
         return np.arange(count)[rows]
     if is_pandas_index(rows):
         return names.positions(rows, count)
-    values = np.atleast_1d(np.asarray(rows))
+    given = np.asarray(rows)
+    values = np.atleast_1d(given)
     if not values.size:
         return np.arange(0)
     if values.dtype == bool:
         return _masked(rows if is_pandas_series(rows) else values, names, count)
     if values.dtype.kind in "iu" and values.ndim == 1:
         return _numbered(values, names, count)
-    return names.positions(list(rows) if np.ndim(rows) else [rows], count)
+    return names.positions(list(rows) if given.ndim else [rows], count)
 
 
 def listed_rows(rows: ListedRows, names: RowNames, count: int) -> Chosen:

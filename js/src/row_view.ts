@@ -40,10 +40,14 @@ export function rowControls<Frame extends RowFrame>(host: Host<State<Frame>>, ro
   if (!host.isLive && (savedRows ?? 1) === 1) [previous, name, next].forEach(needsKernel);
 
   function undoOnKey(event: KeyboardEvent) {
-    const isUndo = (event.ctrlKey || event.metaKey) && !event.shiftKey && event.key === "z";
+    const isUndo =
+      (event.ctrlKey || event.metaKey) && !event.shiftKey && event.key.toLowerCase() === "z";
     // Text that has been typed and not yet entered is the browser's to undo.
     const field = event.target;
-    const isTyping = field instanceof HTMLInputElement && field.value !== field.defaultValue;
+    const isTyping =
+      field instanceof HTMLInputElement &&
+      field.type === "text" &&
+      field.value !== field.defaultValue;
     if (!isUndo || isTyping || !host.isLive) return;
     event.preventDefault();
     act({ kind: "undo" });

@@ -280,7 +280,7 @@ def test_a_circuit_lights_the_path_of_an_edited_input(notebook):
     notebook.page.mouse.click(*spot(view.locator(".ew-widths"), 0.99, 0.5))
     expect(view).to_contain_text("levels 8 to 17 of 17")
     view.get_by_label("Next row").click()
-    expect(view.locator(".ew-headline")).to_contain_text("false on row 1")
+    expect(view.locator(".ew-headline")).to_contain_text("gives 0 on row 1")
     assert notebook.value("large.level, large.row") == "7 1"
 
 

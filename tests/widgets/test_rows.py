@@ -30,9 +30,8 @@ def test_saved_frames_are_the_live_ones_and_hold_no_other_row(kind):
     view = ew.ReasonView(ew.BudgetedNeuron(6, "naive_bayes").fit(images, y), images, y, kind=kind)
     for frame in saved(view, [5, 17, 40]):
         view.row = frame["row"]
-        assert answers(frame) == {**answers(view._frame), "browse": "chosen rows"} | {
-            "place": f"{[5, 17, 40].index(view.row) + 1} of 3"
-        }
+        place = f"{[5, 17, 40].index(view.row) + 1} of 3"
+        assert answers(frame) == {**answers(view._frame), "browse": "chosen rows", "place": place}
         assert set(frame["examples"]) == {5, 17, 40} & set(view.data.covered.tolist())
         assert len(frame["exampleCodes"]["buffer"]) == len(frame["examples"]) * images[0].size
     assert view._snapshot([5, 17, 40]).state["_frame"]["row"] == 40
@@ -56,6 +55,12 @@ def test_a_saved_order_is_named_in_the_menu():
     assert {frame["browse"] for frame in frames} == {"mistakes"}
     assert frames[1]["place"] == f"2 of {np.sum(MODEL.predict(TABLE) != LABELS)}"
     assert act(view, kind="row", row=view.row)["place"] == before
+
+
+def test_a_file_has_room_for_the_mistakes_of_ten_thousand_digits(tmp_path):
+    view = ew.ReasonView(ew.Neuron([1, 1], 2), np.ones((1500, 2), int), np.zeros(1500, int))
+    view.save(tmp_path / "mistakes.html", rows="mistakes")
+    assert "holds 1,500 rows" in (tmp_path / "mistakes.html").read_text()
 
 
 def test_a_reports_index_saves_those_very_rows():

@@ -15,7 +15,7 @@ X, y = loans(300)
 
 
 def points(frame):
-    return np.frombuffer(frame["tally"]["points"]["buffer"])
+    return dict(frame["tally"]["points"])
 
 
 def test_the_points_add_up_to_the_models_decision_and_chance():
@@ -24,7 +24,7 @@ def test_the_points_add_up_to_the_models_decision_and_chance():
     for row, chances in enumerate(model.predict_proba(X[:30])):
         frame = act(view, kind="row", row=row)
         gauge = frame["gauge"]
-        assert points(frame).sum() == frame["tally"]["total"] == gauge["score"]
+        assert sum(points(frame).values()) == frame["tally"]["total"] == gauge["score"]
         assert gauge["lowest"] <= gauge["score"] <= gauge["highest"]
         is_second = model.predict(X[row : row + 1])[0] == model.classes_[1]
         assert (gauge["score"] >= gauge["threshold"]) == is_second
@@ -42,7 +42,7 @@ def test_sentences_suit_numbered_classes_and_settle_ties():
     )
     frame = act(view, kind="row", row=1)
     assert "".join(frame["standing"]) == "Class 1 has 2 points, and class 2 has 1."
-    assert (points(frame).tolist(), frame["tally"]["start"]) == ([3, 0], -1)
+    assert (points(frame), frame["tally"]["start"]) == ({0: 3}, -1)
 
     rows = np.array([[0.0], [0.0], [1.0]])
     frame = ew.ReasonView(DecisionTreeClassifier().fit(rows, [0, 1, 1]), rows)._frame

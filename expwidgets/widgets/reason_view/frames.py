@@ -28,7 +28,7 @@ def editor_payload(editor: Canvas | Form) -> State:
 
 def _canvas_frame(data: ReasonData, canvas: Canvas) -> State:
     selection = data.selection
-    solid = data.solid_marks(canvas)
+    solid = data.solid_marks
     keys = canvas.keys(selection.is_change)
     return {
         "codes": pack(canvas.levels(selection), "uint8"),
@@ -59,7 +59,10 @@ def _form_frame(data: ReasonData, form: Form) -> State:
 def _score_frame(score: Score) -> State:
     tally = None
     if score.tally is not None:
-        tally = {**score.tally._asdict(), "points": pack(score.tally.points, "float64")}
+        # Most pixels have no points, and a file holds a frame for each row.
+        features = np.flatnonzero(score.tally.points)
+        pairs = np.column_stack([features, score.tally.points[features]])
+        tally = {**score.tally._asdict(), "points": pairs.tolist()}
     return {
         "standing": score.sentence,
         "tally": tally,

@@ -22,7 +22,7 @@ from .form import Form
 from .reason_pictures import conditions_height, plot_conditions, plot_image
 from .score import Score, score_of
 
-EXAMPLES = 12
+_MOST_EXAMPLES = {"feature": 6, "pixel": 12}
 _CONDITIONS_IN_TEXT = 8
 _RANGES_IN_TEXT = 4
 _LONG_CLASS_NAME = 24
@@ -87,8 +87,11 @@ class ReasonData:
             return self.editor.changes(self.selection, reason)
         return self.conditions
 
-    def solid_marks(self, canvas: Canvas) -> Mask:
-        return canvas.solid_marks(self.selection.reason, self.selection.codes)
+    @cached_property
+    def solid_marks(self) -> Mask:
+        """For each pixel of an image's reason, whether its mark is solid."""
+        assert isinstance(self.editor, Canvas)
+        return self.editor.solid_marks(self.selection.reason, self.selection.codes)
 
     @cached_property
     def covered(self) -> Indices:
@@ -104,9 +107,11 @@ class ReasonData:
         """The first few covered rows after the selected one, wrapping round."""
         rows = self.covered
         if self.saved_rows is not None:
-            rows = rows[np.isin(rows, self.saved_rows)]
+            is_saved = np.zeros(len(self.selection.rows), bool)
+            is_saved[self.saved_rows] = True
+            rows = rows[is_saved[rows]]
         first = rows.searchsorted(self.selection.row)
-        return np.roll(rows, -first)[:EXAMPLES]
+        return np.concatenate([rows[first:], rows[:first]])[: _MOST_EXAMPLES[self.noun]]
 
     @cached_property
     def _shading(self) -> Shading:

@@ -16,12 +16,11 @@ from ..drawing import (
     PALETTE,
     PAPER,
     caption,
-    draw_bars,
     draw_image,
     mark_size,
-    minus,
     panels,
     shorten,
+    signed,
 )
 from .canvas import WHITE, Canvas
 
@@ -30,7 +29,7 @@ if TYPE_CHECKING:
 
 MOST_TILES = 40
 _MOST_LINES = 20
-_MOST_BARS = 8
+_MOST_POINTS_LISTED = 8
 
 # A tile holds colour numbers. Those from 0 to 255 are greys, and these follow them.
 _PAPER, _INK, _HOLLOW, _SOLID = range(WHITE + 1, WHITE + 5)
@@ -50,7 +49,7 @@ def _tile(levels: Integers, data: "ReasonData", canvas: Canvas, zoom: int) -> In
     tile = image.copy()
     side = zoom * mark_size(canvas.shape, len(data.marked))
     edge = (side + 2) // 5
-    for pixel, is_solid in zip(data.marked, data.solid_marks(canvas), strict=True):
+    for pixel, is_solid in zip(data.marked, data.solid_marks, strict=True):
         row, column = divmod(pixel, canvas.shape[1])
         top = max(0, zoom * row + (zoom - side) // 2)
         left = max(0, zoom * column + (zoom - side) // 2)
@@ -83,7 +82,7 @@ def _legend(ax: Axes, hollow: str, solid: str, **place: Any) -> None:
 def counted_keys(data: "ReasonData", canvas: Canvas) -> tuple[str, str]:
     """How many marks are hollow and how many are solid, with what each kind means."""
     hollow, solid = canvas.keys(data.selection.is_change)
-    count = np.count_nonzero(data.solid_marks(canvas))
+    count = np.count_nonzero(data.solid_marks)
     return f"{len(data.marked) - count:,} {hollow}", f"{count:,} {solid}"
 
 
@@ -136,52 +135,36 @@ def _footnotes(data: "ReasonData") -> list[str]:
     return _wrapped(data, notes, 110)
 
 
-def _point_bars(data: "ReasonData") -> list[tuple[str, int]]:
-    """The largest points by feature, then the rest together, so that the bars add up."""
+def _points_listed(data: "ReasonData") -> list[str]:
+    """The largest points by feature, then the rest together, so that the lines add up."""
     tally = data.score.tally
     if tally is None:
         return []
     features = data.selection.model.domain.features
-    largest = np.argsort(-np.abs(tally.points), kind="stable")[:_MOST_BARS].tolist()
-    bars = [(str(features[i].name), int(tally.points[i])) for i in largest]
-    bars.append(("other features", int(tally.points.sum() - tally.points[largest].sum())))
-    bars.append(("starting points", tally.start))
-    return [(name, points) for name, points in bars if points]
-
-
-def _list_height(data: "ReasonData") -> float:
-    """The inches taken by the conditions, or by the bars beside them."""
-    bars = len(_point_bars(data))
-    return 0.24 * max(min(len(data.marked), _MOST_LINES + 1), bars + 1 if bars else 0)
+    largest = np.argsort(-np.abs(tally.points), kind="stable")[:_MOST_POINTS_LISTED].tolist()
+    terms = [(str(features[i].name), int(tally.points[i])) for i in largest]
+    terms.append(("other features", int(tally.points.sum() - tally.points[largest].sum())))
+    terms.append(("starting points", tally.start))
+    lines = [f"{signed(points)}  {shorten(name, 24)}" for name, points in terms if points]
+    return ["Points by feature:", *lines] if lines else []
 
 
 def conditions_height(data: "ReasonData") -> float:
     """The inches that `plot_conditions` needs."""
+    lines = max(min(len(data.marked), _MOST_LINES + 1), len(_points_listed(data)))
     extra_lines = len(_footnotes(data)) - 2 + len(data.for_picture(data.title)) // 100
-    return 1.15 + _list_height(data) + 0.17 * extra_lines
-
-
-def _plot_points(data: "ReasonData", bars: list[tuple[str, int]], ax: Axes) -> None:
-    assert data.score.tally is not None
-    names, points = zip(*bars, strict=True)
-    room = 0.55 + _list_height(data) + 0.17 * (len(_footnotes(data)) - 2)
-    height = 0.22 * len(bars) / room
-    area = ax.inset_axes((0.76, 0.96 - height, 0.24, height))
-    draw_bars(area, [shorten(name, 20) for name in names], np.array(points))
-    title = shorten(data.score.tally.title, 24)
-    caption(area, f"{title}: {minus(f'{data.score.tally.total:,}')}")
+    return 1.15 + 0.24 * lines + 0.17 * extra_lines
 
 
 def plot_conditions(data: "ReasonData", ax: Axes) -> None:
     panels(ax, data.for_picture(data.title))
-    bars = _point_bars(data)
-    if bars:
-        _plot_points(data, bars, ax)
-    lines = [f"•  {shorten(condition, 46 if bars else 80)}" for condition in data.listed]
+    points = _points_listed(data)
+    lines = [f"•  {shorten(condition, 54 if points else 80)}" for condition in data.listed]
     if len(lines) > _MOST_LINES:
         lines[_MOST_LINES:] = [f"and {len(lines) - _MOST_LINES:,} more"]
     style: dict[str, Any] = {"va": "top", "size": 10, "linespacing": 1.6, "parse_math": False}
     ax.text(0, 0.96, "\n".join(lines), transform=ax.transAxes, **style)
+    ax.text(0.68, 0.96, "\n".join(points), transform=ax.transAxes, color=MUTED, **style)
     ax.text(0, 0, "\n".join(_footnotes(data)), transform=ax.transAxes, **_SMALL)
 
 

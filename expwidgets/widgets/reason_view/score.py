@@ -145,8 +145,9 @@ def score_of(selection: Selection, framing: Framing) -> Score:
     if engine.points is not None:
         points = engine.points[features, selection.codes]
         tally = Tally(points, 0, int(points.sum()), "Score")
-        lowest = int(engine.points.min(axis=1).sum())
-        highest = int(engine.points.max(axis=1).sum())
+        moves = engine.points[engine.support] - points[engine.support, None]
+        lowest = tally.total + int(moves.min(axis=1).sum())
+        highest = tally.total + int(moves.max(axis=1).sum())
         gauge = Gauge(lowest, highest, int(neuron.threshold), tally.total)
         sentence = _against_threshold(gauge, names[1])
     else:

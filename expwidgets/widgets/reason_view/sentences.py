@@ -51,12 +51,14 @@ def _certain(reason: Reason, selection: Selection, framing: Framing, noun: str) 
     kept = len(reason)
     rest = len(selection.codes) - kept
     if framing.within is None:
-        verb, effect = "decide", "it"
+        verb = "decide"
+        effect = "it"
         always = "the model always does"
     else:
         centre = "that" if selection.held is None else framing.name_of(reason.prediction)
         near = f"within {written(framing.within)} of {centre}"
-        verb, effect = "keep", f"it {near}"
+        verb = "keep"
+        effect = f"it {near}"
         always = f"it always stays {near}"
     if not kept:
         return f": {always}, so no {noun} is needed."

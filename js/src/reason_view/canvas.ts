@@ -66,7 +66,7 @@ export function canvasEditor(
   let levels: Numbers = new Uint8Array();
   let conditions = new Map<number, string>();
   let heat: Numbers | null = null;
-  let points: Numbers | null = null;
+  let points = new Map<number, number>();
   let scoreTitle = "";
   /** The level that the stroke in progress paints. */
   let brush: number | null = null;
@@ -94,7 +94,8 @@ export function canvasEditor(
     const condition = conditions.get(at);
     const lines = [condition ? `In the reason: ${condition}` : "Not in the reason"];
     if (heat) lines.push(`In ${heat[at]}% of the sufficient reasons`);
-    if (points?.[at]) lines.push(`${scoreTitle}: ${signed(points[at])}`);
+    const gain = points.get(at);
+    if (gain) lines.push(`${scoreTitle}: ${signed(gain)} from this pixel`);
     if (isLive)
       lines.push(brushAt(at) === ink ? "A stroke from here draws" : "A stroke from here erases");
     note.show(event, `pixel (${Math.floor(at / width)}, ${at % width})`, ...lines);
@@ -140,7 +141,7 @@ export function canvasEditor(
     show(frame) {
       levels = unpack(frame.codes);
       heat = frame.heat && unpack(frame.heat);
-      points = frame.tally && unpack(frame.tally.points);
+      points = new Map(frame.tally?.points);
       scoreTitle = frame.tally?.title ?? "";
       conditions = new Map(
         [...unpack(frame.reason)].map((pixel, i) => [pixel, frame.conditions[i]]),

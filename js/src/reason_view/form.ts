@@ -1,6 +1,6 @@
 /** An input as a form, with each feature's points. Those that matter come first. */
 
-import { type Numbers, type Packed, range, unpack } from "../arrays";
+import { type Packed, range, unpack } from "../arrays";
 import { box, button, html } from "../dom";
 import { label } from "../label";
 import type { Action } from "../view";
@@ -85,7 +85,7 @@ export function formEditor(fields: Field[], act: (action: Action) => void): Edit
   let unfolded = new Set<number>();
   let isOpen = false;
   let arrangedRow = -1;
-  let points: Numbers | null = null;
+  let points: number[] | null = null;
   let most = 1;
 
   function arrange(kept: Set<number>, used: Set<number>) {
@@ -143,8 +143,9 @@ export function formEditor(fields: Field[], act: (action: Action) => void): Edit
       const codes = unpack(frame.codes);
       const kept = new Set(unpack(frame.reason));
       const heat = frame.heat && unpack(frame.heat);
-      points = frame.tally && unpack(frame.tally.points);
-      most = [...(points ?? [])].reduce((most, each) => Math.max(most, Math.abs(each)), 1);
+      const given = new Map(frame.tally?.points);
+      points = frame.tally && fields.map((_, feature) => given.get(feature) ?? 0);
+      most = [...given.values()].reduce((most, each) => Math.max(most, Math.abs(each)), 1);
       // While a row is being edited, its fields keep their order under the pointer.
       if (frame.row !== arrangedRow || !frame.edited) arrange(kept, new Set(unpack(frame.used)));
       arrangedRow = frame.row;

@@ -1,12 +1,12 @@
 /** How near a decision was: the score against its threshold, and the chances. */
 
-import type { Packed } from "../arrays";
 import { box, html, sentence } from "../dom";
 import { number } from "../words";
 
 /** The points of one score. The start and the features' points add up to the total. */
 export interface Tally {
-  points: Packed;
+  /** Only the features that have any. */
+  points: [feature: number, points: number][];
   start: number;
   total: number;
   title: string;
