@@ -161,7 +161,8 @@ class _Reading:
         if isinstance(feature, Categorical):
             self.labels[cells[0]] = feature
             row = self._joined("ew_keys", cells[0])
-            self.bins.append(sql_labels.label_bin(cast("Factor[Categorical]", factor), row))
+            labelled = cast("Factor[Categorical]", factor)
+            self.bins.append(sql_labels.label_bin(labelled, cells[0], row))
         elif isinstance(feature, Binned) and feature.is_date:
             self.dates.append(cells[0])
             row = self._joined("ew_dates", cells[0])

@@ -20,7 +20,31 @@ def _gap_bin(factor: Factor[Binned]) -> int | None:
     return factor.fallback if factor.gap is None else factor.gap
 
 
+def _may_hold_booleans(feature: Binned) -> bool:
+    """Whether training had only 0, 1 and gaps, as a Boolean column with gaps has."""
+    return feature.thresholds == (1,) and feature.common_values == (0, 1) and not feature.special
+
+
+def _flag_with_gaps_bin(factor: Factor[Binned], cell: str) -> str:
+    """The cell is read as text, since DuckDB and PostgreSQL do no arithmetic on Booleans."""
+    text = f"CAST({cell} AS TEXT)"
+    zero = factor.bin_of[0]
+    one = factor.bin_of[1]
+    return case(
+        [
+            (f"coalesce(lower({text}), '') IN ('', 'nan', '-nan')", _gap_bin(factor)),
+            (f"{text} IN {_ZEROS}", zero),
+            (f"{text} IN {_ONES}", one),
+            (f"ltrim(ltrim({text}, '-'), '.0123456789') <> '' OR ltrim({text}, '-.') = ''", None),
+            (f"CAST({text} AS DOUBLE PRECISION) >= 1", one),
+            ("TRUE", zero),
+        ]
+    )
+
+
 def number_bin(factor: Factor[Binned], cell: str) -> str:
+    if _may_hold_booleans(factor.feature):
+        return _flag_with_gaps_bin(factor, cell)
     branches: Branches = []
     if _gap_bin(factor) is not None:
         text = f"CAST({cell} AS TEXT)"
@@ -102,7 +126,7 @@ def date_steps(cells: Sequence[str]) -> list[str]:
     for digit in "123456789":
         shape = f"replace({shape}, '{digit}', '0')"
     stamps = """
-  SELECT cell, CASE length(cell) WHEN 10 THEN cell || ' 00:00'
+  SELECT cell, CASE length(cell) WHEN 7 THEN cell || '-01 00:00' WHEN 10 THEN cell || ' 00:00'
     ELSE replace(replace(cell, 'T', ' '), 'Z', '+00') END AS stamp
   FROM ew_date_cells"""
     shapes = f"""

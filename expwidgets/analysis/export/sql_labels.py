@@ -5,6 +5,7 @@ category's has that category. A label with any other key is new only if SQL can 
 of `match_key` would not change it. Otherwise its bin is NULL.
 """
 
+import re
 import string
 from collections.abc import Sequence
 
@@ -23,6 +24,10 @@ _OTHER_CHARACTERS = [
     *map(chr, [*range(0xC0, 0x17F), *range(0x391, 0x3CF), *range(0x400, 0x460)]),
     *"£°€\u2013\u2014\u2018\u2019\u201c\u201d",
 ]
+# A database may load these words as Booleans, and then writes them as true and false.
+_BOOLEAN_WORDS = {"true": ("yes", "y", "t"), "false": ("no", "n", "f")}
+# It may load 9:30 as a time and 25/12/2020 as a date, and then writes them in ISO form.
+_TIME_OR_DATE = re.compile(r"\d+:\d\d|\d+[-/. ]\d+[-/. ]\d+")
 
 
 def _plain_characters(features: Sequence[Categorical]) -> str:
@@ -60,7 +65,8 @@ def label_steps(features: Sequence[Categorical], cells: Sequence[str]) -> list[s
       WHEN is_whole THEN coalesce(nullif(ltrim(digits, '0'), ''), '0')
       ELSE word
     END AS key,
-    NOT is_whole AND (ltrim(word, '0123456789+-.e') = '' OR word LIKE '____-__%') AS may_be_value,
+    NOT is_whole AND (ltrim(word, '0123456789+-.e') = '' OR word LIKE '____-__%'
+      OR word LIKE '__:__:__%') AS may_be_value,
     word <> '' AND word NOT LIKE '%  %'
       AND ltrim(word, {literal(_plain_characters(features))}) = '' AS is_plain
   FROM (
@@ -112,7 +118,28 @@ def has_closed_pool(feature: Categorical) -> bool:
     return feature.other and not feature.is_open and bool(pool_digests(feature))
 
 
-def label_bin(factor: Factor[Categorical], row: str) -> str:
+def _boolean_branches(factor: Factor[Categorical], cell: str, row: str) -> Branches:
+    """The bins of words such as yes and no, in a column that the database loaded as Booleans."""
+    categories = factor.feature.categories
+    branches: Branches = []
+    for written, words in _BOOLEAN_WORDS.items():
+        values = [value for value, label in enumerate(categories) if label.lower() in words]
+        if not values:
+            continue
+        is_written = f"{row}.cell = '{written}'"
+        if len(values) > 1 or any(_is_value(match_key(label)) for label in categories):
+            # Either the word is unknown, or the column may have a type that cannot equal a word.
+            branches.append((is_written, None))
+            continue
+        # A Boolean equals the word that it was loaded from. The text "true" does not.
+        equals_word = f"{cell} = {literal(categories[values[0]])}"
+        branches.append(
+            (f"CASE WHEN {is_written} THEN {equals_word} END", factor.bin_of[values[0]])
+        )
+    return branches
+
+
+def label_bin(factor: Factor[Categorical], cell: str, row: str) -> str:
     """`row` is the cell's row of `ew_keys`."""
     feature = factor.feature
     gap = factor.fallback if factor.gap is None else factor.gap
@@ -129,6 +156,7 @@ def label_bin(factor: Factor[Categorical], row: str) -> str:
     branches: Branches = [(f"coalesce({row}.label, '') = ''", gap)]
     branches += [(f"{row}.label IN {literals(labels)}", i) for i, labels in exact.items()]
     branches += [(f"{row}.key IN {literals(keys)}", i) for i, keys in by_key.items() if keys]
+    branches += _boolean_branches(factor, cell, row)
     return case(branches + _unlisted_branches(factor, row))
 
 
@@ -136,7 +164,9 @@ def _unlisted_branches(factor: Factor[Categorical], row: str) -> Branches:
     """What becomes of a label whose key is no category's."""
     feature = factor.feature
     is_new = f"{row}.is_plain"
-    has_values = any(_is_value(match_key(label)) for label in feature.categories)
+    has_values = any(
+        _is_value(match_key(label)) or _TIME_OR_DATE.match(label) for label in feature.categories
+    )
     if has_values or has_closed_pool(feature):
         is_new += f" AND NOT {row}.may_be_value"
     branches: Branches = []

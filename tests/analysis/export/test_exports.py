@@ -2,7 +2,7 @@ import json
 import subprocess
 import sys
 from dataclasses import replace
-from datetime import date, timedelta
+from datetime import date, time, timedelta
 from decimal import Decimal
 
 import numpy as np
@@ -100,7 +100,7 @@ def test_dates_in_any_zone(trained_in):
     check_exports(neuron, column(moments.dt.tz_convert("America/St_Johns")), databases=[in_sqlite])
     texts = ["2000-01-01", "1999-12-31T23:59Z", "2000-01-01 05:29:59+05:30", "1900-03-01 00:00+00"]
     texts += ["2000-02-30", "1900-02-29", "2000-13-01", "2000-01-01 24:00", "soon", "", "20000101"]
-    check_exports(neuron, column([*texts, "2000-01", " 2000-01-01"]), may_be_null=[11, 12])
+    check_exports(neuron, column([*texts, "2000-01", " 2000-01-01"]), may_be_null=[12])
     check_python(neuron, [{"x": x} for x in (date(2000, 1, 1), np.datetime64(0, "ns"), pd.NaT, 5)])
 
 
@@ -172,6 +172,39 @@ def test_flags_and_groups(unknown):
     check_exports(neuron, X)
     odd = pd.DataFrame({"a": [1, 1, None, 2, 0], "b": [1, 0, 1, 0, 1], "c": [1, 3, 0, 0, None]})
     assert (check_exports(neuron, odd) == [None] * 5) == (unknown == "error")
+
+
+@pytest.mark.parametrize("dtype", [object, "boolean"])
+def test_booleans_with_gaps(dtype):
+    neuron = card_for(pd.Series([True, False, None] * 10, dtype=dtype))
+    answers = check_exports(neuron, column([True, False, None], dtype))
+    assert len({answer[1] for answer in answers}) == 3
+    check_exports(neuron, column([1, 0, np.nan, 0.5, -1, 2, np.inf]))
+    check_exports(neuron, column(["x", ".", "-", "2020-01-01"]))
+
+
+@pytest.mark.parametrize("unknown", ["error", "most_common"])
+@pytest.mark.parametrize("words", [["Yes", "No"], ["t", "f"], ["Y", "N"]])
+def test_words_that_the_database_loaded_as_booleans(words, unknown):
+    neuron = card_for([*words, "maybe", "maybe", None] * 10, unknown=unknown)
+    answers = check_exports(neuron, column([*words, None, "true", "false"]))
+    query = ew.to_sql(neuron)
+    check_sql(in_duckdb(query, column([True, False, None], "boolean")), answers[:3])
+    check_sql(in_duckdb(query, column([None], float)), answers[2:3])
+
+
+@pytest.mark.parametrize(
+    ("labels", "loaded"),
+    [
+        (["09:00", "10:30"], time(10, 30)),
+        (["01/02/2020", "12/25/2020"], date(2020, 12, 25)),
+        (["yes", "T"], True),
+    ],
+)
+def test_a_label_that_the_database_rewrote_is_not_taken_for_a_new_one(labels, loaded):
+    neuron = card_for(labels * 10, categorical=["x"], unknown="most_common")
+    assert None not in check_exports(neuron, column([*labels, "new"]))
+    check_sql(in_duckdb(ew.to_sql(neuron), column([loaded])), [None])
 
 
 AWKWARD = st.lists(
