@@ -29,7 +29,9 @@ _PAGE = """<!doctype html>
 <style>{css}</style>
 <main></main>
 <footer class="ew"><div class="ew-hint">{footer}</div></footer>
-<script type="application/json" data-module="data:text/javascript;base64,{module}">{content}</script>
+<script type="application/json" data-module="data:text/javascript;base64,{module}">
+{content}
+</script>
 <script type="module">{script}</script>
 </html>
 """
