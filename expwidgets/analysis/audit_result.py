@@ -1,7 +1,7 @@
 """What an audit found, as numbers and in words."""
 
 from collections.abc import Hashable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -9,7 +9,7 @@ from scipy.stats import binomtest
 
 from ..data.arrays import Array, Floats, Integers, Label, Mask, TableLike
 from ..data.frames import frame_of
-from .printing import Grid, Sheet
+from .printing import Bars, Grid, Sheet
 
 FEWEST_ROWS = 30
 FOUR_FIFTHS = 0.8
@@ -104,6 +104,8 @@ class Audit(Sheet):
     """What the proof ranges over, as a clause."""
     refusal: str = ""
     """Why the model has no exact reasons."""
+    fewest_labelled: int = 0
+    """A group has no error rates if it has a label on some rows, but on fewer than this."""
 
     @cached_property
     def rows(self) -> Integers:
@@ -136,6 +138,10 @@ class Audit(Sheet):
             columns["labelled"] = deserving / self.rows
             columns["wrongly denied"] = _share(self.counts[:, 1, 0], deserving)
             columns["wrongly granted"] = _share(self.counts[:, 0, 1], others)
+            by_label = self.counts.sum(axis=2)
+            is_withheld = ((by_label > 0) & (by_label < self.fewest_labelled)).any(axis=1)
+            columns["wrongly denied"][is_withheld] = np.nan
+            columns["wrongly granted"][is_withheld] = np.nan
         return columns
 
     def to_frame(self) -> TableLike:
@@ -192,7 +198,10 @@ class Audit(Sheet):
             columns[f"Labelled {self.favourable}"] = map(_shown, numbers["labelled"])
             columns["Wrongly denied"] = map(_shown, numbers["wrongly denied"])
             columns["Wrongly granted"] = map(_shown, numbers["wrongly granted"])
-        return Grid.of(columns)
+        grid = replace(Grid.of(columns), bars={2: Bars.of_shares(self.rates)})
+        if self.impact_ratio < FOUR_FIFTHS:
+            return replace(grid, marked=grid.cells_of(self._ends[0]))
+        return grid
 
     def _use(self) -> str:
         if self.proxies is None:
@@ -221,9 +230,11 @@ class Audit(Sheet):
         note = "Association is Cramér's V."
         points = [proxy.points for proxy in proxies if proxy.points is not None]
         gaps = [by_group[least] - by_group[most] for by_group in points]
+        bars = {1: Bars.of_shares([proxy.association for proxy in proxies])}
         if gaps:
             header.append("Points gap")
             widest_first = np.argsort(-np.abs(gaps).round(9), kind="stable")
+            bars = {2: Bars.of_points(np.take(gaps, widest_first))}
             # Adding 0 turns -0.0 into 0.0.
             rows = [[*rows[i], f"{round(gaps[i], 2) + 0:+.2f}"] for i in widest_first]
             note += (
@@ -232,7 +243,7 @@ class Audit(Sheet):
             )
         if len(rows) > _MOST_PROXIES:
             note += f" All {len(rows):,} features are in .proxies."
-        return Grid([header, *rows[:_MOST_PROXIES]]), note
+        return Grid([header, *rows[:_MOST_PROXIES]], bars=bars), note
 
     def _parts(self) -> tuple[list[str | Grid], list[str]]:
         headline = " ".join([self._headline(), *self._small_groups()])

@@ -13,7 +13,7 @@ from ..logic.class_labels import class_index_of
 from ..logic.neurons.card import Card
 from ..logic.neurons.neuron import Neuron
 from .bins import bins_of, starting_points
-from .printing import Grid, Sheet
+from .printing import Bars, Grid, Sheet, group_starts
 
 if TYPE_CHECKING:
     import pandas
@@ -131,4 +131,12 @@ class BinCard(Sheet):
         notes = []
         if len(self.conditions) > len(rows):
             notes.append(f"All {len(self.conditions):,} lines are in to_frame()")
-        return [self.rule, Grid([["Condition", *self.titles], *rows])], notes
+        bars = {}
+        if len(self.titles) == 1:
+            # The starting points of a scaled card would dwarf the others.
+            bars[1] = Bars.of_points([0, *self.points[1:, 0]])
+        header = ["Condition", *self.titles]
+        return [
+            self.rule,
+            Grid([header, *rows], bars=bars, firsts=group_starts(self.features)),
+        ], notes

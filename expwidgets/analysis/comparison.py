@@ -17,7 +17,9 @@ from ..logic.answers import count_text
 from ..logic.counterexamples import nearest
 from ..logic.outcomes import Witness
 from ..logic.pair_search import Pair
+from ..logic.sides import outputs_of
 from ..progress import working
+from .card_diff import CardDiff, are_cards
 from .comparison_result import Comparison
 from .predictors import Predictor, tolerance_of
 from .witnesses import RealRows, codes_of, in_words, prediction_texts, range_clause, rows_of
@@ -45,6 +47,7 @@ class Comparer:
         self._example: Codes | None = None
         self._differing_row: int | None = None
         self._row_outputs: list[Array] = []
+        self._row_codes: list[Codes] = []
 
     def run(self, searches: bool = True) -> Comparison:
         """Without `searches`, models that cannot be counted on are compared on the rows alone."""
@@ -64,14 +67,21 @@ class Comparer:
             return self._table.source[[position]].to_native()
         return X.tocsr()[position] if hasattr(X, "tocsr") else X[position]
 
-    def _predict_rows(self) -> list[Array]:
+    def _outputs(self, model: Predictor) -> Array:
         assert self._table is not None
+        engine = model.engine
+        if engine is None:
+            return model.outputs(self._X, len(self._table))
+        codes = engine.domain.encode(self._table, engine.support)
+        self._row_codes.append(codes)
+        return outputs_of(engine, codes)
+
+    def _predict_rows(self) -> list[Array]:
         predictions = []
         errors = {}
         for which, model in zip(("first", "second"), self._models, strict=True):
-            X = self._X if model.engine is None else self._table
             try:
-                predictions.append(model.outputs(X, len(self._table)))
+                predictions.append(self._outputs(model))
             except ValueError as error:
                 errors[which] = error
         for which, cause in errors.items():
@@ -172,6 +182,14 @@ class Comparer:
         self._example = found.codes
         return rows_of(pair.domain, found, self._real_rows)[0]
 
+    def diff(self, disagreements: int | None) -> CardDiff | None:
+        """For two cards, their diff. None of it is worked out until it is read."""
+        if self._pair is None or not are_cards(self._pair):
+            return None
+        # The codes of 0/1 rows may be a view of the user's array, which can change before then.
+        rows = [codes if codes.base is None else codes.copy() for codes in self._row_codes]
+        return CardDiff(self._pair, rows, self._example, disagreements)
+
     def example_text(self, first: str, second: str) -> str:
         """The two predictions for the example, and its columns that matter. `run` comes first."""
         row = self._differing_row
@@ -228,7 +246,7 @@ def compare(
 
     Models with circuits get an exact count. Others get an example or a proof that there is none,
     unless the search reaches its work limit. Named columns are matched by name, and a model may
-    lack some of the other's.
+    lack some of the other's. Two score cards also print their `diff`.
 
     Parameters
     ----------
@@ -249,12 +267,15 @@ def compare(
     --------
     >>> import expwidgets as ew
     >>> either, both = ew.Neuron([1, 1], threshold=1), ew.Neuron([1, 1], threshold=2)
-    >>> ew.compare(either, both, [[0, 0], [1, 0], [1, 1]])
-    The models differ on 2 of the domain's 4 inputs (50.0%).
-    They differ on 1 of the 3 rows (33.3%).
+    >>> found = ew.compare(either, both, [[0, 0], [1, 0], [1, 1]])
+    >>> found.finding
+    "The models differ on 2 of the domain's 4 inputs (50.0%)."
+    >>> found.rows.tolist(), found.diff.segments[0].conditions
+    ([False, True, False], ['x0 = 1', 'x1 = 0'])
     """
     comparer = Comparer(a, b, X, within, cutoff)
     found = comparer.run()
+    found = replace(found, diff=comparer.diff(found.disagreements))
     is_table = found.domain is not None and not found.domain.image_shape
     if found.example is None or found.disagreements is not None or not is_table:
         return found

@@ -6,6 +6,9 @@ from dataclasses import dataclass, field
 from ..data.arrays import Mask, RowLike
 from ..data.domain import Domain
 from ..data.wording import listing
+from .card_diff import CardDiff
+from .diff_sheet import diff_parts
+from .printing import html_of, text_of
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -35,6 +38,8 @@ class Comparison:
         The cells that they read differently, such as grey levels. No count or proof covers those.
     unread : tuple of two lists
         For each model, the other's columns that it does not have.
+    diff : CardDiff or None
+        For two score cards: the points that moved, the segments that turned, and the drift.
 
     Examples
     --------
@@ -58,6 +63,7 @@ class Comparison:
     only_second: dict[Hashable, list[str]] = field(default_factory=dict)
     conflicts: list[str] = field(default_factory=list)
     unread: tuple[list[Hashable], list[Hashable]] = field(default_factory=lambda: ([], []))
+    diff: CardDiff | None = None
 
     @property
     def same(self) -> bool | None:
@@ -73,7 +79,7 @@ class Comparison:
     def row_share(self) -> float | None:
         return None if self.rows is None else float(self.rows.mean())
 
-    def __repr__(self) -> str:
+    def _sentences(self) -> list[str]:
         lines = [self.finding]
         if self.rows is not None:
             share = f"{self.rows.sum():,} of the {len(self.rows):,} rows ({self.row_share:.1%})"
@@ -87,4 +93,12 @@ class Comparison:
         lines += self.conflicts
         if self.example_text:
             lines.append(self.example_text)
-        return "\n".join(lines)
+        return lines
+
+    def __repr__(self) -> str:
+        return text_of(["\n".join(self._sentences()), *diff_parts(self.diff)])
+
+    def _repr_html_(self) -> str | None:
+        """Only a diff has more to show than its text."""
+        parts = diff_parts(self.diff)
+        return html_of([*self._sentences(), *parts]) if parts else None

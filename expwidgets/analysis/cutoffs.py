@@ -1,6 +1,6 @@
 """A two-class card tried on rows: how each score turned out, and what a cutoff there would do."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -8,7 +8,7 @@ import numpy as np
 from ..data.arrays import Floats, Indices, Integers, Label, Mask
 from ..data.frames import frame_of
 from ..logic.neurons.card import Card
-from .printing import Grid, Sheet, percent
+from .printing import Bars, Grid, Sheet, percent
 
 if TYPE_CHECKING:
     import pandas
@@ -139,13 +139,17 @@ class Cutoffs(Sheet):
         """
         return frame_of(self.columns).set_index("score")
 
+    @property
+    def _present_line(self) -> int | None:
+        """The last line that gets the class at present, if any does."""
+        reaches = self.columns["score"] >= self.threshold
+        lines_getting = int(np.count_nonzero(reaches == self._high_scores_get_label))
+        return lines_getting - 1 if lines_getting else None
+
     def _score_cells(self) -> list[str]:
-        """The lines' scores. The last line that gets the class at present is marked."""
-        scores = self.columns["score"]
-        cells = [str(score) for score in scores]
-        lines_getting = np.count_nonzero((scores >= self.threshold) == self._high_scores_get_label)
-        if lines_getting:
-            cells[lines_getting - 1] += " (now)"
+        cells = [str(score) for score in self.columns["score"]]
+        if self._present_line is not None:
+            cells[self._present_line] += " (now)"
         return cells
 
     def _parts(self) -> tuple[list[str | Grid], list[str]]:
@@ -176,4 +180,7 @@ class Cutoffs(Sheet):
             "Rows and labels are of each line alone. The last four columns are of a cutoff at that "
             f"line: who would get {label}, and how many of them rightly."
         )
-        return [headline, Grid.of(table)], [note]
+        grid = replace(Grid.of(table), bars={3: Bars.of_shares(labelled)})
+        if self._present_line is not None:
+            grid = replace(grid, marked=grid.cells_of(self._present_line))
+        return [headline, grid], [note]

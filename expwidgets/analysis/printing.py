@@ -1,21 +1,78 @@
 """Findings that print as sentences and small tables, in text and in HTML alike."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from html import escape
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .sheet_style import STYLE
+
+# A table of up to this many rows stays on one printed page.
+_SHORT_TABLE = 24
+# A word of more letters than this may break anywhere, so that it cannot widen its table.
+_LONG_WORD = 30
+
+
+@dataclass(frozen=True)
+class Bars:
+    """A bar beside each cell of a column. Ends are shares of the column's width."""
+
+    starts: list[float]
+    ends: list[float]
+    is_signed: bool = False
+
+    @staticmethod
+    def of_shares(shares: ArrayLike) -> "Bars":
+        ends = np.nan_to_num(np.asarray(shares, float)).tolist()
+        return Bars([0.0] * len(ends), ends)
+
+    @staticmethod
+    def of_points(points: ArrayLike) -> "Bars":
+        """Bars to the left and the right of a common zero."""
+        numbers = np.asarray(points, float)
+        low = numbers.min(initial=0)
+        span = (numbers.max(initial=0) - low) or 1
+        return Bars([-low / span] * len(numbers), ((numbers - low) / span).tolist(), True)
+
+    def html(self, row: int) -> str:
+        start = self.starts[row]
+        end = self.ends[row]
+        kind = "ew-plain"
+        if self.is_signed:
+            kind = "ew-below" if end < start else "ew-above"
+        place = f"margin-left:{min(start, end):.0%};width:{abs(end - start):.0%}"
+        return f'<span><i class="{kind}" style="{place}"></i></span>'
 
 
 @dataclass(frozen=True)
 class Grid:
-    """The first column is names. The first row is a header, and so is each one `period` later."""
+    """The first column is names. The first row is a header, and so is each one `period` later.
+
+    The fields after `period` shape the HTML only. They count rows from the first below the header.
+    """
 
     rows: list[list[str]]
     period: int | None = None
+    bars: Mapping[int, Bars] = field(default_factory=dict)
+    """By column."""
+    marked: Collection[tuple[int, int]] = ()
+    """The row and the column of each cell that stands out."""
+    firsts: Collection[int] = ()
+    """The rows that start a group."""
+    word_columns: int = 1
+    """How many columns hold words, which go to the left and may wrap."""
 
     @staticmethod
     def of(columns: Mapping[str, Iterable[str]]) -> "Grid":
         body = [list(row) for row in zip(*columns.values(), strict=True)]
         return Grid([list(columns), *body])
+
+    def cells_of(self, row: int) -> list[tuple[int, int]]:
+        """A whole row, for `marked`."""
+        return [(row, column) for column in range(len(self.rows[0]))]
 
     def _is_header(self, row: int) -> bool:
         return row % (self.period or len(self.rows)) == 0
@@ -24,8 +81,12 @@ class Grid:
         """Names to the left, cells to the right, and an empty line above each later header."""
         import pandas
 
-        names = [row[0] for row in self.rows]
-        frame = pandas.DataFrame([row[1:] for row in self.rows], index=names, dtype=object)
+        count = self.word_columns
+        widths = [max(len(row[column]) for row in self.rows) for column in range(count - 1)]
+        names = ["  ".join([*map(str.ljust, row, widths), row[count - 1]]) for row in self.rows]
+        if count == len(self.rows[0]):
+            return "\n".join(names)
+        frame = pandas.DataFrame([row[count:] for row in self.rows], index=names, dtype=object)
         lines = []
         for position, line in enumerate(frame.to_string(header=False).split("\n")):
             if position > 0 and self._is_header(position):
@@ -33,38 +94,103 @@ class Grid:
             lines.append(line.rstrip())
         return "\n".join(lines)
 
+    def _cell_html(self, position: int, column: int) -> str:
+        text = self.rows[position][column]
+        tag = "th" if self._is_header(position) else "td"
+        marks = ["ew-marked"] if (position - 1, column) in self.marked else []
+        classes = list(marks)
+        style = ""
+        if column < self.word_columns:
+            classes.append("ew-words")
+            # An untrusted notebook drops the style sheet, and keeps this.
+            style = ' style="text-align:left"'
+            if max(map(len, text.split()), default=0) > _LONG_WORD:
+                classes.append("ew-long")
+        cell = f"<{tag}{_class_attribute(classes)}{style}>{escape(text)}</{tag}>"
+        if column not in self.bars:
+            return cell
+        bar = "" if tag == "th" else self.bars[column].html(position - 1)
+        return f"{cell}<{tag}{_class_attribute(['ew-bar', *marks])}>{bar}</{tag}>"
+
     def html(self) -> str:
-        # pandas' `to_html` can neither repeat a header nor align one column to the left.
         lines = []
-        for position, (name, *cells) in enumerate(self.rows):
-            tag = "th" if self._is_header(position) else "td"
-            others = "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in cells)
-            lines.append(f'<tr><{tag} style="text-align: left">{escape(name)}</{tag}>{others}</tr>')
+        for position, row in enumerate(self.rows):
+            cells = "".join(self._cell_html(position, column) for column in range(len(row)))
+            starts_group = position > 1 and position - 1 in self.firsts
+            lines.append(
+                f"<tr{_class_attribute(['ew-first'] if starts_group else [])}>{cells}</tr>"
+            )
         head = "" if self.period else f"<thead>{lines.pop(0)}</thead>"
-        return f'<table style="margin: 0 0 1em">{head}<tbody>{"".join(lines)}</tbody></table>'
+        classes = "ew-table ew-short" if len(lines) <= _SHORT_TABLE else "ew-table"
+        return f'<div class="{classes}"><table>{head}<tbody>{"".join(lines)}</tbody></table></div>'
+
+
+def _class_attribute(classes: list[str]) -> str:
+    return f' class="{" ".join(classes)}"' if classes else ""
+
+
+@dataclass(frozen=True)
+class Tagged:
+    """Words in an element other than a paragraph: a heading, or small print."""
+
+    tag: str
+    words: str
+
+    def text(self) -> str:
+        underline = {"h1": "=", "h2": "-"}.get(self.tag)
+        return f"{self.words}\n{underline * len(self.words)}" if underline else self.words
+
+    def html(self) -> str:
+        return f"<{self.tag}>{escape(self.words)}</{self.tag}>"
+
+
+@dataclass(frozen=True)
+class Charts:
+    """SVG pictures side by side. Plain text leaves them out."""
+
+    pictures: list[str]
+
+    def text(self) -> str:
+        return ""
+
+    def html(self) -> str:
+        return f'<div class="ew-charts">{"".join(self.pictures)}</div>'
+
+
+Part: TypeAlias = str | Grid | Tagged | Charts
+
+
+def text_of(parts: Iterable[Part]) -> str:
+    blocks = [part if isinstance(part, str) else part.text() for part in parts]
+    return "\n\n".join(block for block in blocks if block)
+
+
+def html_of(parts: Iterable[Part]) -> str:
+    blocks = [f"<p>{escape(part)}</p>" if isinstance(part, str) else part.html() for part in parts]
+    # The last two classes keep MathJax from reading a $ in a name.
+    classes = "ew-sheet tex2jax_ignore mathjax_ignore"
+    return f'<div class="{classes}"><style>{STYLE}</style>{"".join(blocks)}</div>'
 
 
 class Sheet:
     """A result that prints. A subclass gives its `_parts`."""
 
-    def _parts(self) -> tuple[list[str | Grid], list[str]]:
+    def _parts(self) -> tuple[Sequence[Part], list[str]]:
         """The sentences and tables, and the notes in small print below them."""
         raise NotImplementedError
 
     def __repr__(self) -> str:
         parts, notes = self._parts()
-        blocks = [part if isinstance(part, str) else part.text() for part in parts]
-        blocks.append("\n".join(notes))
-        return "\n\n".join(block for block in blocks if block)
+        return text_of([*parts, "\n".join(notes)])
 
     def _repr_html_(self) -> str:
         parts, notes = self._parts()
-        blocks = [
-            f"<p>{escape(part)}</p>" if isinstance(part, str) else part.html() for part in parts
-        ]
-        blocks += [f"<div><small>{escape(note)}</small></div>" for note in notes]
-        # The classes keep MathJax from reading a $ in a name.
-        return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(blocks)}</div>'
+        return html_of([*parts, *(Tagged("small", note) for note in notes)])
+
+
+def group_starts(names: Sequence[object]) -> set[int]:
+    """The positions at which a run of equal names starts."""
+    return {row for row, name in enumerate(names) if row == 0 or name != names[row - 1]}
 
 
 def percent(chance: float) -> str:

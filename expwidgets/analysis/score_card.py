@@ -14,7 +14,7 @@ from ..data.frames import frame_of
 from ..logic.neurons.card import Card
 from ..logic.neurons.neuron import Neuron
 from .bin_card import BinCard
-from .printing import Grid, Sheet, percent
+from .printing import Bars, Grid, Sheet, group_starts, percent
 
 if TYPE_CHECKING:
     import pandas
@@ -204,13 +204,29 @@ class ScoreCard(Sheet):
         count = len(self.risks[0]) - 1
         strips = math.ceil(count / _SCORES_PER_LINE)
         width = math.ceil(count / strips)
-        rows = []
+        threshold = str(self._card.neuron.threshold)
+        rows: list[list[str]] = []
+        marked = []
         for start in range(0, count, width):
+            scores = self.risks[0][1 + start : 1 + start + width]
+            if threshold in scores:
+                column = 1 + scores.index(threshold)
+                marked = [(len(rows) - 1, column), (len(rows), column)]
             for name, *cells in self.risks:
                 shown = cells[start : start + width]
                 padding = [""] * (width - len(shown))
                 rows.append([name, *shown, *padding])
-        return Grid(rows, period=2)
+        return Grid(rows, period=2, marked=marked)
+
+    def _point_grid(self, rows: list[list[str]]) -> Grid:
+        """The lines by feature. A two-class card has a bar for each."""
+        neuron = self._card.neuron
+        used = np.flatnonzero(np.atleast_2d(neuron.weights).any(axis=0))
+        features = neuron.domain.owners[used].tolist()
+        if neuron.weights.ndim == 2:
+            return Grid(rows, firsts=group_starts([None, *features]))
+        bars = Bars.of_points(neuron.weights[used])
+        return Grid(rows, bars={1: bars}, firsts=group_starts(features))
 
     def _parts(self) -> tuple[list[str | Grid], list[str]]:
         points = self.points[: 1 + self.most_shown]
@@ -221,7 +237,7 @@ class ScoreCard(Sheet):
             notes.insert(0, f"All {len(self.points) - 1:,} lines are in card_.to_frame()")
         parts: list[str | Grid] = [self.rule]
         if len(points) > 1:
-            parts.append(Grid(points))
+            parts.append(self._point_grid(points))
         if self.risks:
             parts.append(self._risk_grid())
         return parts, notes
