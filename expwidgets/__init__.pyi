@@ -36,6 +36,7 @@ from .widgets.circuit_view.circuit_view import CircuitView as CircuitView
 from .widgets.dashboard.dashboard import Dashboard as Dashboard
 from .widgets.dashboard.dashboard import explain as explain
 from .widgets.reason_view.reason_view import ReasonView as ReasonView
+from .widgets.review.review import review as review
 from .widgets.view import set_static as set_static
 from .widgets.weight_bars.live import watch as watch
 from .widgets.weight_bars.weight_bars import WeightBars as WeightBars

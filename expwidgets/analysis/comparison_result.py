@@ -2,13 +2,17 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from ..data.arrays import Mask, RowLike
 from ..data.domain import Domain
 from ..data.wording import listing
 from .card_diff import CardDiff
-from .diff_sheet import diff_parts
+from .diff_sheet import diff_parts, plot_moves
 from .printing import html_of, text_of
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -78,6 +82,30 @@ class Comparison:
     @property
     def row_share(self) -> float | None:
         return None if self.rows is None else float(self.rows.mean())
+
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        """Draw the points that moved between two score cards.
+
+        Parameters
+        ----------
+        ax : matplotlib Axes
+            By default, those of a new figure.
+
+        Returns
+        -------
+        matplotlib Axes
+
+        Examples
+        --------
+        >>> import expwidgets as ew
+        >>> from matplotlib.figure import Figure
+        >>> found = ew.compare(ew.Neuron([2, 1], 2), ew.Neuron([1, 1], 2))
+        >>> [label.get_text() for label in found.plot(Figure().subplots()).get_yticklabels()]
+        ['x0 = 1']
+        """
+        if self.diff is None:
+            raise ValueError("only two score cards with the same classes have points to draw.")
+        return plot_moves(self.diff, ax)
 
     def _sentences(self) -> list[str]:
         lines = [self.finding]

@@ -1,12 +1,18 @@
 """The diff of two cards, as sentences, tables and a picture."""
 
 import math
+from textwrap import fill
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from .card_diff import CUTOFF, CardDiff
+from .card_diff import CUTOFF, CardDiff, Move
 from .charts import score_chart
-from .printing import Bars, Charts, Grid, Part, Tagged, group_starts, percent
+from .printing import Bars, Charts, Conjunction, Grid, Part, Tagged, group_starts, percent
+from .sheet_style import NEGATIVE, POSITIVE
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 _MOST_MOVES = 40
 _MOST_SEGMENTS = 8
@@ -20,13 +26,39 @@ def diff_parts(diff: CardDiff | None) -> list[Part]:
     return [*_moves(diff), *_segments(diff), *_drift(diff)]
 
 
-def _moves(diff: CardDiff) -> list[Part]:
+def _largest_moves(diff: CardDiff) -> list[Move]:
     sizes = [abs(move.after - move.before) for move in diff.moves]
     # The cutoff and the starting points have no feature, and are always shown.
     ranks = [
         -size if move.feature else -math.inf for move, size in zip(diff.moves, sizes, strict=True)
     ]
-    moves = [diff.moves[line] for line in np.sort(np.argsort(ranks, kind="stable")[:_MOST_MOVES])]
+    return [diff.moves[line] for line in np.sort(np.argsort(ranks, kind="stable")[:_MOST_MOVES])]
+
+
+def plot_moves(diff: CardDiff, ax: "Axes | None") -> "Axes":
+    """An arrow for each line, from its points on the first card to those on the second."""
+    from matplotlib import pyplot
+    from matplotlib.ticker import MaxNLocator
+
+    moves = _largest_moves(diff)
+    if ax is None:
+        ax = pyplot.subplots(figsize=(6, 1.2 + 0.28 * len(moves)), layout="constrained")[1]
+    for line, move in enumerate(moves):
+        rises = move.after > move.before
+        colour = "grey" if move.condition == CUTOFF else POSITIVE if rises else NEGATIVE
+        ax.plot([move.before, move.after], [line, line], color=colour, marker="o", markevery=[0])
+        ax.plot(move.after, line, color=colour, marker=">" if rises else "<")
+    names = [move.condition if diff.cutoffs else f"{move.condition} ({move.label})" for move in moves]
+    ax.set_yticks(range(len(moves)), [fill(name, 44) for name in names], parse_math=False)
+    ax.set_ylim(max(len(moves), 1) - 0.5, -0.5)
+    ax.xaxis.set_major_locator(MaxNLocator(integer=True))
+    ax.set_xlabel("Points, from the first card to the second")
+    ax.spines[["top", "right"]].set_visible(False)
+    return ax
+
+
+def _moves(diff: CardDiff) -> list[Part]:
+    moves = _largest_moves(diff)
     changes = [move.after - move.before for move in moves]
     columns = {"Condition": [move.condition for move in moves]}
     if diff.cutoffs is None:
@@ -55,9 +87,10 @@ def _moves(diff: CardDiff) -> list[Part]:
 
 
 def _in_words(conditions: list[str]) -> str:
-    text = " and ".join(conditions[:_MOST_CONDITIONS]) or "Every input"
-    hidden = len(conditions) - _MOST_CONDITIONS
-    return f"{text} and {hidden:,} more conditions" if hidden > 0 else text
+    terms = conditions[:_MOST_CONDITIONS]
+    if len(terms) < len(conditions):
+        terms.append(f"{len(conditions) - len(terms):,} more conditions")
+    return Conjunction.of(terms or ["Every input"])
 
 
 def _segments(diff: CardDiff) -> list[Part]:
@@ -82,8 +115,8 @@ def _segments(diff: CardDiff) -> list[Part]:
         kind = "rows" if has_rows else "inputs"
         note += f" These hold {percent(shown / turned)} of the {kind} that turned."
     if len(segments) < len(diff.segments):
-        note += f" There are {len(diff.segments)} in .diff.segments."
-    grid = Grid(Grid.of(columns).rows, bars=bars, firsts=range(len(segments)))
+        note += f" The list .diff.segments has {len(diff.segments)}."
+    grid = Grid(Grid.of(columns).rows, bars=bars, firsts=range(len(segments)), wrap_at=60)
     return [Tagged("h2", "Decisions that turned"), grid, Tagged("small", note)]
 
 

@@ -3,6 +3,8 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from html import escape
+from itertools import zip_longest
+from textwrap import wrap
 from typing import TypeAlias
 
 import numpy as np
@@ -14,6 +16,24 @@ from .sheet_style import STYLE
 _SHORT_TABLE = 24
 # A word of more letters than this may break anywhere, so that it cannot widen its table.
 _LONG_WORD = 30
+# Words of up to this many letters in all stay on one line.
+_ONE_LINE = 36
+
+
+class Conjunction(str):
+    """Conditions joined by "and". In HTML, a line breaks between them rather than within one."""
+
+    terms: Sequence[str] = ()
+
+    @staticmethod
+    def of(terms: Sequence[str]) -> "Conjunction":
+        joined = Conjunction(" and ".join(terms))
+        joined.terms = terms
+        return joined
+
+    def html(self) -> str:
+        spans = (f'<span class="ew-term">{escape(term)}</span>' for term in self.terms)
+        return ' <span class="ew-and">and</span> '.join(spans)
 
 
 @dataclass(frozen=True)
@@ -44,14 +64,14 @@ class Bars:
         if self.is_signed:
             kind = "ew-below" if end < start else "ew-above"
         place = f"margin-left:{min(start, end):.0%};width:{abs(end - start):.0%}"
-        return f'<span><i class="{kind}" style="{place}"></i></span>'
+        return f'<span class="{kind}"><i style="{place}"></i></span>'
 
 
 @dataclass(frozen=True)
 class Grid:
     """The first column is names. The first row is a header, and so is each one `period` later.
 
-    The fields after `period` shape the HTML only. They count rows from the first below the header.
+    `bars`, `marked` and `firsts` shape the HTML only. They count from the row below the header.
     """
 
     rows: list[list[str]]
@@ -64,6 +84,8 @@ class Grid:
     """The rows that start a group."""
     word_columns: int = 1
     """How many columns hold words, which go to the left and may wrap."""
+    wrap_at: int | None = None
+    """In plain text, the most letters on a line of a cell."""
 
     @staticmethod
     def of(columns: Mapping[str, Iterable[str]]) -> "Grid":
@@ -81,11 +103,17 @@ class Grid:
         """Names to the left, cells to the right, and an empty line above each later header."""
         import pandas
 
+        if self.wrap_at:
+            rows: list[list[str]] = []
+            for row in self.rows:
+                cells = [wrap(cell, self.wrap_at, subsequent_indent="  ") for cell in row]
+                rows += map(list, zip_longest(*cells, fillvalue=""))
+            return Grid(rows, word_columns=self.word_columns).text()
         count = self.word_columns
         widths = [max(len(row[column]) for row in self.rows) for column in range(count - 1)]
         names = ["  ".join([*map(str.ljust, row, widths), row[count - 1]]) for row in self.rows]
         if count == len(self.rows[0]):
-            return "\n".join(names)
+            return "\n".join(map(str.rstrip, names))
         frame = pandas.DataFrame([row[count:] for row in self.rows], index=names, dtype=object)
         lines = []
         for position, line in enumerate(frame.to_string(header=False).split("\n")):
@@ -101,12 +129,14 @@ class Grid:
         classes = list(marks)
         style = ""
         if column < self.word_columns:
-            classes.append("ew-words")
+            if len(text) > _ONE_LINE:
+                classes.append("ew-words")
             # An untrusted notebook drops the style sheet, and keeps this.
             style = ' style="text-align:left"'
             if max(map(len, text.split()), default=0) > _LONG_WORD:
                 classes.append("ew-long")
-        cell = f"<{tag}{_class_attribute(classes)}{style}>{escape(text)}</{tag}>"
+        content = text.html() if isinstance(text, Conjunction) else escape(text)
+        cell = f"<{tag}{_class_attribute(classes)}{style}>{content}</{tag}>"
         if column not in self.bars:
             return cell
         bar = "" if tag == "th" else self.bars[column].html(position - 1)

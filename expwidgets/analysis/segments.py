@@ -93,7 +93,7 @@ class _Turn:
         self.ranges = [len(f.thresholds) + 1 if isinstance(f, Binned) else 0 for f in features]
 
     def grow(self, seed: Codes, earlier: Mask) -> Mask:
-        """The values (features, values) of a wide box around the seed, apart from `earlier` ones."""
+        """A wide box (features, values) around the seed, which meets no `earlier` one."""
         places = np.arange(len(seed))
         allowed = np.zeros_like(self.exists)
         allowed[places, seed] = True

@@ -23,7 +23,7 @@ _RULES = """
 & small {
   display: block; margin-top: 3px; color: var(--ew-muted); font-size: 12px; break-before: avoid;
 }
-& code { padding: 0; background: none; color: inherit; font-size: 12px }
+& small + p { margin-top: 14px }
 & .ew-table { margin-bottom: 12px; overflow-x: auto }
 & table {
   margin: 0; border: 0; border-collapse: collapse; table-layout: auto; color: inherit;
@@ -41,8 +41,8 @@ _RULES = """
 }
 & table :is(td, th):first-child { padding-left: 6px }
 & table :is(td, th):last-child { padding-right: 6px }
-& table td.ew-words { white-space: normal; overflow-wrap: break-word; max-width: 520px }
-& table td.ew-long { min-width: 180px; overflow-wrap: anywhere }
+& table td.ew-words { white-space: normal; min-width: 200px; max-width: 540px }
+& table td.ew-long { white-space: normal; overflow-wrap: anywhere }
 & table tr + tr > th { padding-top: 12px }
 & table tr.ew-first > td { border-top: 1px solid var(--ew-wash) }
 & table tbody tr:hover > td, & table .ew-marked { background: var(--ew-wash) }
@@ -50,8 +50,11 @@ _RULES = """
 & table td.ew-bar { padding-left: 8px }
 & .ew-bar span { display: inline-block; width: 64px; vertical-align: -1px }
 & .ew-bar i { display: block; height: 10px; border-radius: 2px; background: var(--ew-positive) }
-& .ew-bar .ew-below { background: var(--ew-negative) }
-& .ew-bar .ew-plain { background: var(--ew-muted); opacity: 0.55 }
+& .ew-bar .ew-below i { background: var(--ew-negative) }
+& .ew-bar .ew-plain { border-radius: 2px; background: var(--ew-wash) }
+& .ew-bar .ew-plain i { background: var(--ew-muted); opacity: 0.6 }
+& .ew-term { display: inline-block }
+& .ew-and { padding: 0 2px; color: var(--ew-muted); font-style: italic }
 & .ew-charts {
   display: flex; flex-wrap: wrap; gap: 8px 28px; margin: 4px 0 12px; break-inside: avoid;
 }

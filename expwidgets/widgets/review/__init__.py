@@ -1,0 +1,1 @@
+"""The review: a document on one model, which needs no script."""
