@@ -157,10 +157,11 @@ class CardDiff:
 
     @cached_property
     def scores(self) -> list[Integers]:
-        scores = []
+        scores: list[Integers] = []
         for side, codes in zip(self._sides, self._rows, strict=False):
             neuron = _neuron(side)
-            scores.append(neuron.scores(codes) - (0 if self.cutoffs else neuron.threshold))
+            start = 0 if self.cutoffs else np.asarray(neuron.threshold, np.int64)
+            scores.append(neuron.scores(codes) - start)
         return scores
 
     @cached_property
@@ -186,7 +187,7 @@ class CardDiff:
         return drift
 
 
-def _means(two_rows: Floats) -> tuple[float, float]:
+def _means(two_rows: Floats | Integers) -> tuple[float, float]:
     first, second = two_rows.mean(axis=1).tolist()
     return first, second
 

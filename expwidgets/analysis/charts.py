@@ -6,7 +6,7 @@ from html import escape
 
 import numpy as np
 
-from ..data.arrays import Floats
+from ..data.arrays import Floats, Integers
 
 _LEFT = 52
 _TOP = 24
@@ -39,7 +39,7 @@ def _svg(width: int, height: int, title: str, marks: list[str]) -> str:
 
 
 def share_chart(
-    title: str, across: str, up: str, xs: Floats, ys: Floats, rows: Floats | None = None
+    title: str, across: str, up: str, xs: Floats, ys: Floats, rows: Integers | None = None
 ) -> str:
     """One share against another, with the diagonal. With `rows`, dots have their areas."""
 
@@ -87,7 +87,9 @@ def score_chart(edges: Floats, counts: Sequence[Floats], cutoffs: Sequence[float
         for start, end, count in zip(edges[:-1], edges[1:], rows, strict=True):
             height = _HALF * count / tallest
             top = min(axis, axis + direction * height)
-            colour = "positive" if start >= cutoff else "negative" if end <= cutoff else "muted"
+            colour = "positive" if start >= cutoff else "negative"
+            if start < cutoff < end:
+                colour = "muted"
             marks.append(
                 f'<rect x="{across(start) + 1:.1f}" y="{top:.1f}" height="{height:.1f}" '
                 f'width="{max(across(end) - across(start) - 2, 1):.1f}" '

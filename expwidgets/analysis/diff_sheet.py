@@ -45,10 +45,14 @@ def plot_moves(diff: CardDiff, ax: "Axes | None") -> "Axes":
         ax = pyplot.subplots(figsize=(6, 1.2 + 0.28 * len(moves)), layout="constrained")[1]
     for line, move in enumerate(moves):
         rises = move.after > move.before
-        colour = "grey" if move.condition == CUTOFF else POSITIVE if rises else NEGATIVE
+        colour = POSITIVE if rises else NEGATIVE
+        if move.condition == CUTOFF:
+            colour = "grey"
         ax.plot([move.before, move.after], [line, line], color=colour, marker="o", markevery=[0])
         ax.plot(move.after, line, color=colour, marker=">" if rises else "<")
-    names = [move.condition if diff.cutoffs else f"{move.condition} ({move.label})" for move in moves]
+    names = [
+        move.condition if diff.cutoffs else f"{move.condition} ({move.label})" for move in moves
+    ]
     ax.set_yticks(range(len(moves)), [fill(name, 44) for name in names], parse_math=False)
     ax.set_ylim(max(len(moves), 1) - 0.5, -0.5)
     ax.xaxis.set_major_locator(MaxNLocator(integer=True))

@@ -78,7 +78,8 @@ def figures_of(
         table = read_table(X)
         if domain.reads_by_name(table):
             unread = [name for name in table.schema.names if name not in domain.schema.positions]
-            findings = dict.fromkeys(unread, "ignored") | findings
+            for name in unread:
+                findings.setdefault(name, "ignored")
         reasons, reason_columns = common_reasons(engine, trial)
     return Figures(
         labels=trial.labels,

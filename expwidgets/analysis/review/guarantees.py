@@ -1,5 +1,6 @@
 """What is proven of each column: that it is ignored, or moves the decision one way only."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
@@ -36,13 +37,13 @@ class _Prover:
         """Note which turns of one feature are made on the rows. One batch serves them all."""
         feature = turns[0].feature
         domain = self.engine.domain
-        values: list[float] = np.flatnonzero(domain.is_real[feature]).tolist()
+        values: Sequence[float] = np.flatnonzero(domain.is_real[feature]).tolist()
         if domain.is_number[feature]:
             values = probed_numbers(self.rows[:, feature])
-        varied = np.tile(self.rows, (len(values), 1))
-        varied[:, feature] = np.repeat(values, len(self.rows))
         if len(values) < 2:
             return
+        varied = np.tile(self.rows, (len(values), 1))
+        varied[:, feature] = np.repeat(values, len(self.rows))
         rising = self.engine.decide(varied).reshape(len(values), -1)
         for turn in turns:
             outputs = rising[::-1] if turn.direction == "down" else rising
@@ -84,7 +85,9 @@ def _finding(prover: _Prover, turns: list[Turn]) -> Finding:
     any_change, *ordered = turns
     if not ordered:
         is_used = prover.is_made(any_change)
-        return "undecided" if is_used is None else "used" if is_used else "ignored"
+        if is_used is None:
+            return "undecided"
+        return "used" if is_used else "ignored"
     loses_upwards, loses_downwards = map(prover.is_made, ordered)
     if loses_upwards is False and loses_downwards is False:
         # A gap, a special code or another class may still be affected.

@@ -5,7 +5,16 @@ from dataclasses import replace
 import numpy as np
 
 from ...analysis.charts import share_chart
-from ...analysis.printing import Bars, Charts, Conjunction, Grid, Part, Tagged, group_starts, percent
+from ...analysis.printing import (
+    Bars,
+    Charts,
+    Conjunction,
+    Grid,
+    Part,
+    Tagged,
+    group_starts,
+    percent,
+)
 from ...analysis.review.card_lines import CardLine
 from ...analysis.review.figures import Figures
 from ...analysis.review.performance import Bands
