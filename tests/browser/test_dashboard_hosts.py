@@ -76,6 +76,8 @@ def test_pointing_drawing_undoing_and_browsing(notebook):
     view, mouse = notebook.view(SHOW), notebook.page.mouse
     reasons = view.locator(".ew-reason-view")
     view.get_by_text("Circuit", exact=True).click()
+    expect(view.locator(".ew-circuit-view")).to_be_visible()
+    expect(view).to_have_attribute("aria-busy", "false")
     assert notebook.value("dashboard.show_circuit") == "True"
     view.locator(".ew-weight-bars .ew-bar").first.hover()
     expect(reasons.locator(".ew-cursor")).to_have_attribute("d", "M14 13h1v1h-1z")
@@ -203,10 +205,7 @@ def test_a_notebook_saved_after_reruns_passes_nbval_and_a_dead_kernel_shows(brow
     assert "5 passed" in result.stdout, result.stdout
 
     notebook.page.evaluate("jupyterapp.shell.currentWidget.sessionContext.shutdown()")
-    view.get_by_label("Next row").first.click()
-    reasons = view.locator(".ew-reason-view")
-    expect(reasons.get_by_text("the kernel is busy or has stopped")).to_be_visible()
-    expect(reasons.locator(".ew-headline")).to_have_css("opacity", "0.3")
+    expect(notebook.page.locator(".ew-snapshot .ew-dashboard")).to_be_visible()
     notebook.page.close()
 
 

@@ -82,6 +82,7 @@ def requests(page, rng):
         names = state.get(f"{part}:_class_names")
         if names:
             yield part, {"kind": "class", "index": rng.randrange(len(names))}
+    yield None, {"kind": "circuit", "open": rng.random() < 0.5}
     if state["show_circuit"] and "circuit:_frame" in state:
         yield "circuit", {"kind": "step", "by": 1}
         yield "circuit", {"kind": "level", "level": rng.randrange(3)}
@@ -89,7 +90,6 @@ def requests(page, rng):
 
 def settings(page, rng):
     """Some are out of range, as one is that was set just before the budget moved."""
-    yield "show_circuit", rng.random() < 0.5
     yield "bars:top", rng.choice([1, 3, 5000])
     if "table:budget" in page.state:
         yield "table:budget", rng.choice([1, 4, 60])

@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 
 import expwidgets as ew
 from expwidgets.data.features import Binned, Categorical
+from expwidgets.widgets.export import VIEW_TYPE
 
 VIEWS = {
     "bars": lambda model, X, y: ew.WeightBars(model),
@@ -41,7 +42,12 @@ def test_the_output_holds_a_widget_a_picture_and_repeatable_text(make, budget, s
     X, y = digits.X_test[:, 4:24].reshape(-1, *shape), digits.y_test
     neuron = ew.BudgetedNeuron(budget).fit(X, y)
     data, _ = make(neuron, X, y)._repr_mimebundle_()
-    assert set(data) == {"text/plain", "image/png", "application/vnd.jupyter.widget-view+json"}
+    assert set(data) == {
+        "text/plain",
+        "image/png",
+        "application/vnd.jupyter.widget-view+json",
+        VIEW_TYPE,
+    }
     assert base64.b64decode(data["image/png"]).startswith(b"\x89PNG")
     assert data["text/plain"] == repr(make(neuron, X, y))
     assert data["text/plain"] != repr(make(ew.BudgetedNeuron(100).fit(X, y), X, y))

@@ -272,21 +272,22 @@ class Dashboard(CompositeView):
         self.alternative = choice.alternative
 
     def _act(self, actions: list[Action]) -> None:
-        chosen = [action for action in actions if action["kind"] != "measure"]
-        if not chosen:
-            self._measure_next()
-            return
         # Of the budgets that a drag has passed, only the last is worth fitting.
-        budgets = [action["budget"] for action in chosen if action["kind"] == "budget"]
-        if budgets:
-            self.budget = budgets[-1]
-        match chosen[-1]:
-            case {"kind": "alternative", "number": int(number)}:
-                self.alternative = number
-            case {"kind": "budget"}:
-                pass
-            case _:
-                super()._act(chosen)
+        last = {action["kind"]: place for place, action in enumerate(actions)}
+        for place in sorted(last.values()):
+            match actions[place]:
+                case {"kind": "budget", "budget": int(budget)}:
+                    self.budget = budget
+                case {"kind": "alternative", "number": int(number)}:
+                    self.alternative = number
+                case {"kind": "circuit", "open": bool(is_open)}:
+                    self.show_circuit = is_open
+                case {"kind": "measure"}:
+                    # The user's own actions do not wait for it. The browser asks again.
+                    if len(last) == 1:
+                        self._measure_next()
+                case action:
+                    super()._act([action])
 
     # Text, pictures and files.
 

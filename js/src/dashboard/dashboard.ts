@@ -84,10 +84,18 @@ function mountWhileOpen(
 
 /** The kernel lays the circuit out only while it is unfolded. */
 function linkFolding(host: Host<State>, section: HTMLDetailsElement) {
+  let isOpen = host.get("show_circuit");
+  section.open = isOpen;
   section.ontoggle = () => {
-    if (section.open !== host.get("show_circuit")) host.set("show_circuit", section.open);
+    if (section.open === isOpen) return;
+    isOpen = section.open;
+    // As an action, this fades the old circuit until the kernel has laid out the current one.
+    if (host.isLive) host.act({ kind: "circuit", open: isOpen });
   };
   host.follow("show_circuit", (isShown) => {
+    // A click that has not been reported yet must not be undone.
+    if (section.open !== isOpen) return;
+    isOpen = isShown;
     section.open = isShown;
   });
   host.follow("_summary", ({ hasCircuit }) => {
