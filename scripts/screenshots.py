@@ -7,6 +7,7 @@ from tempfile import TemporaryDirectory
 
 from jupyterlab_driver import Notebook, chromium, jupyterlab, spot
 from PIL import Image
+from playwright.sync_api import Locator
 
 SETUP = """
 import expwidgets as ew
@@ -18,6 +19,10 @@ iris = ew.datasets.expdnn_case("3", as_frame=True)
 net = ew.ExpDNNClassifier(random_state=0).fit(*iris)
 small = ew.BudgetedNeuron(12).fit(d.X_train, d.y_train)
 poster = ew.BudgetedNeuron.as_published(budget=5).fit(*ew.datasets.poster_example(as_frame=True))
+"""
+TEN_DIGITS = """
+neuron = ew.BudgetedNeuron(50, "naive_bayes").fit(ten.X_train, ten.y_train)
+ew.explain(neuron, ten.X_test, ten.y_test)
 """
 SHOTS = {
     "Light": {
@@ -37,17 +42,34 @@ SHOTS = {
 }
 
 
+def wait_for_the_plot(dashboard: Locator) -> None:
+    dashboard.evaluate("element => element.scrollIntoView()")
+    dashboard.locator(".ew-trade-off circle").first.wait_for(timeout=120_000)
+
+
+def photograph_ten_digits(notebook: Notebook, path: Path) -> None:
+    """The dashboard on a laptop's screen, with a cell of its matrix chosen."""
+    notebook.page.set_viewport_size({"width": 1366, "height": 768})
+    view = notebook.view(TEN_DIGITS)
+    wait_for_the_plot(view)
+    view.get_by_role("button", name="4 taken for 9").click()
+    view.locator("[aria-current]").wait_for()
+    notebook.page.mouse.move(0, 0)
+    view.screenshot(path=path)
+
+
 def animate(notebook: Notebook, path: Path) -> None:
     """Drag the budget, draw on the digit, and scramble it."""
     view = notebook.view("ew.explain(small, d.X_test, d.y_test, train=(d.X_train, d.y_train))")
-    view.evaluate("element => element.scrollIntoView()")
-    view.locator(".ew-trade-off circle").first.wait_for()
+    wait_for_the_plot(view)
+    reasons = view.locator(".ew-reasoning").bounding_box()
+    height = reasons["y"] + reasons["height"] - view.bounding_box()["y"]
     mouse = notebook.page.mouse
     frames = []
 
     def capture():
         notebook.page.wait_for_timeout(350)
-        clip = view.bounding_box() | {"height": 606}
+        clip = view.bounding_box() | {"height": height}
         picture = Image.open(io.BytesIO(notebook.page.screenshot(clip=clip, scale="css")))
         frames.append(picture.convert("RGB"))
 
@@ -76,6 +98,7 @@ def main(folder: Path) -> None:
             notebook.theme(theme)
             for name, source in shots.items():
                 notebook.view(source).screenshot(path=folder / f"{name}-{theme.lower()}.png")
+        photograph_ten_digits(notebook, folder / "ten-digits-dark.png")
         notebook.close()
 
 

@@ -294,11 +294,10 @@ class Dashboard(CompositeView):
     @property
     def data(self) -> DashboardData:
         """What the view shows now, as plain data."""
-        figures = [" ".join(figure) for figure in self._summary["figures"]]
-        if self.budget is not None:
-            figures.insert(0, f"Budget {self.budget}")
+        figures = [] if self.budget is None else [f"Budget {self.budget}"]
         if self.alternative:
-            figures.insert(1, f"alternative {self.alternative}")
+            figures.append(f"alternative {self.alternative}")
+        figures.extend(" ".join(figure) for figure in self._summary["figures"])
         notes = list(self._summary["notes"])
         confusions = self._summary_of(self._choice).confusions if self.reasons else None
         if confusions is not None and confusions.worst:
