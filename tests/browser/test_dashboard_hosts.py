@@ -101,7 +101,7 @@ def test_pointing_drawing_undoing_and_browsing(notebook):
     expect(reasons.locator(".ew-origin")).to_contain_text(f"Row {first},")
 
 
-def test_ten_classes_fit_a_laptop_and_survive_a_random_walk(notebook):
+def test_ten_classes_fit_a_laptop_and_survive_a_random_walk(notebook, browser, tmp_path):
     page = notebook.page
     size = page.viewport_size
     page.set_viewport_size({"width": 1366, "height": 768})
@@ -129,6 +129,13 @@ def test_ten_classes_fit_a_laptop_and_survive_a_random_walk(notebook):
     headline = notebook.value("''.join(dashboard.reasons.data.headline)")
     expect(view.locator(".ew-reason-view .ew-headline")).to_have_text(headline)
     page.set_viewport_size(size)
+
+    notebook.run(f"dashboard.save({str(tmp_path / 'saved.html')!r})")
+    saved = browser.new_page(offline=True)
+    saved.goto((tmp_path / "saved.html").as_uri())
+    for selector in (".ew-headline", ".ew-figures", ".ew-shortcuts", "[open] > summary"):
+        expect(saved.locator(selector)).to_have_text(view.locator(selector).all_text_contents())
+    saved.close()
 
 
 def test_a_card_steps_through_its_alternatives(notebook):

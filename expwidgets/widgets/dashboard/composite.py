@@ -10,7 +10,8 @@ from types import MappingProxyType
 import traitlets
 
 from ..export import Snapshot, State
-from ..view import RowChoice, View
+from ..row_choice import RowChoice
+from ..view import View
 
 
 class CompositeView(View):

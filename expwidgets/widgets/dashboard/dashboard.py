@@ -19,8 +19,9 @@ from ..circuit_view.layout import Outcomes
 from ..export import Snapshot, State
 from ..framing import Truth
 from ..reason_view.reason_view import ReasonView
+from ..row_choice import RowChoice
 from ..selection import Selection
-from ..view import Action, RowChoice, View, ViewData, bundle, embedded, undone_on_error
+from ..view import Action, View, ViewData, bundle, embedded, undone_on_error
 from ..weight_bars.weight_bars import WeightBars
 from .budgets import Choice, Slider, TrainingRows
 from .composite import CompositeView
@@ -62,6 +63,8 @@ class Dashboard(CompositeView):
     _summary = traitlets.Dict().tag(sync=True)
     _points: traitlets.List[State | None] = traitlets.List().tag(sync=True)
     """The figures of the budgets measured so far, from the smallest up. None where that failed."""
+    _unfolded = traitlets.Dict().tag(sync=True)
+    """By part, whether the user left it unfolded, so that a saved page opens the same way."""
     budget = traitlets.CInt(allow_none=True, default_value=None).tag(sync=True)
     alternative = traitlets.CInt(0, min=0)
     show_circuit = traitlets.Bool(False).tag(sync=True)

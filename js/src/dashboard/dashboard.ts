@@ -82,6 +82,20 @@ function mountWhileOpen(
   update();
 }
 
+function rememberFolding(
+  host: Host<State>,
+  section: HTMLDetailsElement,
+  name: PartName,
+  startsOpen: boolean,
+) {
+  const wasOpen = () => host.get("_unfolded")[name] ?? startsOpen;
+  section.open = wasOpen();
+  section.ontoggle = () => {
+    if (section.open === wasOpen()) return;
+    host.set("_unfolded", { ...host.get("_unfolded"), [name]: section.open });
+  };
+}
+
 /** The kernel lays the circuit out only while it is unfolded. */
 function linkFolding(host: Host<State>, section: HTMLDetailsElement) {
   let isOpen = host.get("show_circuit");
@@ -109,9 +123,9 @@ export default widget<State>("dashboard", (host, root, model) => {
   root.append(overview(host), ...host.status, sections);
   for (const { name, title, open } of host.get("_payload").parts) {
     const section = html("details", {}, html("summary", {}, title));
-    section.open = open;
     sections.append(section);
     if (name === "circuit") linkFolding(host, section);
+    else rememberFolding(host, section, name, open);
     if (name === "reasons") mountReasons(host, partOf(model, name), section);
     else mountWhileOpen(name, partOf(model, name), section, host.signal);
     if (name === "table") {

@@ -32,6 +32,7 @@ export interface State {
     notes: string[];
     hasCircuit: boolean;
   };
+  _unfolded: Partial<Record<PartName, boolean>>;
   _reply: Reply;
   show_circuit: boolean;
 }
