@@ -111,7 +111,7 @@ def _segments(diff: CardDiff) -> list[Part]:
     shares = np.array([segment.share for segment in segments])
     titled = "Share" if has_rows else "Share of inputs"
     columns[titled] = ["100%" if share == 1 else percent(share) for share in shares]
-    bars = {len(columns) - 1: Bars.of_shares(shares / (shares.max() or 1))}
+    bars = {len(columns) - 1: Bars.of_shares(shares / (shares.sum() or 1))}
     note = "Proven: every input in a segment turns that way. No two segments overlap."
     turned = diff.turned_rows if has_rows else diff.disagreements
     shown = sum(segment.size for segment in segments)

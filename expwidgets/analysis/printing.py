@@ -32,8 +32,8 @@ class Conjunction(str):
         return joined
 
     def html(self) -> str:
-        spans = (f'<span class="ew-term">{escape(term)}</span>' for term in self.terms)
-        return ' <span class="ew-and">and</span> '.join(spans)
+        spans = (f'<span class="ews-term">{escape(term)}</span>' for term in self.terms)
+        return ' <span class="ews-and">and</span> '.join(spans)
 
 
 @dataclass(frozen=True)
@@ -60,9 +60,9 @@ class Bars:
     def html(self, row: int) -> str:
         start = self.starts[row]
         end = self.ends[row]
-        kind = "ew-plain"
+        kind = "ews-plain"
         if self.is_signed:
-            kind = "ew-below" if end < start else "ew-above"
+            kind = "ews-below" if end < start else "ews-above"
         place = f"margin-left:{min(start, end):.0%};width:{abs(end - start):.0%}"
         return f'<span class="{kind}"><i style="{place}"></i></span>'
 
@@ -125,22 +125,22 @@ class Grid:
     def _cell_html(self, position: int, column: int) -> str:
         text = self.rows[position][column]
         tag = "th" if self._is_header(position) else "td"
-        marks = ["ew-marked"] if (position - 1, column) in self.marked else []
+        marks = ["ews-marked"] if (position - 1, column) in self.marked else []
         classes = list(marks)
         style = ""
         if column < self.word_columns:
             if len(text) > _ONE_LINE:
-                classes.append("ew-words")
+                classes.append("ews-words")
             # An untrusted notebook drops the style sheet, and keeps this.
             style = ' style="text-align:left"'
             if max(map(len, text.split()), default=0) > _LONG_WORD:
-                classes.append("ew-long")
+                classes.append("ews-long")
         content = text.html() if isinstance(text, Conjunction) else escape(text)
         cell = f"<{tag}{_class_attribute(classes)}{style}>{content}</{tag}>"
         if column not in self.bars:
             return cell
         bar = "" if tag == "th" else self.bars[column].html(position - 1)
-        return f"{cell}<{tag}{_class_attribute(['ew-bar', *marks])}>{bar}</{tag}>"
+        return f"{cell}<{tag}{_class_attribute(['ews-bar', *marks])}>{bar}</{tag}>"
 
     def html(self) -> str:
         lines = []
@@ -148,10 +148,10 @@ class Grid:
             cells = "".join(self._cell_html(position, column) for column in range(len(row)))
             starts_group = position > 1 and position - 1 in self.firsts
             lines.append(
-                f"<tr{_class_attribute(['ew-first'] if starts_group else [])}>{cells}</tr>"
+                f"<tr{_class_attribute(['ews-first'] if starts_group else [])}>{cells}</tr>"
             )
         head = "" if self.period else f"<thead>{lines.pop(0)}</thead>"
-        classes = "ew-table ew-short" if len(lines) <= _SHORT_TABLE else "ew-table"
+        classes = "ews-table ews-short" if len(lines) <= _SHORT_TABLE else "ews-table"
         return f'<div class="{classes}"><table>{head}<tbody>{"".join(lines)}</tbody></table></div>'
 
 
@@ -184,7 +184,7 @@ class Charts:
         return ""
 
     def html(self) -> str:
-        return f'<div class="ew-charts">{"".join(self.pictures)}</div>'
+        return f'<div class="ews-charts">{"".join(self.pictures)}</div>'
 
 
 Part: TypeAlias = str | Grid | Tagged | Charts

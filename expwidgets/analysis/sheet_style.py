@@ -24,54 +24,53 @@ _RULES = """
   display: block; margin-top: 3px; color: var(--ew-muted); font-size: 12px; break-before: avoid;
 }
 & small + p { margin-top: 14px }
-& .ew-table { margin-bottom: 12px; overflow-x: auto }
+& .ews-table { margin-bottom: 12px; overflow-x: auto }
 & table {
-  margin: 0; border: 0; border-collapse: collapse; table-layout: auto; color: inherit;
-  font: inherit;
+  width: auto; margin: 0; border: 0; border-collapse: collapse; table-layout: auto;
+  color: inherit; font: inherit;
 }
 & table tr, & table tbody tr:nth-child(n) { background: none; break-inside: avoid }
 & table thead { border: 0 }
 & table :is(td, th) {
-  padding: 3px 0 3px 18px; border: 0; line-height: 1.45; text-align: right; overflow-wrap: normal;
+  padding: 3px 9px; border: 0; line-height: 1.45; text-align: right; overflow-wrap: normal;
 }
 & table td { white-space: nowrap; vertical-align: top }
 & table th {
   border-bottom: 1px solid var(--ew-line); color: var(--ew-muted); font-size: 12px;
   font-weight: 500; vertical-align: bottom;
 }
-& table :is(td, th):first-child { padding-left: 6px }
-& table :is(td, th):last-child { padding-right: 6px }
-& table td.ew-words { white-space: normal; min-width: 200px; max-width: 540px }
-& table td.ew-long { white-space: normal; overflow-wrap: anywhere }
+& table td.ews-words { white-space: normal; min-width: 200px; max-width: 540px }
+& table td.ews-long { white-space: normal; overflow-wrap: anywhere }
 & table tr + tr > th { padding-top: 12px }
-& table tr.ew-first > td { border-top: 1px solid var(--ew-wash) }
-& table tbody tr:hover > td, & table .ew-marked { background: var(--ew-wash) }
-& table td.ew-marked { font-weight: 600 }
-& table td.ew-bar { padding-left: 8px }
-& .ew-bar span { display: inline-block; width: 64px; vertical-align: -1px }
-& .ew-bar i { display: block; height: 10px; border-radius: 2px; background: var(--ew-positive) }
-& .ew-bar .ew-below i { background: var(--ew-negative) }
-& .ew-bar .ew-plain { border-radius: 2px; background: var(--ew-wash) }
-& .ew-bar .ew-plain i { background: var(--ew-muted); opacity: 0.6 }
-& .ew-term { display: inline-block }
-& .ew-and { padding: 0 2px; color: var(--ew-muted); font-style: italic }
-& .ew-charts {
+& table tr.ews-first > td { border-top: 1px solid var(--ew-wash) }
+& table tbody tr:hover > td, & table .ews-marked { background: var(--ew-wash) }
+& table td.ews-marked { font-weight: 600 }
+& table td.ews-bar { padding-left: 0 }
+& .ews-bar span { display: inline-block; width: 64px; vertical-align: -1px }
+& .ews-bar i { display: block; height: 10px; border-radius: 2px; background: var(--ew-positive) }
+& .ews-bar .ews-below i { background: var(--ew-negative) }
+& .ews-bar .ews-plain { border-radius: 2px; background: var(--ew-wash) }
+& .ews-bar .ews-plain i { background: var(--ew-muted); opacity: 0.6 }
+& .ews-term { display: inline-block }
+& .ews-and { padding: 0 2px; color: var(--ew-muted); font-style: italic }
+& .ews-charts {
   display: flex; flex-wrap: wrap; gap: 8px 28px; margin: 4px 0 12px; break-inside: avoid;
 }
 & svg { max-width: 100%; height: auto; margin: 0 }
 & svg text { fill: var(--ew-muted); font-size: 11px }
 @media print {
   & { max-width: none; padding: 0; font-size: 12px }
-  & .ew-table { overflow: visible }
-  & .ew-short { break-inside: avoid }
-  & table :is(td, th) { padding: 2px 0 2px 12px }
+  & .ews-table { overflow: visible }
+  & .ews-short { break-inside: avoid }
+  & table :is(td, th) { padding: 2px 6px }
 }
-@media (max-width: 560px) { & .ew-bar { display: none } }
+@media (max-width: 560px) { & .ews-bar { display: none } }
 """
 
 POSITIVE = "#e3750f"
 NEGATIVE = "#2f86d6"
 
+# The inner classes start with ews-, since the views' rules for ew- apply to the whole page.
 # The repeated class outweighs JupyterLab's rules for the tables and headings of an output.
 STYLE = (
     " ".join(_RULES.split())
