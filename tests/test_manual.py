@@ -51,6 +51,11 @@ OUTCOMES = {
     "neurons": lambda names: (names["predictions"] == names["y"]).mean() > 0.9,
     "pipelines": lambda names: forces_its_prediction(names, "pipeline"),
     "reasons": lambda names: str(names["known"].sufficient(names["x"])) == "x0 = 1",
+    "review": lambda names: (
+        sum(segment.size for segment in names["change"].diff.segments)
+        == names["change"].rows.sum()
+        > 0
+    ),
     "saving": lambda names: str(names["loaded"]) == str(names["neuron"]),
     "testing": lambda names: str(ew.load(names["approved"])) == str(names["model"]),
     "trees": lambda names: names["model"].predict(names["change"].counterfactual)[0] == 2,

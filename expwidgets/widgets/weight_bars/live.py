@@ -7,6 +7,7 @@ from typing import Any, Protocol, runtime_checkable
 from ...analysis.weights import Weights, WeightSets
 from ...data.arrays import ColumnLike, ModelLike, TableLike
 from ...progress import working
+from ..export import VIEW_TYPE
 from .weight_bars import WeightBars
 
 _WIDGET = "application/vnd.jupyter.widget-view+json"
@@ -46,7 +47,8 @@ class _WatchedBars(WeightBars):
 
     def _repr_mimebundle_(self, **kwargs: Any) -> Any:
         if self._handle is not None and self._cell == _cell_number():
-            self._handle.update({}, raw=True)
+            # nbval never sees this update, and so the stored output keeps what it compares.
+            self._handle.update({VIEW_TYPE: {}}, raw=True)
         self._handle = None
         return super()._repr_mimebundle_(**kwargs)
 
