@@ -9,13 +9,13 @@ from matplotlib.collections import LineCollection
 from ...data.arrays import Codes, Floats
 from ..drawing import MUTED, PALETTE, bare, caption, panels, shorten
 from ..fingerprint import diagram_digest, digest, domain_digest, model_digest
-from .layout import Edge, Layout, Node, Window, ends_of
+from .layout import Edge, Layout, Node, Window, ends_of, tag_place
 
 WINDOW = 10
 
 
-def _plot_tag(ax: Axes, edge: Edge, ends: Floats) -> None:
-    x, depth = ends.mean(axis=0)
+def _plot_tag(ax: Axes, edge: Edge, nodes: list[Node]) -> None:
+    x, depth = tag_place(edge, nodes)
     ax.text(
         x,
         depth,
@@ -113,7 +113,7 @@ class CircuitData:
             ends = ends_of(edge, self.nodes)
             lines.setdefault((edge.lit, edge.dashed), []).append(ends)
             if edge.tag:
-                _plot_tag(ax, edge, ends)
+                _plot_tag(ax, edge, self.nodes)
         for (lit, dashed), segments in lines.items():
             colour = PALETTE["positive"] if lit else "#aaa"
             width = 2.4 if lit else 0.9

@@ -14,6 +14,8 @@ from .edge_tags import tag_of, with_room
 
 _MOST_NODES = 11
 _FEWEST_COLUMNS = 4
+# A tag at a crossing could be either edge's, so it stands this far down its own.
+_ABOVE_CROSSING = 0.3
 _LEAF_CHARACTERS = 16
 # The inputs of a larger domain are given as a share.
 _MOST_COUNTED = 10_000
@@ -75,6 +77,8 @@ class Edge:
     """The label in short, as it is written on the edge. Empty where there is no room."""
     dashed: bool
     lit: bool
+    along: float = 0.5
+    """How far down the edge its tag stands."""
 
 
 class Layout:
@@ -118,6 +122,12 @@ def ends_of(edge: Edge, nodes: list[Node]) -> Floats:
     if edge.target is None:
         return np.array([(start.x, start.depth), (start.x, start.depth + 0.4)])
     return np.array([(start.x, start.depth), (nodes[edge.target].x, start.depth + 1)])
+
+
+def tag_place(edge: Edge, nodes: list[Node]) -> tuple[float, float]:
+    start, end = ends_of(edge, nodes)
+    x, depth = start + edge.along * (end - start)
+    return x, depth
 
 
 class _Branch(NamedTuple):
@@ -172,13 +182,25 @@ class Window:
             is_tagged = child in places and not takes_all
             tag = tag_of(label, str(feature.name)) if is_tagged else ""
             edges.append(Edge(source, places.get(child), label, tag, is_dashed, is_lit))
+        edges = [
+            replace(edge, along=_ABOVE_CROSSING) if self._is_crossed(edge, edges) else edge
+            for edge in edges
+        ]
         self.edges.extend(edge for edge in edges if not edge.tag)
         self.edges.extend(self._spaced([edge for edge in edges if edge.tag]))
+
+    def _is_crossed(self, edge: Edge, others: list[Edge]) -> bool:
+        """A level's nodes are numbered from left to right."""
+        return edge.target is not None and any(
+            (other.source - edge.source) * (other.target - edge.target) < 0
+            for other in others
+            if other.target is not None
+        )
 
     def _spaced(self, edges: list[Edge]) -> list[Edge]:
         """A level's edges, with the tags that fit: the path's first, then those that leave it."""
         edges = sorted(edges, key=lambda edge: (not edge.lit, not self.nodes[edge.source].lit))
-        centres = [ends_of(edge, self.nodes).mean(axis=0)[0] for edge in edges]
+        centres = [tag_place(edge, self.nodes)[0] for edge in edges]
         fits = with_room([edge.tag for edge in edges], centres)
         return [
             edge if has_room else replace(edge, tag="")

@@ -10,6 +10,8 @@ interface Edge {
   label: string;
   /** The label in short, or nothing where there is no room for it. */
   tag: string;
+  /** How far down the edge the tag stands, from 0 to 1. */
+  along: number;
   dashed: boolean;
   lit: boolean;
 }
@@ -107,14 +109,14 @@ export default widget<State>("circuit-view", (host, root) => {
     scroller.hidden = !lastTop;
     const at = (x: number, depth: number) => [`${100 * x}%`, (depth + 0.5) * STEP] as const;
     const tags: SVGElement[] = [];
-    const edges = frame.edges.map(({ source, target, label, tag, dashed, lit }) => {
+    const edges = frame.edges.map(({ source, target, label, tag, along, dashed, lit }) => {
       const from = frame.nodes[source];
       const to = target === null ? { x: from.x, depth: from.depth + 0.45 } : frame.nodes[target];
       const [x1, y1] = at(from.x, from.depth);
       const [x2, y2] = at(to.x, to.depth);
       const name = `ew-edge${dashed ? " ew-dashed" : ""}${lit ? " ew-taken" : ""}`;
       if (tag) {
-        const [x, y] = at((from.x + to.x) / 2, from.depth + 0.5);
+        const [x, y] = at(from.x + along * (to.x - from.x), from.depth + along);
         const text = svg("text", { x, y, class: lit ? "ew-tag ew-taken" : "ew-tag" }, tag);
         tags.push(explained(text, label));
       }
