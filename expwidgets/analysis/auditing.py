@@ -6,13 +6,13 @@ from dataclasses import replace
 from typing import cast
 
 import numpy as np
-from scipy.stats.contingency import association
 
 from ..data.arrays import (
     Codes,
     ColumnLike,
     Floats,
     Indices,
+    Integers,
     Label,
     Labels,
     ModelLike,
@@ -126,6 +126,15 @@ def _values(domain: Domain, codes: Codes, feature: int) -> tuple[Indices, int]:
     return np.where(np.isnan(column), len(cuts) + 1, cuts.searchsorted(column)), len(cuts) + 2
 
 
+def _cramers_v(counts: Integers) -> float:
+    """scipy's `association`, without the significance test that takes most of its time."""
+    if min(counts.shape) < 2:
+        return 0.0
+    shares = counts / counts.sum()
+    expected = np.outer(shares.sum(axis=1), shares.sum(axis=0))
+    return float(np.sqrt(((shares - expected) ** 2 / expected).sum() / (min(counts.shape) - 1)))
+
+
 def _proxies(engine: Engine, codes: Codes, groups: Groups, class_index: int) -> list[Proxy]:
     proxies = []
     all_points = engine.points
@@ -136,8 +145,7 @@ def _proxies(engine: Engine, codes: Codes, groups: Groups, class_index: int) -> 
         if all_points is not None:
             towards_second = counts @ all_points[feature, :size] / counts.sum(axis=1)
             points = towards_second if class_index else -towards_second
-        seen = counts[:, counts.any(axis=0)]
-        link = float(association(seen)) if min(seen.shape) > 1 else 0.0
+        link = _cramers_v(counts[:, counts.any(axis=0)])
         proxies.append(Proxy(engine.domain.features[feature].name, link, points))
     return sorted(proxies, key=lambda proxy: -round(proxy.association, 9))
 

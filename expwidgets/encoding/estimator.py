@@ -1,5 +1,6 @@
 """What our scikit-learn estimators share: their columns, and a display that nbval can compare."""
 
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -30,7 +31,9 @@ class Estimator(Stored, BaseEstimator):
         return np.array(names, dtype=object)
 
     def _require_fit(self) -> None:
-        check_is_fitted(self, "schema_")
+        # scikit-learn's check builds all the estimator's tags, so it is asked only for its error.
+        if not hasattr(self, "schema_"):
+            check_is_fitted(self, "schema_")
 
     def _aligned(self, X: TableLike) -> Table:
         self._require_fit()
@@ -41,6 +44,12 @@ class Estimator(Stored, BaseEstimator):
         table = self._aligned(X)
         check_target(X, y, len(table))
         return table, y
+
+    @classmethod
+    @cache
+    def _get_param_names(cls) -> list[str]:
+        """scikit-learn would inspect the constructor again at each `get_params`."""
+        return list(super()._get_param_names())
 
     def _store(self, arguments: dict[str, Any]) -> None:
         """Keep a constructor's arguments under their own names, as scikit-learn requires."""

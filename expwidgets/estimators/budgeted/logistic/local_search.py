@@ -21,6 +21,8 @@ _NEGLIGIBLE = 2e-5
 # Rows whose chance is wrong by less than this are sampled when the model is formed.
 _SETTLED = 0.03
 _SAMPLED_FROM = 2000
+# With more of the rows in the sample, giving the rest no weight is quicker than leaving them out.
+_FEW_KEPT = 0.8
 # Only grey images give more cells than the first. Their model is formed on about the second.
 _MANY_CELLS = 60_000_000
 _MODEL_CELLS = 20_000_000
@@ -89,6 +91,16 @@ def _informative_rows(
     return thinning(importance, rows.row_hash)
 
 
+def _gram(block: Floats, weights: Floats) -> Floats:
+    """`(block * weights) @ block.T`. It is symmetric, so one quarter is copied from another."""
+    half = len(block) // 2
+    gram = np.empty((len(block), len(block)))
+    gram[:half] = (block[:half] * weights) @ block.T
+    gram[half:, half:] = (block[half:] * weights) @ block[half:].T
+    gram[half:, :half] = gram[:half, half:].T
+    return gram
+
+
 def newton_model(
     rows: Rows, target: Target, limits: Limits, fit: Fit
 ) -> tuple[Quadratic, Indices, Floats]:
@@ -120,10 +132,14 @@ def newton_model(
         working = working[np.sort(largest(promise, held.sum() + _CANDIDATES))]
 
     block = rows.columns(working)
-    if not isinstance(kept, slice):
+    if len(curve) < _FEW_KEPT * len(total):
         block = block.take(kept, axis=1)
+    elif len(curve) < len(total):
+        weighted = np.zeros((2, len(total)), np.float32)
+        weighted[:, kept] = residual, curve
+        residual, curve = weighted
     block = block.astype(np.float32)
-    together = ((block * curve) @ block.T).astype(np.float64)
+    together = _gram(block, curve)
     means = together.diagonal() / mass
     H = curve_unit * (together - mass * np.outer(means, means))
     c = H @ (fit.scale * fit.weights[working]) - residual_unit * (block @ residual - drift * means)
@@ -139,17 +155,16 @@ def _better(rows: Rows, target: Target, limits: Limits, fit: Fit) -> Fit | None:
     if signs not in fit.models:
         fit.models[signs] = newton_model(rows, target, limits, fit)
     model, working, means = fit.models[signs]
-    model = replace(model, limits=limits.on(working))
+    if (model.limits.budget, model.limits.max_features) != (limits.budget, limits.max_features):
+        model = replace(model, limits=limits.on(working))
     current = fit.weights[working]
     has_free_scale = target.offset is None
     proposals = model.climb(current, _WIDTH, tolerance)
     if has_free_scale:
         proposals += list(model.rounded(model.swaps(current)))
-    distinct = {
-        proposal.tobytes(): proposal
-        for proposal in proposals
-        if proposal.any() and (proposal != current).any()
-    }
+    distinct = {proposal.tobytes(): proposal for proposal in proposals}
+    distinct.pop(current.tobytes(), None)
+    distinct.pop(np.zeros_like(current).tobytes(), None)
     if not distinct:
         return None
     tried = np.array(list(distinct.values()))

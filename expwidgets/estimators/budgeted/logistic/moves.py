@@ -1,6 +1,8 @@
 """Better integer weights, as proposed by a quadratic model of the loss."""
 
 from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -36,6 +38,17 @@ class Limits:
         return ~frees_a_feature[:, None] & (members[self.owners] == 0)
 
 
+class _Growths(NamedTuple):
+    """Each way to add a unit to a weight, and what it adds to c·w and w·H·w. The last adds none."""
+
+    variables: Indices
+    units: Integers
+    pulls: Floats
+    curves: Floats
+    cross: Floats
+    """What it adds to w·H·w for each unit of each weight: (variables, growths)."""
+
+
 @dataclass(frozen=True, eq=False)
 class Quadratic:
     """The loss of real weights θ, at their best intercept, is about θ·H·θ / 2 - c·θ."""
@@ -51,51 +64,61 @@ class Quadratic:
             return pull * np.abs(pull) / (curve + 1e-9)
         return self.fixed_scale * (2 * pull - self.fixed_scale * curve)
 
-    def _neighbours(self, weights: Integers, count: int) -> tuple[Integers, float]:
+    @cached_property
+    def _growths(self) -> _Growths:
+        sides, variables = self.limits.signs.nonzero()
+        variables = np.append(variables, 0)
+        units = np.append(2 * sides - 1, 0)
+        pulls = units * self.c[variables]
+        curves = units**2 * self.H.diagonal()[variables]
+        cross = 2.0 * units * self.H.take(variables, axis=1)
+        return _Growths(variables, units, pulls, curves, cross)
+
+    def _neighbours(self, weights: Integers, count: int) -> tuple[list[Integers], float]:
         """The best few ways to shrink or drop one weight and grow another, best first.
 
         Either half of a move may be left out. Also returns how much merit the best move adds.
         """
-        H = self.H
-        c = self.c
-        diagonal = self.H.diagonal()
         held = weights.nonzero()[0]
         sizes = np.abs(weights)
-        large = held[sizes[held] > 1]
+        large = (sizes > 1).nonzero()[0]
         # The moves form a grid. A row adds `taken` to one weight: nothing, one unit towards zero,
         # or all the way to zero. A column grows another weight by the row's `given` units.
         shrunk = np.concatenate([[0], held, large, large])
-        taken = np.concatenate([[0], -np.sign(weights[held]), -weights[large], -weights[large]])
-        given = np.concatenate([np.ones(len(shrunk) - len(large), np.int64), sizes[large]])
-        side, grown = (self.limits.signs & [weights <= 0, weights >= 0]).nonzero()
-        grown = np.concatenate([grown, [0]])
-        direction = np.concatenate([2 * side - 1, [0]])
+        emptied = weights[large]
+        taken = -np.concatenate([[0], np.sign(weights[held]), emptied, emptied], dtype=float)
+        given = np.ones(len(shrunk))
+        given[len(shrunk) - len(large) :] = sizes[large]
 
-        H_weights = H @ weights
-        pull = c @ weights
-        curve = weights @ H_weights
+        real = weights.astype(float)
+        H_weights = self.H @ real
+        pull = self.c @ real
+        curve = real @ H_weights
+        row_pulls = pull + taken * self.c[shrunk]
+        row_curves = curve + taken * (2 * H_weights[shrunk] + taken * self.H.diagonal()[shrunk])
+        growths = self._growths
+        slopes = real @ growths.cross
+        columns = (growths.units * weights[growths.variables] >= 0).nonzero()[0]
         if len(shrunk) > _MOST_MOVES:
             # With many weights, only the halves that do best alone are paired up.
-            def alone(variables: Indices, by: Integers) -> Indices:
-                merits = self.merit(
-                    pull + by * c[variables],
-                    curve + by * (2 * H_weights[variables] + by * diagonal[variables]),
-                )
-                return np.sort(largest(np.where(by == 0, np.inf, merits), _MOST_MOVES))
-
-            best_rows = alone(shrunk, taken)
-            best_columns = alone(grown, direction)
+            best_rows = _best_halves(self.merit(row_pulls, row_curves), taken)
+            alone = self.merit(pull + growths.pulls, curve + slopes + growths.curves)
+            columns = columns[_best_halves(alone[columns], growths.units[columns])]
             shrunk = shrunk[best_rows]
             taken = taken[best_rows]
             given = given[best_rows]
-            grown = grown[best_columns]
-            direction = direction[best_columns]
-        # Mixed dtypes would convert the whole grid at each step below.
-        added = np.multiply.outer(given.astype(float), direction.astype(float))
-        pulls = (pull + taken * c[shrunk])[:, None] + added * c[grown]
-        cross = H_weights[grown] + taken.astype(float)[:, None] * H[shrunk].take(grown, axis=1)
-        curves = (curve + taken * (2 * H_weights[shrunk] + taken * diagonal[shrunk]))[:, None]
-        merits = self.merit(pulls, curves + added * (2 * cross + added * diagonal[grown]))
+            row_pulls = row_pulls[best_rows]
+            row_curves = row_curves[best_rows]
+        grown = growths.variables[columns]
+        units = growths.units[columns]
+        # A matrix product adds up its terms several times faster than broadcasting does.
+        terms = np.array([growths.pulls, np.ones(len(slopes)), slopes, growths.curves])
+        terms = terms.take(columns, axis=1)
+        pulls = np.array([given, row_pulls]).T @ terms[:2]
+        curves = growths.cross.take(shrunk, axis=0).take(columns, axis=1)
+        curves *= (given * taken)[:, None]
+        curves += np.array([row_curves, given, given * given]).T @ terms[1:]
+        merits = self.merit(pulls, curves)
         # The first row takes nothing, and the last column gives nothing.
         if sizes.sum() >= self.limits.budget:
             merits[0] = -np.inf
@@ -104,20 +127,23 @@ class Quadratic:
             blocked = self.limits.blocked(weights, np.where(is_dropped, shrunk, -1))
             if blocked is not None:
                 merits[:, :-1][blocked[:, grown[:-1]]] = -np.inf
-        # These moves change nothing.
+        # These moves change nothing. A weight that is held has at most one column.
         merits[0, -1] = -np.inf
-        same = np.divmod(np.flatnonzero(shrunk[:, None] == grown), len(grown))
-        merits[same] = np.where(added[same] == -taken[same[0]], -np.inf, merits[same])
+        column_of = np.full(len(weights), -1)
+        column_of[grown[:-1]] = np.arange(len(grown) - 1)
+        same = column_of[shrunk]
+        undone = ((given == np.abs(taken)) & (same >= 0)).nonzero()[0]
+        merits[undone, same[undone]] = -np.inf
 
-        flat = merits.ravel()
-        best = largest(flat, count)
-        best = best[flat[best] > -np.inf]
-        rows, columns = np.divmod(best, len(grown))
-        moved = weights[None].repeat(len(best), axis=0)
-        each = np.arange(len(best))
-        moved[each, shrunk[rows]] += taken[rows]
-        moved[each, grown[columns]] += given[rows] * direction[columns]
-        return moved, float(flat.max() - self.merit(pull, curve))
+        moved = []
+        for position in largest(merits.ravel(), count).tolist():
+            row, column = divmod(position, len(grown))
+            if merits[row, column] > -np.inf:
+                neighbour = weights.copy()
+                neighbour[shrunk[row]] += int(taken[row])
+                neighbour[grown[column]] += int(given[row]) * units[column]
+                moved.append(neighbour)
+        return moved, float(merits.max() - self.merit(pull, curve))
 
     def climb(self, weights: Integers, width: int, tolerance: float) -> list[Integers]:
         """The `width` best single moves, and points along a run of best moves."""
@@ -182,6 +208,11 @@ class Quadratic:
         weights = np.zeros(thetas.shape, np.int64)
         weights[:, used] = whole[np.arange(len(thetas)), merits.astype(np.float32).argmax(axis=1)]
         return weights[merits.max(axis=1) > -np.inf]
+
+
+def _best_halves(merits: Floats, changes: Floats | Integers) -> Indices:
+    """The halves of moves that do best alone, in order. The one that changes nothing is kept."""
+    return np.sort(largest(np.where(changes == 0, np.inf, merits), _MOST_MOVES))
 
 
 def largest(values: Floats, count: int) -> Indices:
