@@ -119,3 +119,20 @@ def test_alternatives_of_several_classes_and_of_an_empty_card():
     assert ew.BudgetedNeuron(0).fit(X, y).alternatives(X, y) == []
     with pytest.raises(ValueError, match="n must be"):
         neuron.alternatives(X, THREE, n=0)
+
+
+def test_points_that_go_against_the_outcome_are_refused():
+    rows = np.repeat([[0], [1]], 50, axis=0)
+    labels = np.repeat([0, 1, 0, 1], [40, 10, 10, 40])
+    neuron = ew.BudgetedNeuron(3).fit(rows, labels)
+    with pytest.raises(ValueError, match="cannot be calibrated"):
+        neuron.with_points({neuron.domain_.variables[0]: -1}, rows, labels)
+
+
+def test_points_that_go_against_every_class_are_refused():
+    rows = np.tile(np.eye(3, dtype=int), (30, 1))[:85]
+    labels = np.array([0, 1, 2] * 25 + [1, 2, 0] * 5)[:85]
+    neuron = ew.BudgetedNeuron(2).fit(rows, labels)
+    opposite = dict(zip(neuron.domain_.variables, (-neuron.weights_.T).tolist(), strict=True))
+    with pytest.raises(ValueError, match="cannot be calibrated"):
+        neuron.with_points(opposite, rows, labels)

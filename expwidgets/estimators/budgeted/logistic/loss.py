@@ -29,6 +29,15 @@ def chances(log_odds: Floats) -> Floats:
     return 1 / (1 + np.exp(np.minimum(-log_odds, _MOST_LOG_ODDS)))
 
 
+def check_scale(weights: Integers, scale: float) -> None:
+    """Refuse points that were set by hand, if no scale above 0 suits them."""
+    if weights.any() and scale <= 0:
+        raise ValueError(
+            "on these rows, a higher score does not make its class likelier, so a card with these "
+            "points cannot be calibrated. Check their signs."
+        )
+
+
 def _histograms(scores: Integers, target: Target) -> tuple[Floats, Floats, Floats]:
     """Whole scores take few values, so the rows that share one can be added up first."""
     low = scores.min(axis=1, keepdims=True)

@@ -9,7 +9,7 @@ import numpy as np
 from ....data.arrays import Integers
 from ..solution import Solution
 from .local_search import Fit, newton_model, start_from
-from .loss import Target, calibrate
+from .loss import Target, calibrate, check_scale
 from .moves import Limits, Quadratic
 from .rows import Rows
 from .two_classes import fitting_ridge
@@ -31,6 +31,7 @@ def calibrated(rows: Rows, weights: Integers) -> Solution:
     fit = start_from(rows, target, weights)
     target = replace(target, ridge=fitting_ridge(weights, fit.scale))
     fit = start_from(rows, target, weights, fit.scale, fit.intercept)
+    check_scale(weights, fit.scale)
     scale = fit.scale if weights.any() else 1.0
     return Solution.of_two_classes(weights, scale, -fit.intercept / scale)
 

@@ -7,7 +7,7 @@ from ....data.arrays import Floats, Integers
 from ....progress import progress
 from ..solution import Solution
 from .local_search import Fit, improve, start_from
-from .loss import Target
+from .loss import Target, check_scale
 from .moves import Limits
 from .rows import Rows
 from .two_classes import fitting_ridge
@@ -101,6 +101,8 @@ def share_a_scale(rows: Rows, limits: Limits, weights: Integers, sweeps: int) ->
     scores = rows.scores(weights)
     penalty = Target.ridge * (weights**2).sum()
     scale, intercepts = _calibrate(counts, scores, penalty, 0.0, np.log(counts.sum(axis=1)))
+    if not sweeps:
+        check_scale(weights, scale)
     # Chosen once: a stronger ridge shrinks the scale, which would call for a stronger one still.
     ridge = fitting_ridge(weights, scale)
     with progress(range(sweeps if weights.any() else 0), "Refining", "sweep") as steps:
