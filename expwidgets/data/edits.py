@@ -56,6 +56,9 @@ def edited(
     A column keeps its dtype unless no cell of that dtype has the code. A number that its dtype
     rounds will do if `keeps` says so. `table` is `x`, if it has been read already.
     """
+    if _is_image_of_bytes(domain, x):
+        pixels = np.where(before == after, x.ravel(), 255 * after.astype(np.uint8))
+        return pixels.reshape(x.shape)
     if table is None:
         table = read_row(x, domain.image_shape)
     if not table.schema.by_name and (domain.image_shape or domain.is_binary):
@@ -91,6 +94,14 @@ def edited(
         slot = _slot(x, table, name)
         stored[name], codes[f] = _store(feature, before[f].item(), after[f].item(), slot, will_do)
     return _with_cells(x, table, stored)
+
+
+def _is_image_of_bytes(domain: Domain, x: RowLike) -> bool:
+    """Whether `x` is a grey image in which 0 is surely read as off, and 255 as on."""
+    if type(x) is not np.ndarray or x.dtype != np.uint8 or x.size != len(domain.features):
+        return False
+    has_byte_scale = domain.pixel_type is not None and domain.white in (1, 256)
+    return bool(domain.image_shape) and domain.is_binary and has_byte_scale and domain.on_from > 0
 
 
 def _column_names(domain: Domain, table: Table) -> tuple[Hashable, ...]:

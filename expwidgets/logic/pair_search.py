@@ -72,7 +72,10 @@ def probe_blocks(
     rng = np.random.default_rng(0)
     codes = np.tile(Box.whole(domain).example(), (count, 1))
     finite = support[~domain.is_number[support]]
-    codes[:, finite] = rng.integers(np.take(domain.sizes, finite), size=(count, len(finite)))
+    sizes = np.take(domain.sizes, finite)
+    # With one bound for all, numpy draws the same numbers several times faster.
+    bounds = sizes[0] if len(set(sizes.tolist())) == 1 else sizes
+    codes[:, finite] = rng.integers(bounds, size=(count, len(finite)))
     low, high = domain.ranges
     for feature in support[domain.is_number[support]]:
         if np.isfinite(high[feature] - low[feature]):

@@ -140,7 +140,7 @@ class Reason:
         """The positions of the encoded rows that meet every condition, within the proof's scope."""
         rows = np.arange(len(codes))
         for feature, condition in zip(self.kept, self.allowed, strict=True):
-            rows = rows[_meets(codes[:, feature][rows], condition)]
+            rows = rows.compress(_meets(codes[:, feature][rows], condition))
         return rows if self.scope is None else rows[self.scope.contains(codes[rows])]
 
     def covers(self, X: TableLike) -> Mask:
@@ -172,4 +172,8 @@ def _meets(column: Codes, condition: Condition) -> Mask:
     if isinstance(condition, Interval):
         is_inside = (column >= condition.low) & (column <= condition.high)
         return is_inside | (np.isnan(column) & condition.missing)
-    return column == condition[0] if len(condition) == 1 else np.isin(column, condition)
+    if len(condition) == 1:
+        return column == condition[0]
+    if condition == tuple(range(condition[0], condition[-1] + 1)):
+        return (column >= condition[0]) & (column <= condition[-1])
+    return np.isin(column, condition)

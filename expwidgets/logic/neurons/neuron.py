@@ -236,11 +236,20 @@ class Neuron(StoredValue):
                 steps.append((value, features, change[features].astype(dtype)))
         return self.points[..., 0].sum(axis=1), steps
 
+    @cached_property
+    def _with_points(self) -> Indices:
+        return np.flatnonzero(self.points.any(axis=(0, 2)))
+
     def scores(self, codes: Codes) -> Points:
         """`variables @ weights.T` for each encoded row, in the units of `points`."""
         if not self.is_whole:
             total = self.points[:, np.arange(codes.shape[1]), codes].sum(axis=2).T
             return total if self.weights.ndim == 2 else total[:, 0]
+        if len(codes) == 1:
+            # For one row, a lookup is quicker than a pass for each value.
+            features = self._with_points
+            total = self.points[:, features, codes[0, features].astype(np.intp)].sum(axis=1)
+            return total[None] if self.weights.ndim == 2 else total
         base, steps = self._steps
         total = np.tile(base, (len(codes), 1))
         for value, features, step in steps:

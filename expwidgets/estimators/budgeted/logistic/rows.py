@@ -121,8 +121,8 @@ class Rows:
         total = np.zeros((len(residuals), 8 * self.by_row.shape[1]), np.float32)
         step = max(4, _BLOCK_CELLS // 4 // total.shape[1])
         for start in range(0, len(rows), step):
-            bits = np.unpackbits(self.by_row[rows[start : start + step]], axis=1)
-            block = bits.astype(np.float32)
+            packed = self.by_row.take(rows[start : start + step], axis=0)
+            block = np.unpackbits(packed).reshape(len(packed), -1).astype(np.float32)
             # BLAS would copy the block for a matrix product, but not for a vector's.
             for sums, residual in zip(total, residuals, strict=True):
                 sums += residual[start : start + step] @ block
