@@ -187,7 +187,12 @@ class Comparer:
         if self._pair is None or not are_cards(self._pair):
             return None
         # The codes of 0/1 rows may be a view of the user's array, which can change before then.
-        rows = [codes if codes.base is None else codes.copy() for codes in self._row_codes]
+        rows = list(self._row_codes)
+        for position, codes in enumerate(self._row_codes):
+            if position and codes.__array_interface__ == self._row_codes[0].__array_interface__:
+                rows[position] = rows[0]
+            elif codes.base is not None:
+                rows[position] = codes.copy(order="K")
         return CardDiff(self._pair, rows, self._example, disagreements)
 
     def example_text(self, first: str, second: str) -> str:
