@@ -8,7 +8,7 @@ from ..data.arrays import Floats, Mask, ModelLike
 from ..data.domain import Domain
 from ..logic.engine import Engine
 from ..logic.neurons.engine import NeuronEngine
-from ..logic.neurons.linear import HighestScore, LinearRegression, ScoreInRange
+from ..logic.neurons.linear import HighestScore, LinearEngine, LinearRegression, ScoreInRange
 from ..logic.regression import RegressionEngine
 from ..logic.trees.floats import first_true
 from .inputs import Cutoff, Inputs
@@ -73,6 +73,16 @@ def _least_score(model: ModelLike, cutoff: Cutoff | None) -> float:
     return score if cutoff.class_index == 1 else math.nextafter(-score, math.inf)
 
 
+def _is_logistic(model: ModelLike) -> bool:
+    """Whether `predict_proba` is the logistic function, or the softmax, of the scores."""
+    scheme = getattr(model, "multi_class", "")
+    if len(model.classes_) == 2:
+        has_log_loss = class_name(model) in _LOGISTIC or getattr(model, "loss", "") == "log_loss"
+        return has_log_loss and scheme != "multinomial"
+    is_one_against_rest = scheme == "ovr" or getattr(model, "solver", "") == "liblinear"
+    return class_name(model) in _LOGISTIC and not is_one_against_rest
+
+
 def _logit(chance: float) -> float:
     from scipy.special import expit
 
@@ -109,6 +119,10 @@ def read(model: ModelLike, inputs: Inputs, cutoff: Cutoff | None) -> Engine:
     if not inputs.domain.has_numbers:
         return NeuronEngine(linear_neuron(weights, inputs, classes, least))
     scores = linear_scores(weights, inputs, is_single)
+    engine: LinearEngine
     if len(classes) > 2:
-        return HighestScore(scores, classes)
-    return ScoreInRange(scores, least, math.inf, classes)
+        engine = HighestScore(scores, classes)
+    else:
+        engine = ScoreInRange(scores, least, math.inf, classes)
+    engine.is_logistic = _is_logistic(model)
+    return engine

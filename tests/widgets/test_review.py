@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 from loans import loans
 from sklearn.compose import make_column_transformer
-from sklearn.linear_model import LinearRegression, LogisticRegression
+from sklearn.linear_model import LinearRegression, LogisticRegression, RidgeClassifier
 from sklearn.metrics import accuracy_score, roc_auc_score
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
@@ -142,6 +142,25 @@ def test_other_libraries_models_get_all_but_the_card(model, is_wrapped):
     check_reasons(review.figures, theirs, X, y)
     assert review.checksum == ew.review(ew.wrap(theirs, X), X, y).checksum
     assert review.checksum != ew.review(pipeline(model, X[:700], y[:700]), X, y).checksum
+
+
+@pytest.mark.parametrize("labels", [y, y.where(X.age > 30, "young")], ids=["two", "three"])
+def test_a_wrapped_logistic_regression_has_its_chances(labels):
+    theirs = pipeline(LogisticRegression(), X, labels)
+    bands = ew.review(ew.wrap(theirs, X), X, labels, favourable="good").figures.bands
+    chances = np.sort(theirs.predict_proba(X)[:, 1])[::-1]
+    by_band = np.split(chances, bands.rows.cumsum()[:-1])
+    assert bands.chances == pytest.approx([band.mean() for band in by_band])
+
+
+def test_a_model_without_chances_is_cut_by_its_margin():
+    theirs = pipeline(RidgeClassifier())
+    review = ew.review(theirs, X, y)
+    margins = theirs.decision_function(X)
+    assert review.figures.auc == pytest.approx(roc_auc_score(y, margins))
+    bands = review.figures.bands
+    assert bands.rows.cumsum().tolist() == [(margins >= low).sum() for low in bands.lows]
+    assert "no calibration" in repr(review)
 
 
 def test_a_model_that_only_predicts_has_no_proofs():

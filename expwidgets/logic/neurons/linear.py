@@ -24,6 +24,9 @@ from .linear_scores import LinearScores, Sums
 class LinearEngine(Engine):
     """A decision that cuts the scores into convex *cells*. In a cell, all its leads are above 0."""
 
+    is_logistic = False
+    """Whether the scores are log-odds, so that they give the chances."""
+
     def __init__(self, scores: LinearScores, classes: Labels, cell_classes: list[int]) -> None:
         self.scores = scores
         self.domain = scores.domain
@@ -59,6 +62,16 @@ class LinearEngine(Engine):
 
     def decide(self, codes: Codes) -> Indices:
         return self._cell_classes[self._cells(self.scores(codes))]
+
+    def probabilities(self, codes: Codes) -> Floats | None:
+        if not self.is_logistic:
+            return None
+        from scipy.special import expit, softmax
+
+        scores = self.scores(codes)
+        if scores.shape[1] == 1:
+            return expit(np.hstack([-scores, scores]))
+        return softmax(scores, axis=1)
 
     def leads(self, codes: Codes, class_index: int) -> Floats:
         scores = self.scores(codes)
