@@ -8,13 +8,14 @@ import numpy as np
 
 from ...data.arrays import Codes, Floats, Indices, Integers, Mask
 from ...data.domain import Domain
+from .branch_loops import BUCKET, BUCKETS
 from .gain_loops import CHANGE, VISIT, GainSpace
 from .grid import Grid
 from .link import Link
 from .routing_loops import BITS, CUT, FEATURE, LEAF, LEFT, NODE, RIGHT, TEST, add_leaves
-from .search_loops import BUCKET, BUCKETS, LEVEL, TREE, Workspace
+from .search_loops import LEVEL, TREE, Workspace
 
-_BLOCK_ROWS = 2048
+_BLOCK_ROWS = 512
 _COPIES = 12
 _MOST_DOUBTS = 64
 _MOST_LEVELS = 2048
@@ -80,7 +81,7 @@ class Ensemble:
     def sums_at(self, slots: Indices) -> Floats:
         sums = self.base[None].repeat(len(slots), axis=0)
         trees = (self.nodes, self.grid.tests, self.roots, self.outputs, self.leaves)
-        add_leaves(slots, *trees, self.link.is_single, sums)
+        add_leaves(slots, *trees, self.link.is_single, np.empty(len(slots), np.uint32), sums)
         return sums
 
     @cached_property
@@ -133,6 +134,7 @@ class Ensemble:
         lines = tests[self.nodes[is_test, TEST]]
         model = nodes[: len(self.nodes)]
         model["feature"] = LEAF
+        model["reads"] = -1
         for field, column in [("feature", FEATURE), ("cut", CUT), ("bits", BITS)]:
             model[field][is_test] = lines[:, column]
         for field, column in [("test", TEST), ("left", LEFT), ("right", RIGHT)]:

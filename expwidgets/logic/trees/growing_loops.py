@@ -101,7 +101,7 @@ def grow(
             ending = SPENT
             if has_hint and limit > 0:
                 copy_line(region, feature, hint, feature)
-                ending = search(space, goals, hint, found, step_limit >> 4)[0]
+                ending = search(space, goals, hint, found, step_limit >> 8)[0]
             if ending != FOUND and limit > 0:
                 # No step takes more than a quarter of what is left.
                 allowed = step_limit if 4 * step_limit < limit else limit >> 2

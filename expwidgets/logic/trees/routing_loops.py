@@ -29,8 +29,11 @@ NODE = np.dtype(
         ("left", "u4"),
         ("right", "u4"),
         ("test", "u4"),
-        # In a copy, the highest leaf below it, and a guide between that and their mean.
+        # A bit for each feature that is tested from here down, modulo 64. The model's have all.
+        ("reads", "i8"),
+        # In a copy, the highest and the lowest leaf below it, and a guide between the two.
         ("top", "f8"),
+        ("bottom", "f8"),
         ("hope", "f8"),
     ],
     align=True,
@@ -98,16 +101,28 @@ def add_leaves(
     outputs: Indices,
     values: Floats,
     is_single: bool,
+    places: Indices,
     sums: Floats,
 ) -> None:
-    """Add each row's leaves to its sums, tree after tree, rounding as the library does."""
+    """Add each row's leaves to its sums, tree after tree, rounding as the library does.
+
+    `places` is room for each row's node. Rows take each step together, so their loads overlap.
+    """
     for tree in range(len(roots)):
         for row in range(len(slots)):
-            node = roots[tree]
-            while nodes[node, TEST] >= 0:
+            places[row] = roots[tree]
+        has_moved = True
+        while has_moved:
+            has_moved = False
+            for row in range(len(slots)):
+                node = places[row]
                 test = nodes[node, TEST]
-                is_left = slot_goes_left(tests, test, slots[row, tests[test, FEATURE]])
-                node = nodes[node, LEFT if is_left else RIGHT]
+                if test >= 0:
+                    is_left = slot_goes_left(tests, test, slots[row, tests[test, FEATURE]])
+                    places[row] = nodes[node, RIGHT - is_left]
+                    has_moved = True
+        for row in range(len(slots)):
+            node = places[row]
             for column in range(values.shape[1]):
                 output = outputs[tree] + column
                 total = sums[row, output] + values[nodes[node, LEFT], column]

@@ -2,7 +2,8 @@
 
 A *lead* is a sum of trees that must exceed a need. A *goal* is met where all its leads do. Each
 level of the search holds its own copy of the trees, without the tests that its region settles.
-So the trees shrink with depth, and the sum of their highest leaves bounds a lead.
+So the trees shrink with depth, and the sum of their highest leaves bounds a lead. Where trees need
+one feature on opposite sides, branch_loops.py lowers that bound.
 """
 
 from typing import NamedTuple
@@ -10,8 +11,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ...data.arrays import Array, Floats, Integers
+from .branch_loops import best_branch, note_losses
 from .compiling import Record, Records, compiled, inner, whole
-from .routing_loops import FEATURE, GOES_BOTH, GOES_LEFT, GOES_RIGHT, HIGH, LEAF, LOW, narrow, sides
+from .routing_loops import FEATURE, GOES_BOTH, GOES_RIGHT, LEAF, narrow, sides
 
 # What a search ends with. DOUBTFUL means that it found only regions that rounding decides.
 NONE, FOUND, DOUBTFUL, SPENT = 0, 1, 2, 3
@@ -42,9 +44,6 @@ LEVEL = np.dtype(
         ("narrowed", "i8"),
     ]
 )
-# Some neighbouring tests of a feature: what going each way loses, and the test that loses most.
-BUCKET = np.dtype([("left", "f8"), ("right", "f8"), ("most", "f8"), ("node", "i8")])
-BUCKETS = 16
 UPPER, LOWER = 0, 1
 
 
@@ -69,7 +68,7 @@ class Workspace(NamedTuple):
     spare: Integers
     """Regions for the searches that one compiled call both starts and reads."""
     buckets: Records
-    """(features, 1 + BUCKETS). The first holds the total `left`, and the last used as `node`."""
+    """(features, 1 + BUCKETS), as branch_loops.py lays them out."""
 
 
 class Goals(NamedTuple):
@@ -82,25 +81,32 @@ class Goals(NamedTuple):
 
 
 @inner
-def _copy_tree(space: Workspace, region: Integers, tree: Record, end: int) -> tuple[int, int]:
+def _copy_tree(
+    nodes: Records,
+    tests: Integers,
+    values: Floats,
+    rounder: float,
+    region: Integers,
+    tree: Record,
+    narrowed: int,
+    end: int,
+) -> tuple[int, int]:
     """Point a tree at a copy of what the region reaches. Gives the new end, and the nodes visited.
 
-    Until a copied test has both children, its `left` is its parent, and its `hope` is infinite
-    while its `right` is the node that is still to be copied.
+    A subtree that tests no narrowed feature is shared. Until a copied test has both children, its
+    `left` is its parent, and its `hope` is infinite while its `right` is still to be copied.
     """
-    nodes = space.nodes
-    values = space.values
     place = tree.root
     tree.root = end
-    tree.reads = 0
-    tree.bottom = np.inf
     parent = LEAF
     visits = 0
     while True:
         visits += 1
         node = nodes[place]
-        if node.feature != LEAF:
-            way = sides(node, space.tests, region)
+        if node.reads & narrowed == 0:
+            nodes[end] = node
+        elif node.feature != LEAF:
+            way = sides(node, tests, region)
             place = node.right if way == GOES_RIGHT else node.left
             if way == GOES_BOTH:
                 nodes[end] = node
@@ -109,15 +115,17 @@ def _copy_tree(space: Workspace, region: Integers, tree: Record, end: int) -> tu
                 parent = end
                 end += 1
             continue
-        value = values[node.left, tree.plus] - values[node.left, tree.minus]
-        value = (value + space.rounder) - space.rounder
-        doubt = values[node.left, -1]
-        leaf = nodes[end]
-        leaf.feature = LEAF
-        leaf.left = node.left
-        leaf.top = value + doubt
-        leaf.hope = value
-        tree.bottom = value - doubt if value - doubt < tree.bottom else tree.bottom
+        else:
+            value = values[node.left, tree.plus] - values[node.left, tree.minus]
+            value = (value + rounder) - rounder
+            doubt = values[node.left, -1]
+            leaf = nodes[end]
+            leaf.feature = LEAF
+            leaf.left = node.left
+            leaf.reads = 0
+            leaf.top = value + doubt
+            leaf.bottom = value - doubt
+            leaf.hope = value
         end += 1
         while parent != LEAF and nodes[parent].hope != np.inf:
             first_child = parent + 1
@@ -126,7 +134,8 @@ def _copy_tree(space: Workspace, region: Integers, tree: Record, end: int) -> tu
             right = nodes[done.right]
             parent = done.left
             done.top = left.top if left.top > right.top else right.top
-            done.hope = 0.5 * (left.hope + right.hope) + 0.2 * abs(left.hope - right.hope)
+            done.bottom = left.bottom if left.bottom < right.bottom else right.bottom
+            done.hope = 0.5 * (left.hope + right.hope) + 0.3 * abs(left.hope - right.hope)
             if (
                 left.hope == right.hope
                 and left.feature & right.feature == LEAF
@@ -135,82 +144,21 @@ def _copy_tree(space: Workspace, region: Integers, tree: Record, end: int) -> tu
             ):
                 done.feature = LEAF
                 done.left = left.left
+                done.reads = 0
                 end = first_child
             else:
                 done.left = first_child
-                tree.reads |= 1 << (done.feature & 63)
+                done.reads = left.reads | right.reads | 1 << (done.feature & 63)
         if parent == LEAF:
-            tree.top = nodes[tree.root].top
+            root = nodes[tree.root]
+            tree.reads = root.reads
+            tree.top = root.top
+            tree.bottom = root.bottom
             return end, visits
         node = nodes[parent]
         place = node.right
         node.right = end
         node.hope = 0
-
-
-@inner
-def _note_losses(space: Workspace, region: Integers, tree: Record, weight: float) -> None:
-    """Along a tree's most hopeful path, note what the other side of each test would lose."""
-    place = tree.root
-    node = space.nodes[place]
-    second_best = tree.bottom
-    # Where both sides are as hopeful, a test near the root is still worth settling.
-    share = 0.03 * weight * (tree.top - tree.bottom) + 1e-30
-    while node.feature != LEAF:
-        low = region[node.feature, LOW]
-        cuts = region[node.feature, HIGH] - low
-        number = node.test % BUCKETS
-        if cuts > 0:
-            number = node.cut - low if cuts <= BUCKETS else int((node.cut - low) * (BUCKETS / cuts))
-            number = 0 if number < 0 else number if number < BUCKETS else BUCKETS - 1
-        left = space.nodes[node.left].hope
-        right = space.nodes[node.right].hope
-        best = left if left > right else right
-        other = left + right - best
-        second_best = other if other > second_best else second_best
-        beyond = best - second_best if best > second_best else 0.0
-        loss = share + weight * (0.4 * (best - other) + 0.6 * beyond)
-        bucket = space.buckets[node.feature, 1 + number]
-        bucket.left += share if left >= right else loss
-        bucket.right += loss if left >= right else share
-        if loss >= bucket.most:
-            bucket.most = loss
-            bucket.node = place
-        total = space.buckets[node.feature, 0]
-        total.left += share if left >= right else loss
-        total.node = total.node if total.node > number else 1 + number
-        place = node.left if left >= right else node.right
-        node = space.nodes[place]
-        share = 0.5 * share + 1e-30
-        weight *= 0.7
-
-
-@inner
-def _best_branch(buckets: Records, region: Integers) -> tuple[int, int]:
-    """The node on whose sides the trees lose most, and the side that loses less."""
-    best_score = -1.0
-    best_node = 0
-    best_side = GOES_LEFT
-    for feature in range(len(region)):
-        total = buckets[feature, 0]
-        # Going left of a threshold also goes left of those above it, and right likewise.
-        spills = 1.0 if region[feature, HIGH] > region[feature, LOW] else 0.0
-        above = total.left
-        below = 0.0
-        for number in range(total.node):
-            bucket = buckets[feature, 1 + number]
-            above -= bucket.left
-            left = bucket.left + spills * abs(above)
-            right = bucket.right + spills * below
-            below += bucket.right
-            score = (left + 0.003 * right) * (right + 0.003 * left)
-            if bucket.right > 0 and score > best_score:
-                best_score = score
-                best_node = bucket.node
-                best_side = GOES_LEFT if left <= right else GOES_RIGHT
-            bucket.left = bucket.right = bucket.most = 0
-        total.left = total.node = 0
-    return best_node, best_side
 
 
 @inner
@@ -234,6 +182,8 @@ def search(
     Gives how the search ended, the number of regions written to `found`, and the nodes visited.
     After FOUND, all of `found[0]` meets a goal. Any others are doubtful.
     """
+    nodes = space.nodes
+    buckets = space.buckets
     trees = space.trees
     levels = space.levels
     bounds = space.bounds
@@ -265,7 +215,16 @@ def search(
                 if nodes_end > space.last_start:
                     return SPENT, count, work
                 if tree.reads & level.narrowed:
-                    nodes_end, visits = _copy_tree(space, region, tree, nodes_end)
+                    nodes_end, visits = _copy_tree(
+                        nodes,
+                        space.tests,
+                        space.values,
+                        space.rounder,
+                        region,
+                        tree,
+                        level.narrowed,
+                        nodes_end,
+                    )
                     work += visits
                     upper = bounds[below, 2 * tree.lead + UPPER] + tree.top - trees[number].top
                     bounds[below, 2 * tree.lead + UPPER] = upper
@@ -288,20 +247,24 @@ def search(
                     upper = bounds[below, 2 * tree.lead + UPPER]
                     slack = upper - goals.needs[first_lead + tree.lead]
                     width = upper - bounds[below, 2 * tree.lead + LOWER]
-                    _note_losses(space, region, tree, 1 / (slack + 0.01 * width + 1e-30))
-                branch, side = _best_branch(space.buckets, region)
+                    weight = 1 / (slack + 0.01 * width + 1e-30)
+                    note_losses(nodes, buckets, region, tree, weight)
+                branch, side, fall = best_branch(buckets, region)
+                is_possible = leads > 1 or bounds[below, UPPER] - fall > goals.needs[first_lead]
+
+            if is_possible and trees_end > level.end:
                 deeper = levels[below]
                 deeper.first = level.end
                 deeper.end = trees_end
                 deeper.nodes_end = nodes_end
                 deeper.narrowed = 0
-                if 2 * nodes_end > len(space.nodes) or 2 * trees_end > len(trees):
+                if 2 * nodes_end > len(nodes) or 2 * trees_end > len(trees):
                     # Room is short, so the next level starts from this one's trees again.
                     levels[below] = level
                     copy_line(bounds, depth, bounds, below)
-                deeper.branch = space.nodes[branch].test
+                deeper.branch = nodes[branch].test
                 deeper.pending = GOES_BOTH - side
-                feature = whole(space.nodes[branch].feature)
+                feature = whole(nodes[branch].feature)
                 deeper.narrowed |= 1 << (feature & 63)
                 copy_line(region, feature, space.saved, below)
                 depth = below
