@@ -19,9 +19,9 @@ if TYPE_CHECKING:
     from .engine import TreeEngine
 
 # Limits in nodes visited: for one feature, and for all of them.
-FREEING_WORK = (1_200_000, 7_000_000)
+FREEING_WORK = (1_200_000, 6_000_000)
 WIDENING_WORK = (2_000, 1_500_000)
-RETRYING_WORK = 18_000_000
+RETRYING_WORK = 14_000_000
 # Each step through deeper trees visits more nodes, so their limits for freeing are multiplied.
 _NODES_PER_TREE = 512
 _MOST_PATIENCE = 8
