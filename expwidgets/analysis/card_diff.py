@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..data.arrays import Codes, Floats, Integers, Label
+from ..data.arrays import Codes, Floats, Integers, Label, Mask
 from ..data.features import Binned
 from ..logic.neurons.neuron import Neuron
 from ..logic.pair_search import Pair, probe_blocks
@@ -161,7 +161,7 @@ class CardDiff:
         for side, codes in zip(self._sides, self._rows, strict=False):
             neuron = _neuron(side)
             start = 0 if self.cutoffs else np.asarray(neuron.threshold, np.int64)
-            scores.append(neuron.scores(codes) - start)
+            scores.append(np.asarray(neuron.scores(codes) - start, np.int64))
         return scores
 
     @cached_property
@@ -187,7 +187,7 @@ class CardDiff:
         return drift
 
 
-def _means(two_rows: Floats | Integers) -> tuple[float, float]:
+def _means(two_rows: Floats | Integers | Mask) -> tuple[float, float]:
     first, second = two_rows.mean(axis=1).tolist()
     return first, second
 
