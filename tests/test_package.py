@@ -88,8 +88,9 @@ def test_every_public_name_loads():
 
 
 def test_bundles_are_small():
-    sizes = [path.stat().st_size for path in (PACKAGE / "static").iterdir()]
-    assert max(sizes) < 40_000
+    for path in (PACKAGE / "static").rglob("*.*"):
+        holds_every_view = path.name == "dashboard.js" or "labextension" in path.parts
+        assert path.stat().st_size < (100_000 if holds_every_view else 40_000), path.name
 
 
 def test_demo_never_overwrites(tmp_path, capsys):
