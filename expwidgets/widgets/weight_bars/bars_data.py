@@ -155,7 +155,7 @@ class WeightBarsData:
         if len(parts) > self.top:
             ranking += " ..."
         measure = "size" if self.weights.measure == "weight" else "importance"
-        return f"{self.weights.warning}by {measure}, {ranking}"
+        return f"by {measure}, {ranking}\n{self.weights.warning}".rstrip()
 
     def text(self) -> str:
         weights = self.weights
