@@ -42,6 +42,8 @@ def _variable_totals(
                 on[class_index] += passes.sum(axis=0, dtype=np.uint16)
             else:
                 on[class_index] += np.einsum("r,rv->v", weights[block], passes)
+            # The next block can then reuse this one's memory.
+            del passes
     return on
 
 

@@ -191,7 +191,8 @@ class NeuronState(Estimator):
         labels = self.classes_.tolist()
         if len(labels) > 2 and label not in labels:
             raise ValueError(f"each class has a table: table_of(one of {listing(labels, 10)}).")
-        class_index = class_index_of(self.neuron_, label)
+        is_listed = isinstance(label, int | str) and label in labels
+        class_index = labels.index(label) if is_listed else class_index_of(self.neuron_, label)
         position = class_index if len(labels) > 2 else 0
         if position not in self._tables:
             fit = NaiveFit(self.domain_, self._required_counts(), self._settings)

@@ -112,6 +112,7 @@ def newton_model(
     chance = chances(fit.scale * fit.scores + (fit.intercept + offset))
     total = target.yes + target.no
     kept, factors = _informative_rows(rows, target, chance)
+    kept_rows = np.arange(len(total))[kept]
     chance = chance[kept]
     expected = total[kept] * chance
     dither = rows.row_hash[kept] * 4096 % 1
@@ -123,7 +124,6 @@ def newton_model(
     working = np.flatnonzero(limits.signs.any(axis=0))
     held = fit.weights[working] != 0
     if len(working) > held.sum() + 2 * _CANDIDATES:
-        kept_rows = np.arange(len(total))[kept]
         slope, on = rows.correlate(np.array([residual, curve]), kept_rows)[:, working]
         slope -= on * drift / mass
         promise = slope**2 / (curve_unit * on * (1 - on / mass) + target.ridge)
@@ -131,14 +131,14 @@ def newton_model(
         promise[held] = np.inf
         working = working[np.sort(largest(promise, held.sum() + _CANDIDATES))]
 
-    block = rows.columns(working)
+    passes = rows.columns(working)
     if len(curve) < _FEW_KEPT * len(total):
-        block = block.take(kept, axis=1)
+        passes = passes.take(kept_rows, axis=1)
     elif len(curve) < len(total):
         weighted = np.zeros((2, len(total)), np.float32)
         weighted[:, kept] = residual, curve
         residual, curve = weighted
-    block = block.astype(np.float32)
+    block = passes.astype(np.float32)
     together = _gram(block, curve)
     means = together.diagonal() / mass
     H = curve_unit * (together - mass * np.outer(means, means))
