@@ -53,6 +53,11 @@ def _record_to_save(model: object) -> Record:
     return write_record(model, name)
 
 
+def checksum_of(model: object) -> str:
+    """The checksum that `save` writes into this model's file."""
+    return _checksum(_record_to_save(model), VERSION)
+
+
 @working("Saving")
 def save(model: object, path: FilePath) -> None:
     """Write a model as JSON. If that fails, an earlier file stays whole.

@@ -294,4 +294,6 @@ def test_mistakes_are_named(call, message):
 def test_positions_are_not_mistaken_for_integer_names():
     why = ew.Explainer(ew.Neuron([5, 1], 5, ew.Domain([Binary(1), Binary(0)])))
     assert why.check([1, 1], why.sufficient([1, 1]).features)
-    assert not why.check([1, 1], [0])
+    assert not why.check([1, 1], ["0"])
+    with pytest.raises(ValueError, match="names or positions"):
+        why.check([1, 1], [0])

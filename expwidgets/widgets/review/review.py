@@ -16,7 +16,7 @@ from ...encoding.number_choice import ColumnThresholds
 from ...files import FilePath, write_whole
 from ...logic.engine import Engine
 from ...progress import working
-from ...storage.model_files import _canonical, _record_to_save
+from ...storage.model_files import checksum_of
 from . import sections
 
 _PAGE = """<!doctype html>
@@ -118,10 +118,6 @@ class Review(Sheet):
         write_whole({path: page.encode(errors="xmlcharrefreplace")})
 
 
-def _file_checksum(model: ModelLike) -> str:
-    return hashlib.sha256(_canonical(_record_to_save(model))).hexdigest()
-
-
 def _snapshot_checksum(engine: Engine | None) -> str | None:
     if engine is None:
         return None
@@ -191,6 +187,6 @@ def review(
     figures = figures_of(trial, model, X, y, by, thresholds)
     name = _name_of(model) if trial.card is None else "score card"
     try:
-        return Review(str(title), name, figures, _file_checksum(model), True)
+        return Review(str(title), name, figures, checksum_of(model), True)
     except TypeError:
         return Review(str(title), name, figures, _snapshot_checksum(trial.engine), False)
