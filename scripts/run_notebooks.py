@@ -4,6 +4,7 @@ Without our extension, JupyterLab shows an error for a stored widget, even besid
 """
 
 import sys
+from pathlib import Path
 
 import nbformat
 from nbclient import NotebookClient
@@ -13,7 +14,8 @@ WIDGET = "application/vnd.jupyter.widget-view+json"
 
 def run(path: str) -> None:
     notebook = nbformat.read(path, as_version=4)
-    NotebookClient(notebook, store_widget_state=False, record_timing=False).execute()
+    client = NotebookClient(notebook, store_widget_state=False, record_timing=False)
+    client.execute(cwd=Path(path).parent)
     notebook.metadata.language_info = {"name": "python"}
     for cell in notebook.cells:
         if cell.cell_type == "code":
