@@ -109,14 +109,16 @@ export default widget<State>("reason-view", (host, root) => {
     examples,
     shading,
   );
+  const panes = box("panes", editor.element, details);
+  const actions = box(
+    "controls",
+    box("group", browse, stepper, rowPlace),
+    box("group", scramble, ...editor.buttons, undo, reset),
+  );
   root.append(
     headline,
-    box("panes", editor.element, details),
-    box(
-      "controls",
-      box("group", browse, stepper, rowPlace),
-      box("group", scramble, ...editor.buttons, undo, reset),
-    ),
+    // A table's panes change height from row to row, which would move any arrows below them.
+    ...(image ? [panes, actions] : [actions, panes]),
     box(
       "controls",
       box("group", html("label", {}, "Reason", kind), earlier, reasonPlace, later),

@@ -1,7 +1,7 @@
 /** What WeightBars adds for a card that can be edited: bars to drag, undo, and the figures. */
 
 import { clamp, type Packed } from "../arrays";
-import { box, button, fractionOf, html } from "../dom";
+import { box, button, fractionOf, html, needsKernel } from "../dom";
 import type { Host } from "../view";
 import { placeBar, type Span } from "../weights";
 import { signed } from "../words";
@@ -28,6 +28,7 @@ export function makeEditable(
   const track = row.querySelector(".ew-track") as HTMLElement;
   const name = row.querySelector(".ew-name")?.textContent;
   let shown = points;
+  let sent = points;
   function show(value: number) {
     shown = clamp(value, span.low, span.high);
     placeBar(track.firstElementChild as HTMLElement, shown, span);
@@ -39,7 +40,9 @@ export function makeEditable(
     show(Math.round(span.low + across * (span.high - span.low)));
   }
   function commit() {
-    if (shown !== points) host.act({ kind: "points", variable, points: shown });
+    if (shown === sent) return;
+    sent = shown;
+    host.act({ kind: "points", variable, points: shown });
   }
   track.tabIndex = 0;
   track.setAttribute("role", "slider");
@@ -48,6 +51,7 @@ export function makeEditable(
   track.setAttribute("aria-valuemax", `${span.high}`);
   show(points);
   track.onpointerdown = (event) => {
+    if (event.button) return;
     track.setPointerCapture(event.pointerId);
     follow(event);
   };
@@ -55,7 +59,7 @@ export function makeEditable(
     if (track.hasPointerCapture(event.pointerId)) follow(event);
   };
   track.onpointerup = commit;
-  track.onpointercancel = () => show(points);
+  track.onpointercancel = () => show(sent);
   track.onkeydown = (event) => {
     if (!(event.key in STEPS)) return;
     event.preventDefault();
@@ -68,13 +72,14 @@ export function editingPanel(host: Host<object>, root: HTMLElement, editing: Edi
   const figures = editing.figures.map(([value, meaning]) =>
     box("edit-figure", html("strong", {}, value), meaning),
   );
-  const undo = button("Undo", () => host.act({ kind: "undo" }));
-  const reset = button("Reset", () => host.act({ kind: "reset" }));
+  const undo = needsKernel(button("Undo", () => host.act({ kind: "undo" })));
+  const reset = needsKernel(button("Reset", () => host.act({ kind: "reset" })));
   undo.disabled = !editing.isEdited;
   reset.disabled = !editing.isEdited;
   root.onkeydown = (event) => {
     if (event.key === "z" && (event.ctrlKey || event.metaKey)) undo.click();
   };
-  const hint = editing.isEdited ? [] : [box("hint", "Drag a bar to change its points.")];
-  return box("edits", ...figures, ...hint, box("group", undo, reset));
+  const needsHint = host.isLive && !editing.isEdited;
+  const hint = needsHint ? [box("hint", "Drag a bar to change its points.")] : [];
+  return box("edits", box("edit-figures", ...figures, ...hint), box("group", undo, reset));
 }

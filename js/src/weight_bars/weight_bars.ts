@@ -91,7 +91,7 @@ export default widget<State>("weight-bars", (host, root) => {
       if (features) bar.setAttribute("data-feature", `${features[index]}`);
       bar.classList.toggle("ew-dropped", !isKept);
       if (!span) return;
-      makeEditable(host, bar, index, values[index], span);
+      if (host.isLive) makeEditable(host, bar, index, values[index], span);
       if (values[index] === original[index]) return;
       bar.classList.add("ew-repointed");
       const before = placeMark(box("before"), original[index], original[index], span);
