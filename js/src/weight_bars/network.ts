@@ -65,7 +65,8 @@ export function networkControls(
   kept.disabled = !sizes.length;
   function show() {
     const cutoff = host.get("cutoff");
-    const passed = stops().filter((size) => size <= cutoff).length;
+    const lowestKept = Math.min(...sizes.filter((size) => size >= cutoff));
+    const passed = stops().filter((size) => size <= lowestKept).length;
     slider.max = `${stops().length - 1}`;
     slider.value = `${passed - 1}`;
     kept.value = `${sizes.filter((size) => size >= cutoff).length}`;
