@@ -301,10 +301,11 @@ def test_a_newcomer_types_one_command_and_clicks_a_pixel(browser, tmp_path):
         opener = tmp_path / "runtime" / f"jpserver-file-to-run-{server['pid']}-open.html"
         assert "tour.ipynb" in opener.read_text()
         page = notebook.page
-        expect(page.locator(".jp-OutputArea img")).to_have_count(5)
+        expect(page.locator(".ew-snapshot > .ew")).to_have_count(6)
         expect(page.get_by_text("model not found")).to_have_count(0)
         notebook.command("notebook:run-all-cells")
-        expect(page.locator(".ew:not(.ew .ew)")).to_have_count(5)
+        expect(page.locator(".ew-snapshot")).to_have_count(0)
+        expect(page.locator(".ew:not(.ew .ew)")).to_have_count(6, timeout=120_000)
         view = page.locator(".ew").first
         page.mouse.click(*pixel(view, 14, 14))
         expect(view.locator(".ew-origin")).to_contain_text("1 edit")

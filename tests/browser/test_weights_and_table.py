@@ -168,7 +168,7 @@ def test_a_card_is_edited_by_dragging_and_the_edit_undone(notebook):
     )
     expect(view.locator(".ew-edits")).to_contain_text("of 100 rows turned")
     turned = notebook.value("(bars.model.predict(X) != card.predict(X)).sum()")
-    expect(view.locator(".ew-edit-figure strong").last).to_have_text(turned)
+    expect(view.locator(".ew-edit-figure strong").nth(2)).to_have_text(turned)
     assert notebook.value("bars.model.weights_.tolist()") == "[1, 0, 0]"
     view.get_by_label("Points of x1").press("ArrowLeft")
     expect(view.get_by_label("Points of x1")).to_have_attribute("aria-valuenow", "0")

@@ -73,7 +73,7 @@ def test_a_tables_row_shows_its_index_its_score_and_its_own_values():
     table = table[table.age < 40]
     frame = ew.ReasonView(model, table, row=20, kind="contrastive")._frame
     assert frame["origin"] == f"Row {table.index[20]}"
-    assert "".join(frame["standing"]) == "Score 0. It predicts good at 1 point or more."
+    assert "".join(frame["standing"]) == "Score 0, short of the 1 point that good needs."
     assert frame["conditions"] == [f"age {table.age.iloc[20]} → 40"]
 
 

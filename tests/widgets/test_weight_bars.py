@@ -23,7 +23,7 @@ def test_a_dragged_bar_gives_the_card_of_with_points(labels):
     expected = neuron.with_points({"port = Cork": points}, X, labels)
     assert np.array_equal(bars.model.predict_proba(X), expected.predict_proba(X))
     assert bars.turned.tolist() == np.flatnonzero(expected.predict(X) != before).tolist() != []
-    loss, accuracy, turned = (value for value, _ in bars._payload["editing"]["figures"])
+    loss, accuracy, turned = (value for value, _ in bars._payload["editing"]["figures"][:3])
     assert loss == f"{log_loss(labels, expected.predict_proba(X)):.3f}"
     assert (accuracy, turned) == (f"{expected.score(X, labels):.1%}", str(len(bars.turned)))
     assert np.array_equal(neuron.predict(X), before)

@@ -102,6 +102,9 @@ def _tied_chances(shares: Floats, predicted: int, names: list[str]) -> list[str]
 
 
 def _against_threshold(gauge: Gauge, name: str) -> list[str]:
+    if gauge.score < gauge.threshold:
+        opening = f"Score {_number(gauge.score)}, short of the {_points(gauge.threshold)} that "
+        return [opening, name, " needs."]
     tie = ", just at the threshold" if gauge.score == gauge.threshold else ""
     opening = f"Score {_number(gauge.score)}{tie}. It predicts "
     return [opening, name, f" at {_points(gauge.threshold)} or more."]

@@ -39,12 +39,13 @@ def _probable(reason: Reason, framing: Framing, noun: str) -> str:
         given = "knowing nothing"
     else:
         given = f"with {_these(len(reason), noun)} as {'it is' if len(reason) == 1 else 'they are'}"
-    chance = f"{math.floor(1000 * reason.probability) / 10}%"
+    share = f"{math.floor(1000 * reason.probability) / 10}%"
     if not reason.exact:
-        chance = f"at least {chance}"
+        share = f"at least {share}"
+    stays = "stays so"
     if framing.within is not None:
-        chance += f" to stay within {written(framing.within)} of that"
-    return f": {given}, it has a chance of {chance} under {reason.distribution}."
+        stays = f"stays within {written(framing.within)} of that"
+    return f": {given}, it {stays} for {share} of the inputs drawn from {reason.distribution}."
 
 
 def _certain(reason: Reason, selection: Selection, framing: Framing, noun: str) -> str:

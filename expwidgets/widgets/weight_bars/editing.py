@@ -9,10 +9,11 @@ from typing import Protocol, Self, runtime_checkable
 import numpy as np
 
 from ...adapters.models import engine_of
+from ...analysis.weights import require_neuron
 from ...data.arrays import ColumnLike, Indices, ModelLike, TableLike
 from ...encoding.targets import class_numbers, known_labels
 from ...logic.engine import Engine
-from ..drawing import counted, signed
+from ..drawing import counted
 
 Points = Mapping[str, object]
 """New points by condition, as `with_points` takes them."""
@@ -101,16 +102,20 @@ class CardEditor:
         rows = counted(len(self._codes), "row")
         if not self.is_edited:
             return [(f"{now.loss:.3f}", "log-loss"), (f"{now.accuracy:.1%}", f"accurate on {rows}")]
-        loss_change = signed(round(now.loss - before.loss, 3), 3)
-        accuracy_change = signed(round(100 * (now.accuracy - before.accuracy), 1), 1)
         classes, counts = np.unique(now.predicted[self.turned], return_counts=True)
         destinations = ", ".join(
             f"{count:,} to {now.engine.labels[class_index]}"
             for class_index, count in zip(classes, counts, strict=True)
         )
         turned = f"of {rows} turned: {destinations}" if destinations else f"of {rows} turned"
-        return [
-            (f"{now.loss:.3f}", f"log-loss ({loss_change})"),
-            (f"{now.accuracy:.1%}", f"accurate ({accuracy_change} points)"),
+        figures = [
+            (f"{now.loss:.3f}", f"log-loss, from {before.loss:.3f}"),
+            (f"{now.accuracy:.1%}", f"accurate, from {before.accuracy:.1%}"),
             (f"{len(self.turned):,}", turned),
         ]
+        if now.engine.points is not None:
+            # Calibrating moves the threshold too, which can turn rows against the edit.
+            old, new = (require_neuron(version.engine).threshold for version in (before, now))
+            if new != old:
+                figures.append((f"{new:,}", f"threshold, from {old:,}"))
+        return figures
