@@ -217,6 +217,7 @@ CALLS = {
     ),
     "save": lambda neuron, folder: ew.save(neuron, folder / "model.json"),
     "load": lambda saved: ew.load(saved),
+    "review": lambda two_classes, X, y: ew.review(two_classes, X, y % 2)._repr_html_(),
     "WeightBars": lambda neuron: shown(ew.WeightBars(neuron)),
     "BudgetHeatmap": lambda neuron: shown(ew.BudgetHeatmap(neuron)),
     "CircuitView": lambda circuit, X: shown(ew.CircuitView(circuit, X)),
