@@ -18,7 +18,6 @@ A reader's module has:
 import sys
 from dataclasses import dataclass
 from importlib import import_module
-from importlib.util import find_spec
 from types import ModuleType
 
 from ..data.arrays import ModelLike
@@ -51,6 +50,6 @@ def reader_of(model: ModelLike) -> Reader | None:
     """The reader of a final model, if there is one."""
     for reader in READERS:
         is_loaded = any(library in sys.modules for library in reader.libraries)
-        if is_loaded and find_spec(f".{reader.name}", __package__) and reader.module.reads(model):
+        if is_loaded and reader.module.reads(model):
             return reader
     return None

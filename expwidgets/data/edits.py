@@ -10,7 +10,6 @@ import numpy as np
 from .arrays import Array, Codes, ColumnLike, RowLike
 from .cell_forms import cell_forms, exact_cell, nearest_categories, nearest_cell, number_of
 from .cells import is_missing
-from .columns import Column
 from .domain import Domain
 from .dtypes import Slot, array_slot, narwhals_slot, pandas_slot, read_stored
 from .features import MISSING, Binary, Binned, Feature, Group, Number
@@ -19,13 +18,6 @@ from .table import Table, read_row
 
 Keeps = Callable[[Codes], bool]
 """Whether a row with these codes still has the prediction that the change was made for."""
-
-
-def cell_text(feature: Feature, code: float, column: Column, row: int) -> str:
-    """A row's number or date, or else the label of its value."""
-    if isinstance(feature, Binned | Number):
-        return column.text(row) or MISSING
-    return feature.labels[int(code)]
 
 
 def change_text(feature: Feature, current: str, before: float, after: float) -> str:

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from ...analysis.circuits import compile
 from ...analysis.printing import Grid, Sheet
 from ...data.arrays import Codes, ColumnLike, Floats, Indices, Integers, TableLike
 from ...encoding.targets import class_numbers, known_labels
 from ...limits import TooLargeError
-from ...logic.diagrams.circuit import circuit_of
 from ...progress import progress, working
 from .classifier import BudgetedNeuron
 from .encoded_rows import Training
@@ -62,7 +62,7 @@ class BudgetPath(Sheet):
         for position, model in enumerate(self.models):
             labels = model.classes_ if len(model.classes_) > 2 else [None]
             try:
-                sizes[position] = sum(circuit_of(model.neuron_, label).size for label in labels)
+                sizes[position] = sum(compile(model, label).size for label in labels)
             except TooLargeError:
                 break
         return tuple(sizes)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ...data.arrays import Array, Codes, Indices, Integers, Label, Mask, TableLike
+from ...data.arrays import Array, Codes, Indices, Integers, Mask, TableLike
 from ...data.domain import Domain
 from ...data.refinement import refine
 from ...data.table import Schema
@@ -18,12 +18,9 @@ from ...limits import TooLargeError
 from ...progress import working
 from ...stored import StoredValue
 from ..answers import Verdict, count_text
-from ..class_labels import class_index_of
-from ..decision import Decision
 from ..neurons.neuron import Neuron
 from . import chances, mean_robustness, sdd
 from .boolean_diagram import BooleanDiagram, boolean_diagram
-from .compilers import diagram_of, diagram_of_class, require_whole
 from .diagram import Diagram, combine
 from .rules import value_of
 from .sdd_parser import count_variables
@@ -382,28 +379,3 @@ class Circuit(StoredValue):
         count = count_text(self.count())
         total = count_text(self.domain.size)
         return f"Circuit(size {self.size:,}, true on {count} of the domain's {total} inputs)"
-
-
-@diagram_of.register
-def _(circuit: Circuit) -> Diagram:
-    return circuit.diagram
-
-
-def neuron_behind(decision: Decision) -> Neuron | None:
-    """The neuron whose closed forms answer for this decision, if there is one."""
-    return decision if isinstance(decision, Neuron) else getattr(decision, "neuron", None)
-
-
-def circuit_of(decision: Decision, label: Label = None) -> Circuit:
-    """The circuit that is true where the decision is `label`: by default the second of two."""
-    class_index = class_index_of(decision, label)
-    require_whole(decision)
-    if isinstance(decision, Neuron):
-        diagram = diagram_of_class(decision, class_index)
-    else:
-        diagram = diagram_of(decision).indicator(class_index)
-    neuron = neuron_behind(decision)
-    # Only a neuron with a single score splits the domain just as the circuit does.
-    if neuron is not None and neuron.weights.ndim == 1 and len(decision.classes) == 2:
-        return Circuit(diagram, decision.domain, neuron)
-    return Circuit(diagram, decision.domain)

@@ -3,7 +3,6 @@
 import itertools
 import math
 from decimal import Decimal
-from functools import singledispatch
 
 import numpy as np
 
@@ -20,7 +19,6 @@ _BLOCK_ROWS = 2**13
 _MAX_FLOAT_INPUTS = 2**18
 
 
-@singledispatch
 def diagram_of(decision: Decision) -> Diagram:
     """The diagram of any decision. One with no structure to exploit is run on every input."""
     domain = decision.domain

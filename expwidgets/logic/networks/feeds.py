@@ -59,15 +59,6 @@ class Feeds:
             fences=np.array([feed.fences for feed in feeds], float).reshape(-1, 2).T,
         )
 
-    @staticmethod
-    def direct(domain: Domain) -> "Feeds":
-        """One input for each feature: its number, or its value number."""
-        feeds = [
-            Feed(feature, range(size), bool(domain.is_number[feature]))
-            for feature, size in enumerate(domain.sizes)
-        ]
-        return Feeds.of(domain, feeds)
-
     @cached_property
     def _are_plain_numbers(self) -> bool:
         has_gaps = np.take(self.domain.sizes, self.features) > 1
